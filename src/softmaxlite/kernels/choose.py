@@ -1,0 +1,25 @@
+"""The one place where a kernel is chosen."""
+
+from __future__ import annotations
+
+from ..clock import Clock
+from .column import Column
+from .lists import ListKernel
+from .narrow import NarrowKernel
+from .packed import PackedKernel
+from .sparse import SparseKernel
+
+
+def make_kernel(
+    columns: list[Column], n: int, backend: str, precise: bool, clock: Clock
+) -> ListKernel:
+    # Packing has a cost for each row and each call, which a small problem does not repay.
+    small = n * len(columns) < 2000
+    kernel: type[ListKernel] = PackedKernel
+    if len(columns) < 40:  # not bundled
+        kernel = NarrowKernel
+    if columns[0].rows:
+        kernel = SparseKernel
+    elif backend == "lists" or (backend == "auto" and small):
+        kernel = ListKernel
+    return kernel(columns, n, clock, precise)

@@ -1,0 +1,62 @@
+"""The kernel for mapping rows: its time and memory follow the non-zero cells."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from itertools import compress
+from operator import mul
+from typing import Any, Callable, Iterable, Optional, Sequence, Tuple
+
+from ..linalg import Matrix, Vector
+from .batch import BatchKernel
+from .column import Column, picker
+
+# A row or a column: what gathers the matching items of a vector, and the values (None if all 1).
+Line = Tuple[Callable[[Sequence[Any]], Sequence[Any]], Optional[Vector]]
+
+
+class SparseKernel(BatchKernel):
+    def column(self, j: int) -> Vector:
+        dense = [0.0] * self.n
+        for i, x in zip(self.columns[j].rows, self._by_column[j]):
+            dense[i] = x
+        return dense
+
+    @cached_property
+    def _column_lines(self) -> list[Line]:
+        return [_line(c.rows, x) for c, x in self.watch(zip(self.columns, self._by_column))]
+
+    @cached_property
+    def _row_lines(self) -> list[Line]:
+        cells: list[list[Any]] = [[] for _ in range(self.n)]
+        for j, column in enumerate(self.watch(self.columns)):
+            for i, x in zip(column.rows, self._by_column[j]):
+                cells[i] += j, x
+        return [_line(row[::2], row[1::2]) for row in self.watch(cells)]
+
+    def _times(self, lines: list[Line], vector: Vector) -> Vector:
+        return [
+            sum(map(mul, values, pick(vector)) if values else pick(vector), 0.0)
+            for pick, values in self.watch(lines)
+        ]
+
+    def scores(self, weights: Iterable[Vector]) -> Matrix:
+        return [self._times(self._row_lines, w) for w in weights]
+
+    def gradient(self, residuals: Iterable[Vector]) -> Matrix:
+        return [self._times(self._column_lines, r) for r in residuals]
+
+    def squares(self, weights: Vector) -> Vector:
+        lines = [(pick, x and list(map(mul, x, x))) for pick, x in self.watch(self._column_lines)]
+        return self._times(lines, weights)
+
+    def _taken(self, rows: Sequence[int]) -> Iterable[Column]:
+        places = {i: place for place, i in enumerate(rows)}
+        for column in self.columns:
+            kept = list(map(places.__contains__, column.rows))
+            moved = [places[i] for i in compress(column.rows, kept)]
+            yield column._replace(values=list(compress(column.values, kept)), rows=moved)
+
+
+def _line(indices: Sequence[int], values: Vector) -> Line:
+    return picker(indices), None if values.count(1) == len(values) else values
