@@ -12,7 +12,7 @@ from .arrays import from_array, to_array
 from .clock import Clock
 from .errors import FitWarning, InputError
 from .features import check_widths, float_row, read_rows
-from .labels import as_list, class_factors, class_numbers, read_labels, read_weights, training_classes
+from .labels import as_list, class_numbers, read_labels, read_weights, training_classes
 from .linalg import Matrix, dot
 from .predictor import Predictor
 from .problem import Examples
@@ -151,9 +151,8 @@ class Model:
         labels, repeats = list(compress(labels, repeats)), list(filter(None, repeats))
         classes = training_classes(labels)
         numbers = class_numbers(labels, classes)
-        factors = class_factors(self.class_weight, classes, numbers, repeats)
-        weights = [weight * factors[k] for weight, k in zip(repeats, numbers)]
-        return Examples(rows, sparse, names, classes, places, numbers, repeats, weights)
+        examples = Examples(rows, sparse, names, classes, places, numbers, repeats, repeats)
+        return examples.weighted(self.class_weight)
 
     def _adopt(
         self, fitted: Predictor, classes: list[Any], history: list[Step], reason: str, *sources: Any
@@ -185,7 +184,8 @@ class Model:
         except InputError:
             raise InputError("coef and intercept must hold finite numbers only") from None
         terms: list[Any] = [(name, None) for name in _term_names(None, width)]
-        model, fitted = cls(), Predictor(terms, [0.0] * width, weights, biases, True, False)
+        model = cls()
+        fitted = Predictor(terms, [0.0] * width, [1.0] * width, weights, biases, True, False)
         model._adopt(fitted, labels, [], "converged", coef)
         return model
 

@@ -19,6 +19,7 @@ class Predictor:
     """scores = weights (x - centres) + biases.
 
     The centres are kept, since folding an offset like 1.7e9 into the bias would lose digits.
+    `spreads` say how far each term typically is from its centre, and so what a weight is worth.
     `positional` means that the terms are in a known order, so that a row may be a sequence.
     `fill` means that a missing cell is taken to be at its centre.
     """
@@ -27,13 +28,14 @@ class Predictor:
         self,
         terms: list[Term],
         centres: Vector,
+        spreads: Vector,
         weights: Matrix,
         biases: Vector,
         positional: bool,
         fill: bool,
     ) -> None:
         self.terms, self.centres, self.weights, self.biases = terms, centres, weights, biases
-        self.positional, self.fill = positional, fill
+        self.spreads, self.positional, self.fill = spreads, positional, fill
 
     def scores(self, rows: list[Any], sparse: bool, clock: Clock) -> Matrix:
         """One list for each row, of one score for each row of the weights."""

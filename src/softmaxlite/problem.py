@@ -11,6 +11,7 @@ from .errors import InputError
 from .features import Term, dense_columns, sparse_columns
 from .kernels.choose import make_kernel
 from .kernels.column import Column
+from .labels import class_factors
 from .linalg import Vector, dot
 from .objective import Objective
 from .predictor import Predictor
@@ -26,7 +27,7 @@ DEFAULT_TOL = {"gd": 0.01, "newton": 1e-10, "lbfgs": 1e-4}
 
 
 class Examples(NamedTuple):
-    """The arguments of `fit`, checked. The last three lists run parallel to `places`."""
+    """The arguments of `fit`, checked. The last four lists have an item for each row used."""
 
     rows: list[Any]
     sparse: bool
@@ -37,6 +38,13 @@ class Examples(NamedTuple):
     repeats: Vector  # sample weights
     weights: Vector  # sample weights times class weights
 
+    def take(self, kept: list[int]) -> Examples:
+        return Examples._make([*self[:4], *([values[i] for i in kept] for values in self[4:])])
+
+    def weighted(self, class_weight: Any) -> Examples:
+        factors = class_factors(class_weight, self.classes, self.labels, self.repeats)
+        return self._replace(weights=[x * factors[k] for x, k in zip(self.repeats, self.labels)])
+
 
 class Problem:
     """Solvers work on (x - centre) / unit, leaving out constant columns. Descent works on x."""
@@ -46,6 +54,7 @@ class Problem:
         self.n = n = len(examples.places)
         self.reach = [1.0] * n
         self.centres: Vector = []
+        self.spreads: Vector = []
         self.units: dict[int, float] = {}  # of the terms that the solver sees
         columns = self._columns(clock)
         if model.fit_intercept:
@@ -93,6 +102,7 @@ class Problem:
             centre = lower_median(counts) if self.model.fit_intercept else 0.0
             spread = column_unit(counts, centre)
             self.centres.append(centre * step)
+            self.spreads.append(spread * step * max(1 - counts.get(centre, 0) / total, 0) ** 0.5)
             if not (spread or self.raw):
                 continue
             if fill and not isinstance(values, bytearray):
@@ -156,4 +166,4 @@ class Problem:
             shift = sum(b - dot(w, self.centres) for w, b in zip(weights, biases)) / len(biases)
             biases = [b - shift for b in biases]
         positional, fill = self.examples.names is not None, self.model.missing == "median"
-        return Predictor(self.terms, self.centres, weights, biases, positional, fill)
+        return Predictor(self.terms, self.centres, self.spreads, weights, biases, positional, fill)

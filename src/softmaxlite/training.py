@@ -22,6 +22,7 @@ from .solvers.warmup import warm_up
 if TYPE_CHECKING:
     from .model import Model
 
+REASONS = "converged max_iter time_limit validation callback separation stalled".split()
 PATIENCE = 10  # iterations without a new best, before validation or a stall ends the fit
 
 
@@ -153,9 +154,4 @@ def _sample(examples: Examples, size: int) -> Examples:
         return examples
     chances = {label: max(size / n, 3 / count) for label, count in Counter(labels).items()}
     kept, weights = draw_rows([chances[label] for label in labels], examples.weights)
-    return examples._replace(
-        places=[examples.places[i] for i in kept],
-        labels=[labels[i] for i in kept],
-        repeats=[examples.repeats[i] for i in kept],
-        weights=[weight * size / n for weight in weights],
-    )
+    return examples.take(kept)._replace(weights=[weight * size / n for weight in weights])

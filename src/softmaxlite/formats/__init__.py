@@ -1,0 +1,7 @@
+"""Files to rows: delimited tables, LIBSVM, IDX and the contest format. See docs/formats.md."""
+
+from .contest import read_contest
+from .dataset import Dataset, read, stream
+from .idx import read_idx
+
+__all__ = ["Dataset", "read", "read_contest", "read_idx", "stream"]

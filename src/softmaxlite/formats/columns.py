@@ -1,0 +1,128 @@
+"""Decides what each column of a table is: from its cells and the flags, or from a model's past."""
+
+from __future__ import annotations
+
+from typing import Any
+from unicodedata import normalize
+
+from ..errors import InputError
+from .layout import FEATURE_KINDS, Layout, Options
+from .records import Record
+from .sniff import MISSING, find_header, is_numeric, table_width, used_width
+
+
+def split_header(
+    sample: list[Record], options: Options, known: Layout | None
+) -> tuple[list[str] | None, int, int]:
+    """The header's names if there is one, the record that the data starts at, and its width."""
+    wanted = [options.label, *options.drop, *options.text, *options.categorical]
+    names = {_key(x) for x in wanted if isinstance(x, str) and not x.isdecimal()}
+    if known and known.header:
+        names = set(map(_key, known.named(*FEATURE_KINDS)))
+    start = None
+    if options.header is not False:
+        named = (i for i, (_, row) in enumerate(sample[:20]) if names <= set(map(_key, row)))
+        start = next(named, None) if names else None
+        try:
+            start = find_header(sample, not known or known.header) if start is None else start
+        except InputError:
+            if not (options.header or known):
+                raise
+    if start is None and not options.header:
+        start = int(sample[0][1][0].startswith("sep="))
+        return None, start, table_width(sample[start:])
+    start = start or 0
+    cells = [cell[1:-1] if cell[:1] == cell[-1:] == "'" else cell for cell in sample[start][1]]
+    width = max(used_width(sample[start][1]), min(len(cells), table_width(sample[start:])))
+    return cells[:width], start + 1, width
+
+
+def new_columns(
+    header: list[str] | None, width: int, body: list[Record], options: Options
+) -> list[tuple[str, str]]:
+    names = _numbered(header or [""] * width)
+    if len(set(names)) < width:
+        raise InputError(f"the header has two columns named {max(names, key=names.count)!r:.40}")
+    given: dict[int, str] = {}
+    flags = {"category": options.categorical, "text": options.text, "drop": options.drop}
+    for kind, references in flags.items():
+        for reference in references:
+            given.update(dict.fromkeys(_places(reference, names), kind))
+    place, *others = [width - 1] if options.label is None else _places(options.label, names)
+    if others or given.get(place) in ("text", "drop"):
+        raise InputError("the label must be one column, not dropped or text: name it with --label")
+    given[place] = "label"
+    if header and not header[0] and width > 2:  # the row names that pandas and R write
+        given.setdefault(0, "drop")
+    cells = zip(*[row for _, row in body if len(row) >= width] or [[""] * width])
+    kinds = [
+        given.get(j) or ("number" if is_numeric(column) else "category")
+        for j, column in zip(range(width), cells)
+    ]
+    if not set(kinds) & set(FEATURE_KINDS):
+        raise InputError("no column is left beside the label: check --delimiter and --drop")
+    return list(zip(names, kinds))
+
+
+def known_columns(header: list[str] | None, width: int, known: Layout) -> list[tuple[str, str]]:
+    """By name if both files have a header, else by position. The label may be absent."""
+    if header and known.header:
+        columns = [(name, "drop") for name in header]
+        for name, kind in known.columns:
+            places = _named(name, _numbered(header))
+            if len(places) == 1:
+                columns[places[0]] = name, kind
+            elif kind in FEATURE_KINDS:
+                raise InputError(
+                    f"the model needs one column named {name!r:.40}, but the header is"
+                    f" {header!r:.200}. If that line is data, pass --no-header"
+                )
+        spare = [j for j, (_, kind) in enumerate(columns) if kind == "drop"]
+        if known.named("label") == [""] and len(spare) == 1:  # a model that was fitted in Python
+            columns[spare[0]] = header[spare[0]], "label"
+        return columns
+    unlabelled = [column for column in known.columns if column[1] != "label"]
+    if width not in (len(known.columns), len(unlabelled)):
+        raise InputError(
+            f"the rows have {width} columns, but the model needs {len(unlabelled)}, and may have"
+            " a label too. Check the file, or --delimiter"
+        )
+    return list(known.columns) if width == len(known.columns) else unlabelled
+
+
+def likely_ids(columns: list[tuple[str, str]], body: list[Record]) -> list[str]:
+    """Columns of words or whole numbers in which hardly a value repeats."""
+    ids = []
+    for (name, kind), column in zip(columns, zip(*[row for _, row in body])):
+        distinct = set(column) - MISSING
+        whole = kind == "number" and all(map(str.isdecimal, distinct))
+        if len(distinct) >= max(10, 0.9 * len(body)) and (whole or kind == "category"):
+            ids.append(name)
+    return ids
+
+
+def _key(name: str) -> str:
+    return normalize("NFKC", name).casefold().strip("' ")
+
+
+def _numbered(header: list[str]) -> list[str]:
+    return [name or f"column{j}" for j, name in enumerate(header, 1)]
+
+
+def _named(name: str, names: list[str]) -> list[int]:
+    if name in names:
+        return [names.index(name)] * names.count(name)
+    return [j for j, other in enumerate(names) if _key(other) == _key(name)]
+
+
+def _places(reference: Any, names: list[str]) -> list[int]:
+    """Columns by name, by number from 1, or by several of those with commas between."""
+    text = str(reference).strip()
+    named = _named(text, names) if isinstance(reference, str) else []
+    if named:
+        return named
+    if "," in text:
+        return [j for part in text.split(",") for j in _places(part, names)]
+    if not (text.isdecimal() and len(text) < 10 and 1 <= int(text) <= len(names)):
+        raise InputError(f"no column {text!r}: use 1 to {len(names)}, or one of {names!r:.300}")
+    return [int(text) - 1]

@@ -1,0 +1,95 @@
+"""Recognises a file's format, and starts the reader for it."""
+
+from __future__ import annotations
+
+from contextlib import contextmanager, suppress
+from itertools import chain
+from typing import Any, Iterator, NamedTuple
+
+from ..errors import InputError
+from .contest import contest_rows
+from .idx import idx_rows
+from .layout import FEATURE_KINDS, FORMATS, Layout, Options, Rows
+from .libsvm import is_libsvm, libsvm_rows
+from .sniff import find_header, first_records, guess_delimiter
+from .source import opened, text_lines
+from .table import Table
+
+DELIMITERS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+
+
+class Reader(NamedTuple):
+    layout: Layout
+    rows: Rows
+    table: Table | None = None
+
+
+@contextmanager
+def reading(source: Any, options: Options, known: Layout | None) -> Iterator[Reader]:
+    options = _checked(options)
+    with opened(source) as file:
+        if options.format == "idx" or (not options.format and file.peek(2)[:2] == b"\0\0"):
+            _check_flags("idx", options)
+            shape, rows = idx_rows(file, options.labels)
+            yield Reader(Layout("idx", shape=shape), rows)
+            return
+        encoding = options.encoding or (known.encoding if known else "utf-8")
+        with text_lines(file, encoding) as rest:
+            head = _head(rest)
+            form, lines = options.format or _text_format(head, options, known), chain(head, rest)
+            _check_flags(form, options)
+            if form == "table":
+                table = Table(head, lines, options, known)
+                yield Reader(table.layout._replace(encoding=encoding), table.rows(), table)
+            elif form == "libsvm":
+                yield Reader(Layout(form, encoding), libsvm_rows(lines))
+            else:
+                width = len(known.named(*FEATURE_KINDS)) if known else 0
+                yield Reader(Layout(form, encoding), contest_rows(lines, width))
+
+
+def _head(lines: Iterator[str]) -> list[str]:
+    """Enough of the first lines to tell the format."""
+    head, filled, size = [], 0, 0
+    for line in lines:
+        head.append(line)
+        filled, size = filled + bool(line.strip()), size + len(line)
+        if filled == 60 or (size > 100_000 and filled > 2):
+            break
+    return head
+
+
+def _text_format(head: list[str], options: Options, known: Layout | None) -> str:
+    if known and known.format in ("table", "libsvm"):
+        return known.format
+    if options.for_table():
+        return "table"
+    if is_libsvm(head):
+        return "libsvm"
+    delimiter = guess_delimiter(head)
+    if not delimiter.isspace() or (known and known.named("category")):
+        return "table"
+    with suppress(InputError):  # what may or may not be a header is a row, in the strict format
+        if find_header(first_records(head, delimiter), not known) is not None:
+            return "table"
+    return "contest"
+
+
+def _checked(options: Options) -> Options:
+    delimiter = DELIMITERS.get(options.delimiter or "", options.delimiter)
+    if options.format not in (None, *FORMATS):
+        raise InputError(f"--format is {options.format!r}: it must be one of {FORMATS}")
+    if delimiter is not None and (len(delimiter) != 1 or delimiter in '"\r\n'):
+        raise InputError(f"--delimiter is {delimiter!r}: give one character, or tab or space")
+    if options.decimal not in (None, ".", ","):
+        raise InputError(f"--decimal is {options.decimal!r}: it must be '.' or ','")
+    lists: dict[str, Any] = {x: getattr(options, x) or [] for x in ("drop", "text", "categorical")}
+    lists = {name: [x] if isinstance(x, (str, int)) else list(x) for name, x in lists.items()}
+    return options._replace(delimiter=delimiter, **lists)
+
+
+def _check_flags(form: str, options: Options) -> None:
+    if form != "table" and options.for_table():
+        raise InputError(f"this is read as {form}, so the flags for a table's columns do not apply")
+    if form != "idx" and options.labels is not None:
+        raise InputError("--labels names the label file of IDX data. For a column, use --label")

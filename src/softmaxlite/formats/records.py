@@ -1,0 +1,61 @@
+"""Lines to cells.
+
+The csv module is not used because of stray quotes, which raw text is full of: it either rejects
+them or lets one swallow the rows that follow. Here a cell is quoted only if all of it is.
+"""
+
+from __future__ import annotations
+
+import re
+from typing import Iterable, Iterator, List, Tuple
+
+from ..errors import InputError
+from .source import MAX_LINE
+
+Record = Tuple[int, List[str]]  # the line that it starts on, and its cells
+
+_INSIDE = r'"([^"]*(?:""[^"]*)*)'
+_OPEN = re.compile(rf" *{_INSIDE}\Z")
+_SPACED = re.compile(rf'{_INSIDE}"(?!\S)|(\S+)')
+
+
+def split_records(lines: Iterable[str], delimiter: str) -> Iterator[Record]:
+    """The records that are not empty, their cells unquoted and stripped.
+
+    >>> list(split_records(['1, "a, ""b"" " ,c', ",,", '"so" I said,2'], ","))
+    [(1, ['1', 'a, "b"', 'c']), (3, ['"so" I said', '2'])]
+    """
+    numbered = enumerate(lines, 1)
+    quoted = re.compile(rf' *{_INSIDE}" *(?={re.escape(delimiter)}|\n?\Z)')
+    for number, line in numbered:
+        if '"' not in line:
+            cells = line.split(None if delimiter == " " else delimiter)
+        elif delimiter == " ":
+            cells = [bare or inside.replace('""', '"') for inside, bare in _SPACED.findall(line)]
+        else:
+            cells, at = [], 0
+            while at <= len(line):
+                match = quoted.match(line, at)
+                # Tab-separated text is seldom quoted, so there a lone quote is just a character.
+                if not match and delimiter != "\t" and _OPEN.match(line, at):
+                    line = line[at:] + _until_closed(numbered)
+                    match, at = quoted.match(line), 0
+                    if not match:
+                        place = f"line {number}, column {len(cells) + 1}"
+                        raise InputError(f"{place}: a quote opens the cell but does not close it")
+                end = match.end() if match else line.find(delimiter, at) % (len(line) + 1)
+                cells.append(match[1].replace('""', '"') if match else line[at:end])
+                at = line.find(delimiter, end) % (len(line) + 1) + 1
+        cells = list(map(str.strip, cells))
+        if any(cells):
+            yield number, cells
+
+
+def _until_closed(numbered: Iterator[tuple[int, str]]) -> str:
+    parts, size = [], 0
+    for _, line in numbered:
+        parts.append(line)
+        size += len(line)
+        if '"' in line.replace('""', "") or size > MAX_LINE:
+            break
+    return "".join(parts)
