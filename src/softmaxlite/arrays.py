@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from .errors import InputError
+from .predictor import Predictor
 
 
 def from_array(X: Any, names: list[Any] | None, fitted: bool) -> tuple[Any, list[Any] | None]:
@@ -24,9 +25,7 @@ def from_array(X: Any, names: list[Any] | None, fitted: bool) -> tuple[Any, list
     columns = list(X.columns)
     named = all(isinstance(name, str) for name in columns)
     if fitted and named and names and names != [f"x{j}" for j in range(len(names))]:
-        absent = [name for name in names if name not in columns]
-        if absent:
-            raise InputError(f"X lacks the columns {absent}, which the model was fitted with")
+        _require(names, X)
         X, columns = X[names], names
     cells = X.__array__()
     rows = cells.tolist()
@@ -35,6 +34,22 @@ def from_array(X: Any, names: list[Any] | None, fitted: bool) -> tuple[Any, list
     if not names if fitted else any(isinstance(x, str) for row in rows for x in row):
         return [dict(zip(columns, row)) for row in rows], None
     return rows, names or (columns if named else None)
+
+
+def for_model(X: Any, fitted: Predictor) -> Any:
+    """X as plain rows, a frame's columns being matched to the model's by name."""
+    if not (hasattr(X, "tocsr") or hasattr(X, "__array__")):
+        return X
+    names = list(dict.fromkeys(name for name, _ in fitted.terms))
+    if hasattr(X, "columns") and not fitted.positional:
+        _require(names, X)
+    return from_array(X, names if fitted.positional else None, True)[0]
+
+
+def _require(names: list[Any], frame: Any) -> None:
+    absent = [name for name in names if name not in frame.columns]
+    if absent:
+        raise InputError(f"X lacks the columns {absent!r:.200}, which the model was fitted with")
 
 
 def to_array(values: Any, *sources: Any) -> Any:

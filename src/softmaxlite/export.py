@@ -10,7 +10,7 @@ from os import PathLike
 from typing import Any, Iterable
 
 from . import __version__
-from .arrays import from_array
+from .arrays import for_model
 from .clock import Clock
 from .errors import InputError
 from .features import read_rows
@@ -220,7 +220,7 @@ def _agreement(model: Model, kept: dict[int, Vector], X: Any) -> float:
     small = Predictor(
         full.terms, full.centres, full.spreads, weights, full.biases, full.positional, full.fill
     )
-    rows, sparse = read_rows(from_array(X, model.terms_ if full.positional else None, True)[0])
+    rows, sparse = read_rows(for_model(X, full))
     if not rows:
         raise InputError("there are no rows to measure agreement on")
     ours, theirs = (map(class_scores, x.scores(rows, sparse, Clock())) for x in (small, full))

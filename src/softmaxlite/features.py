@@ -29,7 +29,7 @@ def read_rows(X: Any) -> tuple[list[Any], bool]:
             i = list(map(type, rows)).index(kind)
             raise InputError(
                 f"X[{i}] is {rows[i]!r:.40}: the rows must be all sequences of numbers or all"
-                " mappings. Pass one row as [row], and text as words(text)"
+                " mappings. Reshape your data: one row is [row], and text is words(text)"
             )
     return rows, sparse
 

@@ -13,6 +13,8 @@ MAX_CLASSES = 1000
 
 def as_list(values: Any, name: str, length: int | None = None) -> list[Any]:
     """Any iterable as a list, of the right length if one is given."""
+    if hasattr(values, "__array__"):  # not bundled
+        values = values.__array__()
     if hasattr(values, "tolist"):
         values = values.tolist()
     if isinstance(values, (str, dict, set)) or not hasattr(values, "__iter__"):
@@ -44,7 +46,7 @@ def training_classes(labels: list[Any]) -> list[Any]:
     if len(classes) > min(MAX_CLASSES, max(len(labels) / 2, 30 if digits else 100)):
         raise InputError(
             f"{len(labels)} rows have {len(classes)} different labels (the limit is {MAX_CLASSES},"
-            " with two rows each). Measurements and ids are not classes: check the label column"
+            " with two rows each). Ids and continuous values are not classes: check the label column"
         )
     return classes
 
@@ -62,7 +64,7 @@ def read_weights(sample_weight: Any, n: int, name: str = "sample_weight") -> Vec
         return [1.0] * n
     weights = as_list(sample_weight, name, n)
     for weight in weights:
-        if not (hasattr(weight, "real") and 0 <= weight < 1e300):
+        if not (hasattr(weight, "__round__") and 0 <= weight < 1e300):
             raise InputError(f"{name} holds {weight!r}: weights must be finite numbers, 0 or more")
     if not any(weights):
         raise InputError(f"{name} is all zeros: give some weight above zero")

@@ -8,7 +8,7 @@ from math import inf
 from typing import TYPE_CHECKING, Any
 from warnings import warn
 
-from .arrays import from_array, to_array
+from .arrays import for_model, from_array, to_array
 from .clock import Clock
 from .errors import FitWarning, InputError
 from .features import check_widths, float_row, read_rows
@@ -196,8 +196,8 @@ class Model:
 
     def _scores(self, X: Any) -> Matrix:
         fitted = self._fitted()
-        rows = from_array(X, self.terms_ if fitted.positional else None, True)[0]
-        return fitted.scores(*read_rows(rows), Clock())
+        X = for_model(X, fitted)  # not bundled
+        return fitted.scores(*read_rows(X), Clock())
 
     def _class_scores(self, X: Any) -> list[Any]:
         scores = self._scores(X)

@@ -73,8 +73,10 @@ class Problem:
                 f"{size:,} weights are too many for {self.solver} (the limit is {limit:,}):"
                 ' use fewer features or classes, and solver="auto"'
             )
-        self.tol = DEFAULT_TOL[self.solver] if model.tol is None else model.tol
-        precise = self.solver != "lbfgs" or self.tol < 1e-7 or model.l1_ratio > 0
+        # Under L1 the predicted gain is too low, and whether a weight is zero is decided late.
+        tol = min(DEFAULT_TOL[self.solver], 1e-9 if model.l1_ratio else 1)
+        self.tol = tol if model.tol is None else model.tol
+        precise = self.solver != "lbfgs" or self.tol < 1e-7
         if size:
             self.kernel = make_kernel(columns, n, model.backend, precise, clock)
 

@@ -10,7 +10,7 @@ from os import PathLike
 from typing import Any
 
 from . import __version__, charts
-from .arrays import from_array
+from .arrays import for_model
 from .features import read_rows
 from .files import write_whole
 from .labels import class_numbers, read_labels
@@ -47,7 +47,7 @@ def write_report(model: Model, X: Any, y: Any, path: str | PathLike[str]) -> Non
     fitted, classes, scores = model._fitted(), model._classes, model._class_scores(X)
     result = evaluate_scores(scores, y, classes)
     truth = class_numbers(read_labels(y, None), classes)
-    rows = read_rows(from_array(X, model.terms_ if fitted.positional else None, True)[0])[0]
+    rows = read_rows(for_model(X, fitted))[0]
     drawn = sorted(nlargest(MAX_DRAWN, range(len(classes)), key=result.support.__getitem__))
     effects = [list(map(mul, weights, fitted.spreads)) for weights in fitted.weights]
     if len(classes) == 2:  # what speaks for one class speaks against the other

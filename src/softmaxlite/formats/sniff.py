@@ -18,7 +18,7 @@ MISSING = {*UNLABELLED, "NULL", "null"}
 # Also what is meant as a number but is not a plain one ($1,200 or 5%): that deserves an error,
 # not a column of categories.
 _NUMBER = re.compile(
-    r"[-+\u2212(]?[$£€¥]?\s?-?[.,]?\d[\d.,'\u2019\xa0\u202f]*([eE][-+]?\d+)?\s?[%$£€¥)]?"
+    r"[-+\u2212(]?[$£€¥]?\s?-?[.,]?\d+([.,'\u2019\xa0\u202f]\d+)*\.?([eE][-+]?\d+)?\s?[%$£€¥)]?"
 ).fullmatch
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}").fullmatch
 

@@ -1,0 +1,57 @@
+import importlib.util
+import os
+from pathlib import Path
+
+import pytest
+
+import softmaxlite
+from softmaxlite.cli import main
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of public data sets: see docs/architecture.md."""
+    if not os.environ.get("SOFTMAXLITE_DATA"):
+        pytest.skip("SOFTMAXLITE_DATA is not set")
+    return Path(os.environ["SOFTMAXLITE_DATA"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def bundle_path(tmp_path_factory):
+    path = tmp_path_factory.mktemp("bundle") / "bundled.py"
+    assert main(["bundle", "-o", str(path)]) == 0
+    return path
+
+
+@pytest.fixture(scope="session", params=["package", "bundle"])
+def lib(request):
+    """The core tests run twice: on the package, and on the one-file bundle."""
+    if request.param == "package":
+        return softmaxlite
+    spec = importlib.util.spec_from_file_location("bundled", request.getfixturevalue("bundle_path"))
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(content, name="data.txt"):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs a command that must end with this status; gives its output and its notices."""
+
+    def cli(*arguments, status=0):
+        code = main(list(map(str, arguments)))
+        out, err = capsys.readouterr()
+        assert code == status, err
+        return out, err
+
+    return cli

@@ -1,0 +1,72 @@
+"""Small problems, and truths that owe nothing to the library."""
+
+import math
+import os
+import random
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+EXAMPLE = ROOT / "examples" / "example.txt"
+ANSWERS = EXAMPLE.with_suffix(".expected").read_text().split()
+
+# With no penalty, P(b) is 0.25 at 0 and 0.75 at 1. B_PENALISED is for C = 1, from 50-digit sums.
+B_X, B_Y = [[0]] * 4 + [[1]] * 4, list("aaababbb")
+B_PENALISED = [0.4171800994, 0.5828199006]
+
+
+def problem(n, d, classes, seed=0, noise=1.0):
+    """Uniform features, and labels from a hidden linear model."""
+    draw = random.Random(seed)
+    hidden = [[draw.gauss(0, 1) for _ in range(d)] for _ in range(classes)]
+    X = [[draw.uniform(-2, 2) for _ in range(d)] for _ in range(n)]
+    scores = [[dot(w, x) + draw.gauss(0, noise) for w in hidden] for x in X]
+    return X, [z.index(max(z)) for z in scores]
+
+
+def documents(n, vocabulary, classes, seed=0):
+    draw, X, y = random.Random(seed), [], []
+    for i in range(n):
+        row = {}
+        for _ in range(8):
+            word = int(vocabulary * draw.random() ** 3)
+            word += (i - word) % classes * (draw.random() < 0.4)
+            row[f"w{word}"] = row.get(f"w{word}", 0) + 1
+        X.append(row)
+        y.append(i % classes)
+    return X, y
+
+
+def dot(a, b):
+    return math.fsum(x * y for x, y in zip(a, b))
+
+
+def flat(rows):
+    return [x for row in rows for x in row]
+
+
+def objective(coef, intercept, X, y, C=1.0, l1_ratio=0.0):
+    """scikit-learn's objective, over n. The labels are class numbers."""
+    total = 0.0
+    for x, label in zip(X, y):
+        z = [0.0] * (len(coef) == 1) + [dot(w, x) + b for w, b in zip(coef, intercept)]
+        total += math.log(sum(math.exp(v - max(z)) for v in z)) + max(z) - z[label]
+    penalty = sum((1 - l1_ratio) / 2 * w * w + l1_ratio * abs(w) for w in flat(coef))
+    return (total + penalty / C) / len(X)
+
+
+def run(*command, stdin="", **options):
+    """The output of a program that must succeed, with the source on its path."""
+    options.setdefault("env", {**os.environ, "PYTHONPATH": str(ROOT / "src")})
+    done = subprocess.run(
+        list(map(str, command)), input=stdin, capture_output=True, encoding="utf-8", **options
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def defined(path):
+    """The names that a Python file defines."""
+    names = {}
+    exec(Path(path).read_text(), names)
+    return names

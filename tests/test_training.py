@@ -1,0 +1,126 @@
+"""The solvers reach the optimum, and say truthfully why they stopped."""
+
+import random
+import warnings
+from itertools import count
+from math import inf
+
+import pytest
+from pytest import approx
+from support import ANSWERS, EXAMPLE, documents, flat, objective, problem
+
+import softmaxlite
+from softmaxlite.formats import read_contest
+
+
+def test_the_contest_example(lib):
+    X, y, questions = read_contest(EXAMPLE.read_text())
+    assert lib.Model().fit(X, y).predict(questions) == ANSWERS
+    for seed in range(20):
+        answers = lib.Model(inf, solver="gd", random_state=seed).fit(X, y).predict(questions)
+        assert sum(a == b for a, b in zip(answers, ANSWERS)) >= 4
+
+
+@pytest.mark.parametrize("classes", [2, 3, 6, 10])
+def test_generated_contests(lib, classes):
+    X, y = problem(100 * classes + 300, 5, classes, seed=classes, noise=0)
+    assert lib.Model().fit(X[300:], y[300:]).score(X[:300], y[:300]) > 0.88
+
+
+def test_descent_takes_one_path_on_both_kernels(lib):
+    X, y = problem(100, 4, 3)
+    a, b = (lib.Model(inf, solver="gd", backend=x).fit(X, y) for x in ("lists", "packed"))
+    assert [step.objective for step in a.history_] == approx([x.objective for x in b.history_])
+    assert flat(a.coef_) == approx(flat(b.coef_), abs=1e-9)
+
+
+def test_descent_reaches_the_penalised_optimum(lib):
+    X, y = problem(60, 2, 3, noise=3)
+    model = lib.Model(solver="gd", stop="gradient", tol=1e-7, learning_rate=1).fit(X, y)
+    best = lib.Model(standardize=False).fit(X, y)
+    assert model.converged_
+    assert flat(model.predict_proba(X)) == approx(flat(best.predict_proba(X)), abs=1e-5)
+
+
+def awkward(kind):
+    X, y = problem(10_000 if kind in ("long", "sorted", "periodic") else 1500, 6, 3, noise=2)
+    draw = random.Random(1)
+    if kind == "scales":
+        X = [[a * 1e4 + 1e7, a + b / 100, c * 1e-4, round(d), e, f**9] for a, b, c, d, e, f in X]
+    if kind == "outliers":
+        X = [[x * 1e4 if draw.random() < 0.003 else x for x in row] for row in X]
+    if kind == "rare":
+        y[:3] = [3, 3, 4]
+    if kind == "sorted":
+        X, y = zip(*sorted(zip(X, y), key=lambda pair: (pair[1], pair[0])))
+    if kind == "periodic":
+        y = [label if i % 23 else 0 for i, label in enumerate(y)]
+    return X, y
+
+
+@pytest.mark.parametrize("kind", ["long", "scales", "outliers", "rare", "sorted", "periodic"])
+def test_converged_and_the_objective_are_true(lib, kind):
+    X, y = awkward(kind)
+    model = lib.Model(standardize=False, solver="lbfgs").fit(X, y)
+    best = softmaxlite.Model(standardize=False, solver="newton").fit(X, y)
+    reached = objective(model.coef_, model.intercept_, X, y)
+    assert model.converged_ and model.history_[-1].objective == approx(reached, rel=1e-6)
+    assert reached == approx(objective(best.coef_, best.intercept_, X, y), rel=2e-3)
+
+
+@pytest.mark.parametrize("classes", [2, 5])
+@pytest.mark.parametrize("l1_ratio", [0, 0.5, 1])
+def test_wide_sparse_rows_meet_the_conditions_for_an_optimum(lib, classes, l1_ratio):
+    X, y = documents(200, 500, classes)
+    model = lib.Model(standardize=False, l1_ratio=l1_ratio, tol=1e-12).fit(X, y)
+    chances = model.predict_proba(X)
+    for k, weights in enumerate(model.coef_, classes == 2):
+        residuals = [p[k] - (label == k) for p, label in zip(chances, y)]
+        assert sum(residuals) == approx(0, abs=1e-3)
+        for name, w in zip(model.terms_, weights):
+            slope = sum(r * row.get(name, 0) for r, row in zip(residuals, X)) + (1 - l1_ratio) * w
+            assert abs(slope + l1_ratio * ((w > 0) - (w < 0))) <= l1_ratio * (w == 0) + 1e-3
+    assert (flat(model.coef_).count(0) > len(model.terms_) / 2) == (l1_ratio > 0)
+
+
+@pytest.mark.parametrize("solver", ["gd", "newton", "lbfgs"])
+def test_max_iter_and_callback(lib, solver):
+    X, y = problem(100, 4, 3)
+    with pytest.warns(lib.FitWarning, match="max_iter"):
+        model = lib.Model(solver=solver, max_iter=2).fit(X, y)
+    assert (model.stop_reason_, model.converged_, model.n_iter_) == ("max_iter", False, 2)
+    steps = []
+    model = lib.Model(solver=solver).fit(X, y, callback=lambda x: steps.append(x) or len(steps) > 2)
+    assert (model.stop_reason_, model.history_) == ("callback", steps)
+    assert [step.iteration for step in steps] == [1, 2, 3]
+
+
+def test_validation_keeps_the_best_weights(lib):
+    X, y = problem(140, 20, 2, noise=6)
+    options = {"C": 1e4, "solver": "lbfgs"}
+    model = lib.Model(**options).fit(X[:40], y[:40], validation=(X[40:], y[40:]))
+    assert model.stop_reason_ == "validation" and not model.converged_
+    losses = [
+        lib.Model(**options)
+        .fit(X[:40], y[:40], callback=lambda step, last=last: step.iteration == last)
+        .loss(X[40:], y[40:])
+        for last in range(1, model.n_iter_ + 1)
+    ]
+    assert model.loss(X[40:], y[40:]) == approx(min(losses)) and min(losses) < losses[-1]
+
+
+@pytest.mark.parametrize("solver", ["gd", "newton", "lbfgs"])
+@pytest.mark.parametrize("sparse", [False, True])
+def test_time_limit_gives_a_model_wherever_it_strikes(monkeypatch, solver, sparse):
+    """The clock is a fake that ticks when it is looked at, so nothing here is timed."""
+    X, y = documents(600, 20, 3) if sparse else problem(600, 4, 3, noise=0.2)
+    for limit in [1, 100, 3000, 10_000, 30_000]:
+        ticks = count()
+        monkeypatch.setattr("softmaxlite.clock.perf_counter", ticks.__next__)
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            model = softmaxlite.Model(solver=solver, time_limit=limit).fit(X, y)
+        assert model.stop_reason_ == ("time_limit" if caught else "converged")
+        assert next(ticks) <= limit + 10
+        assert model.classes_ == [0, 1, 2] and len(model.predict(X)) == 600
+    assert model.score(X, y) > 0.6 or solver == "gd"  # whose start is random
