@@ -23,14 +23,24 @@ def test_lanes_are_exact_at_their_extremes(seed):
     draw = random.Random(seed)
     width, count, n = draw.randint(1, 6), draw.randint(1, 9), draw.choice([1, 2, 7, 700])
     lanes, top = Lanes(width, draw.choice([1, 2, 3, 7]), 8), 256**width - 1
-    rows = [[top] + [draw.choice([0, top, draw.randint(0, top)]) for _ in range(count)] for _ in range(n)]
+    rows = [
+        [top] + [draw.choice([0, top, draw.randint(0, top)]) for _ in range(count)]
+        for _ in range(n)
+    ]
 
     def encoded(numbers):
         return b"".join(x.to_bytes(8, "little") for x in numbers)
 
     vectors = [lanes.pack(encoded(row)) for row in rows]
     assert lanes.across([encoded(column) for column in zip(*rows)]) == vectors
-    for total in [lanes.budget - 1, lanes.budget, lanes.budget + 1, 2 * lanes.budget, 64 * n, 2**70]:
+    for total in [
+        lanes.budget - 1,
+        lanes.budget,
+        lanes.budget + 1,
+        2 * lanes.budget,
+        64 * n,
+        2**70,
+    ]:
         even = [total // n + (i < total % n) for i in range(n)]
         for multipliers in even, [-m for m in even], [m * draw.randint(-1, 1) for m in even]:
             exact = [sum(m * x for m, x in zip(multipliers, column)) for column in zip(*rows)]

@@ -43,7 +43,9 @@ def test_probabilities_on_unscaled_tables(data, name, solver, backend):
 
 
 @pytest.mark.parametrize("classes", [2, 4])
-@pytest.mark.parametrize("options", [{"C": 0.1}, {"fit_intercept": False}, {"class_weight": "balanced"}])
+@pytest.mark.parametrize(
+    "options", [{"C": 0.1}, {"fit_intercept": False}, {"class_weight": "balanced"}]
+)
 def test_coefficients(lib, classes, options):
     X, y = problem(120, 3, classes)
     weights = [1 + i % 3 for i in range(120)]
@@ -57,7 +59,9 @@ def test_coefficients(lib, classes, options):
 @pytest.mark.parametrize("l1_ratio", [0.4, 1.0])
 @pytest.mark.parametrize("kind", ["newton", "lbfgs", "sparse"])
 def test_l1_reaches_sagas_objective_and_zeros(classes, l1_ratio, kind):
-    rows, y = documents(200, 150, classes) if kind == "sparse" else problem(150, 8, classes, noise=3)
+    rows, y = (
+        documents(200, 150, classes) if kind == "sparse" else problem(150, 8, classes, noise=3)
+    )
     options = {"C": 0.5 if kind == "sparse" else 0.05, "l1_ratio": l1_ratio}
     model = Model(standardize=False, solver=kind.replace("sparse", "auto"), **options).fit(rows, y)
     X = [[row.get(x, 0) for x in model.terms_] for row in rows] if kind == "sparse" else rows
@@ -74,7 +78,9 @@ def test_metrics(name):
     truth, answers = [0, 1, 1, 2, 2, 2, 3], [0, 1, 0, 2, 1, 4, 0]
     ours, theirs = getattr(metrics, name), getattr(their_metrics, name)
     for average in [None, "macro", "weighted", "micro"]:
-        assert ours(truth, answers, average=average) == approx(theirs(truth, answers, average=average))
+        assert ours(truth, answers, average=average) == approx(
+            theirs(truth, answers, average=average)
+        )
     assert ours(truth[:3], answers[:3]) == approx(theirs(truth[:3], answers[:3]))
     expected = their_metrics.confusion_matrix(truth, answers).tolist()
     assert metrics.confusion_matrix(truth, answers) == expected
@@ -115,7 +121,9 @@ def test_model_selection():
     for scoring in [None, "f1", "neg_log_loss", "roc_auc"]:
         a, b = (model_selection.cross_val_score(x, X, y, scoring=scoring) for x in (ours, theirs))
         assert a == approx(b)
-    a, b = (model_selection.cross_val_predict(x, X, y, method="predict_proba") for x in (ours, theirs))
+    a, b = (
+        model_selection.cross_val_predict(x, X, y, method="predict_proba") for x in (ours, theirs)
+    )
     assert a == approx(b, abs=1e-7)
     a, b = (
         model_selection.GridSearchCV(

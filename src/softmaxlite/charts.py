@@ -15,7 +15,9 @@ def curves(series: dict[str, list[XY]], x_title: str, y_title: str) -> str:
     parts = axes.frame(x_title, y_title, all(isinstance(x, int) for x in xs))
     for k, (name, points) in enumerate(series.items()):
         style = {"stroke_dasharray": ["none", "7 4", "2 3"][k % 3]}
-        parts.append(axes.line(points[:: len(points) // 400 + 1] + points[-1:], COLOURS[k], **style))
+        parts.append(
+            axes.line(points[:: len(points) // 400 + 1] + points[-1:], COLOURS[k], **style)
+        )
         if len(points) <= 30:
             parts += [_marker(axes.at(point), k) for point in points]
         if len(series) > 1:
@@ -134,7 +136,10 @@ def _clipped(corners: list[XY], a: float, b: float, c: float) -> list[XY]:
 
 def _marker(point: XY, k: int) -> str:
     """Four shapes and seven colours: 28 classes before one repeats."""
-    (x, y), style = point, {"fill": COLOURS[k % len(COLOURS)], "stroke": "#fff", "stroke_width": ".5"}
+    (x, y), style = (
+        point,
+        {"fill": COLOURS[k % len(COLOURS)], "stroke": "#fff", "stroke_width": ".5"},
+    )
     if k % 4 == 0:
         return tag("circle", cx=x, cy=y, r="3.6", **style)
     sides, start = [(3, -pi / 2), (4, pi / 4), (3, pi / 2)][k % 4 - 1]

@@ -117,7 +117,9 @@ def _bundle(flags: Flags) -> None:
     write_bundle(flags["output"], main=not flags.get("no_main"))
 
 
-def _read(flags: Flags, like: Model | None = None, quiet: bool = False, fills: bool = True) -> Dataset:
+def _read(
+    flags: Flags, like: Model | None = None, quiet: bool = False, fills: bool = True
+) -> Dataset:
     data = read(_source(flags), like=like, **_chosen(flags, Options._fields))
     if data._remarks or not quiet:
         fills = fills and flags.get("missing") != "error"

@@ -92,7 +92,9 @@ def byte_columns(rows: list[Any], clock: Clock) -> tuple[list[Any], float] | Non
     except (TypeError, ValueError):
         pass
     try:  # number the distinct values as they come; a 257th does not fit a byte
-        columns = _transposed(rows, lambda row: bytes(map(codes.__getitem__, row)), bytearray, clock)
+        columns = _transposed(
+            rows, lambda row: bytes(map(codes.__getitem__, row)), bytearray, clock
+        )
         values = array("d", list(codes))
         levels = sorted({0.0, *values})
         step = levels[-1] / round(levels[-1] / min(b - a for a, b in zip(levels, levels[1:])))

@@ -131,7 +131,9 @@ class Model:
         check("max_iter", "a whole number above 0", lambda x: x is None or range(x))
         check("random_state", "an int", lambda x: x is None or isinstance(x, int))
         weighting = 'None, "balanced" or a mapping from label to weight'
-        check("class_weight", weighting, lambda x: isinstance(x, Mapping) or x in (None, "balanced"))
+        check(
+            "class_weight", weighting, lambda x: isinstance(x, Mapping) or x in (None, "balanced")
+        )
 
     def _examples(self, X: Any, y: Any, sample_weight: Any, feature_names: Any) -> Examples:
         names = None if feature_names is None else as_list(feature_names, "feature_names")
@@ -266,7 +268,9 @@ class Model:
 
     def __repr__(self) -> str:
         defaults = Model().get_params()
-        changed = [f"{k}={x!r}" for k, x in self.get_params().items() if repr(x) != repr(defaults[k])]
+        changed = [
+            f"{k}={x!r}" for k, x in self.get_params().items() if repr(x) != repr(defaults[k])
+        ]
         return f"{type(self).__name__}({', '.join(changed)})"
 
     def __sklearn_tags__(self) -> Any:

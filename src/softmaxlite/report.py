@@ -106,7 +106,9 @@ def _calibration(classes: list[Any], scores: Matrix, truth: list[int]) -> str:
     chances = [softmax(z)[k] for z, k in zip(scores, about)]
     title = f"predicted chance of {classes[1]}" if binary else "predicted chance of the answer"
     chart = charts.calibration(chances, [a == b for a, b in zip(about, truth)], title)
-    return _section("Calibration", "Honest chances lie on the line. Larger dots hold more rows.", chart)
+    return _section(
+        "Calibration", "Honest chances lie on the line. Larger dots hold more rows.", chart
+    )
 
 
 def _confusion(result: Evaluation, drawn: list[int]) -> str:
@@ -115,7 +117,9 @@ def _confusion(result: Evaluation, drawn: list[int]) -> str:
     note = "Right answers are blue. Shading is the share of the row."
     if len(drawn) < len(result.classes):
         note += f" The pictures show the {len(drawn)} commonest classes."
-    return _section("Confusion matrix", note, charts.confusion(names, counts, totals), len(drawn) > 10)
+    return _section(
+        "Confusion matrix", note, charts.confusion(names, counts, totals), len(drawn) > 10
+    )
 
 
 def _class_table(result: Evaluation) -> str:
@@ -170,6 +174,8 @@ def _regions(model: Model, rows: list[Any], truth: list[int]) -> str:
     points: list[Any] = []
     for row in rows:
         cells = [row.get(x, 0) for x in model.terms_] if isinstance(row, Mapping) else row
-        points.append([c if x is None or x != x else float(x) for x, c in zip(cells, fitted.centres)])
+        points.append(
+            [c if x is None or x != x else float(x) for x, c in zip(cells, fitted.centres)]
+        )
     chart = charts.regions(planes, model._classes, points, truth, model.terms_)
     return _section("Decision regions", "The answer at every point, under the rows.", chart, True)

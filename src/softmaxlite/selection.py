@@ -37,7 +37,12 @@ class Choice(NamedTuple):
 
     def __str__(self) -> str:
         rows = [
-            [f"{C:g}", f"{loss:.4f}", f"{accuracy:.4f}", "best" * (C == self.C and len(self.Cs) > 1)]
+            [
+                f"{C:g}",
+                f"{loss:.4f}",
+                f"{accuracy:.4f}",
+                "best" * (C == self.C and len(self.Cs) > 1),
+            ]
             for C, loss, accuracy in zip(self.Cs, self.losses, self.accuracies)
         ]
         return aligned([["C", "loss", "accuracy", ""], *rows])

@@ -145,7 +145,11 @@ def _name(name: Any, depth: int = 0) -> Any:
     """A feature's name, checked. JSON turns a tuple into a list, and this turns it back."""
     if isinstance(name, (tuple, list)) and depth < MAX_NESTING:
         return tuple(_name(part, depth + 1) for part in name)
-    if name is None or isinstance(name, (str, int)) or (isinstance(name, float) and abs(name) < inf):
+    if (
+        name is None
+        or isinstance(name, (str, int))
+        or (isinstance(name, float) and abs(name) < inf)
+    ):
         return name
     return _name(_plain(name), depth)
 

@@ -60,7 +60,9 @@ class Axes:
     def at(self, point: XY) -> XY:
         across = (point[0] - self.x[0]) / (self.x[1] - self.x[0])
         up = (point[1] - self.y[0]) / (self.y[1] - self.y[0])
-        return self.left + across * (self.right - self.left), self.bottom - up * (self.bottom - self.top)
+        return self.left + across * (self.right - self.left), self.bottom - up * (
+            self.bottom - self.top
+        )
 
     def points(self, points: Iterable[XY]) -> str:
         return " ".join("{:.1f},{:.1f}".format(*self.at(point)) for point in points)
@@ -77,7 +79,9 @@ class Axes:
             parts.append(text(across, self.bottom + 12, f"{value:.10g}", "middle", fill=GREY))
         for value in _ticks(*self.y):
             parts.append(self.line([(x, value) for x in self.x], GRID, stroke_width=1))
-            parts.append(text(self.left - 6, self.at((0, value))[1], f"{value:g}", "end", fill=GREY))
+            parts.append(
+                text(self.left - 6, self.at((0, value))[1], f"{value:g}", "end", fill=GREY)
+            )
         turned = f"translate(9 {(self.top + self.bottom) // 2}) rotate(-90)"
         parts.append(text((self.left + self.right) / 2, self.height - 11, x_title, "middle"))
         return [*parts, text(0, 0, y_title, "middle", 40, transform=turned)]

@@ -110,7 +110,9 @@ def _separated(problem: Problem, objective: Objective, point: Point, reason: str
         return True  # every row is clearly right, and doubling the weights would do better still
     # Only Newton can tell when some of the rows are separated, so ask it if that is affordable.
     if reason and problem.solver == "lbfgs" and (problem.n + problem.size) * problem.size**2 < 2e7:
-        for _, (_, verdict) in zip(range(100), newton(objective, objective.at(problem.start()), 1e-10)):
+        for _, (_, verdict) in zip(
+            range(100), newton(objective, objective.at(problem.start()), 1e-10)
+        ):
             if verdict:
                 return verdict == "separation"
     return False

@@ -119,10 +119,14 @@ def _remarks(reader: Reader) -> list[str]:
     if not table:
         return []
     titles = {"label": "label", "category": "categories in", "text": "words in", "drop": "dropped"}
-    remarks = [f"{x} {_some(layout.named(kind))}" for kind, x in titles.items() if layout.named(kind)]
+    remarks = [
+        f"{x} {_some(layout.named(kind))}" for kind, x in titles.items() if layout.named(kind)
+    ]
     remarks += ["no header"] * (not layout.header) + ["decimal commas"] * (layout.decimal == ",")
     if table.filled:
-        remarks.append(f"filled {sum(table.filled.values()):,} missing cells in {_some(table.filled)}")
+        remarks.append(
+            f"filled {sum(table.filled.values()):,} missing cells in {_some(table.filled)}"
+        )
     if table.ids:
         remarks.append(f"may be an id, to leave out with --drop: {_some(table.ids)}")
     return remarks

@@ -33,8 +33,12 @@ class Coupled(Preconditioner):
         scale = SAMPLE / sum(importance)
         rows, shares = draw_rows([scale * x for x in importance], objective.shares)
         ridge = [x + 1e-4 / kernel.n for x in objective.ridge]
-        sample = Objective(kernel.take(rows), [objective.labels[i] for i in rows], shares, ridge, [])
-        hessian = sample.hessian(sample.at(point.weights, [[z[i] for i in rows] for z in point.scores]))
+        sample = Objective(
+            kernel.take(rows), [objective.labels[i] for i in rows], shares, ridge, []
+        )
+        hessian = sample.hessian(
+            sample.at(point.weights, [[z[i] for i in rows] for z in point.scores])
+        )
         self.traces = list(map(sum, objective.split([row[j] for j, row in enumerate(hessian)])))
         self.lower = factor_hessian(sample, hessian)
 

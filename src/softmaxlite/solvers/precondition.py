@@ -31,7 +31,9 @@ class Preconditioner:
     It takes a few passes' time to build, times `effort`.
     """
 
-    def __init__(self, objective: Objective, point: Point, reach: Vector, effort: float = 1) -> None:
+    def __init__(
+        self, objective: Objective, point: Point, reach: Vector, effort: float = 1
+    ) -> None:
         kernel, self.split, self.value = objective.kernel, objective.split, point.value
         classes, d, self.watch = len(point.scores), len(kernel.columns), kernel.watch
         one_product = effort * kernel.cost(kernel.n)

@@ -42,7 +42,9 @@ def warm_up(objective: Objective, weights: Vector, reach: Vector) -> Iterator[Ve
             if reason:
                 break
         if batched:
-            yield from _batch_steps(objective, weights, Preconditioner(sample, point, sample_reach, 4))
+            yield from _batch_steps(
+                objective, weights, Preconditioner(sample, point, sample_reach, 4)
+            )
             return
 
 
@@ -65,7 +67,9 @@ def _batch_steps(objective: Objective, weights: Vector, model: Preconditioner) -
     for first in range(BATCHES):
         shares = [BATCHES * share for share in objective.shares[first::BATCHES]]
         part = kernel.take(range(first, kernel.n, BATCHES))
-        batches.append(Objective(part, objective.labels[first::BATCHES], shares, objective.ridge, []))
+        batches.append(
+            Objective(part, objective.labels[first::BATCHES], shares, objective.ridge, [])
+        )
     grains = [sqrt(0.05 * model.value / len(model.traces) / trace) for trace in model.traces]
     start, velocity, rate, ceiling = weights, [0.0] * len(weights), RATE, 0.0
     for step in range(steps):
