@@ -103,7 +103,7 @@ def test_separation(lib, how, x, y):
 
 
 @pytest.mark.parametrize("backend", ["lists", "packed"])
-@pytest.mark.parametrize("rate, C", [(1e3, inf), (1e3, 1), (1e300, inf), (1.7e308, 1), (9, 0.01)])
+@pytest.mark.parametrize("rate, C", [(1e3, inf), (1e3, 1), (1e300, inf), (1e99, 1), (9, 0.01)])
 def test_diverging_descent_names_the_learning_rate(lib, backend, rate, C):
     X, y = problem(30, 2, 3, noise=5)
     with pytest.raises(ValueError, match="learning rate"):
@@ -115,3 +115,10 @@ def test_weights_sum_to_zero_over_three_classes(lib, how):
     model = lib.Model(inf, **how).fit(*problem(80, 2, 3, noise=3))
     assert sum(model.intercept_) == approx(0, abs=1e-9)
     assert list(map(sum, zip(*model.coef_))) == approx([0, 0], abs=1e-9)
+
+
+@pytest.mark.parametrize("scale", [1e90, 1e200, 1e300])
+def test_descent_that_overflows_names_the_learning_rate(lib, scale):
+    X, y = problem(60, 45, 3)
+    with pytest.raises(ValueError, match="learning rate"):
+        lib.Model(solver="gd", learning_rate=1e50).fit([[a * scale, *x] for a, *x in X], y)

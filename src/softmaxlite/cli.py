@@ -30,7 +30,7 @@ def main(argv: list[str] | None = None) -> int:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("default", FitWarning)
-            warnings.showwarning = lambda message, *_: _say(f"warning: {message}")  # type: ignore[assignment]
+            warnings.showwarning = lambda message, *_: _say(f"warning: {message}")
             _check_output(flags)
             globals()["_" + flags["command"]](flags)
             sys.stdout.flush()
@@ -181,7 +181,7 @@ def _check_output(flags: Flags) -> None:
     path = flags.get("output")
     if path is None:
         return
-    if os.path.isdir(path) or not os.path.isdir(os.path.dirname(path) or path and "."):
+    if os.path.isdir(path) or not os.path.isdir(os.path.dirname(path) or (path and ".")):
         raise InputError(f"cannot write {path!r}: -o needs a file name in a folder that exists")
     inputs = filter(os.path.exists, filter(None, map(flags.get, ["data", "model", "labels"])))
     if os.path.isfile(path) and any(os.path.samefile(path, other) for other in inputs):

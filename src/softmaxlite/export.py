@@ -141,7 +141,7 @@ def _source(model: Model, kept: dict[int, Vector], digits: int) -> str:
         kept = dict(sorted(kept.items(), key=lambda item: fitted.terms[item[0]][1] is not None))
     centres = (f"{i}:{fitted.centres[j]!r}" for i, j in enumerate(kept) if fitted.centres[j])
     lines = [
-        f"# A logistic regression from softmaxlite {__version__}: predict(row), predict_proba(row).",
+        f"# From softmaxlite {__version__}. Call predict(row) or predict_proba(row).",
         f"CLASSES = {_literal(tuple(classes))}",
         f"BIASES = {_literal(tuple(fitted.biases))}",
         f"CENTRES = {{{','.join(centres)}}}",

@@ -1,4 +1,4 @@
-"""The command line's grammar. Flags that are not given are absent, so the library's defaults hold."""
+"""The command line's grammar. A flag not given is absent, so the library's default holds."""
 
 from __future__ import annotations
 

@@ -54,7 +54,8 @@ class Summary(NamedTuple):
             f"{self.n:,} rows{left_out}\n"
             f"log-likelihood {self.loglik:.4f}, with intercepts alone {self.loglik_null:.4f}\n"
             f"likelihood-ratio chi2({self.lr_df}) {self.lr_chi2:.2f}, p {self.lr_p:.3g}\n"
-            f"pseudo R-squared (McFadden) {self.pseudo_r2:.4f}, AIC {self.aic:.2f}, BIC {self.bic:.2f}"
+            f"pseudo R-squared (McFadden) {self.pseudo_r2:.4f},"
+            f" AIC {self.aic:.2f}, BIC {self.bic:.2f}"
         ]
         titles = ["term", "coef", "std err", "z", "p", "95% from", "to", "odds ratio"]
         for label, *tables in zip(self.classes, *self[3:9]):

@@ -28,10 +28,10 @@ def as_list(values: Any, name: str, length: int | None = None) -> list[Any]:
 def read_labels(y: Any, n: int | None) -> list[Any]:
     labels = as_list(y, "y", n)
     if not all(issubclass(kind, (str, int)) for kind in set(map(type, labels))):
-        labels = [label.item() if hasattr(label, "item") else label for label in labels]
-        for i, label in enumerate(labels):
-            if not (isinstance(label, (str, int)) or isinstance(label, float) and abs(label) < inf):
-                raise InputError(f"y[{i}] is {label!r}: use strings, finite numbers or booleans")
+        labels = [x.item() if hasattr(x, "item") else x for x in labels]
+        for i, x in enumerate(labels):
+            if not (isinstance(x, (str, int)) or (isinstance(x, float) and abs(x) < inf)):
+                raise InputError(f"y[{i}] is {x!r}: use strings, finite numbers or booleans")
     return labels
 
 
@@ -46,7 +46,7 @@ def training_classes(labels: list[Any]) -> list[Any]:
     if len(classes) > min(MAX_CLASSES, max(len(labels) / 2, 30 if digits else 100)):
         raise InputError(
             f"{len(labels)} rows have {len(classes)} different labels (the limit is {MAX_CLASSES},"
-            " with two rows each). Ids and continuous values are not classes: check the label column"
+            " with two rows each). Ids and measurements are not classes: check the label column"
         )
     return classes
 

@@ -19,7 +19,7 @@ def dot(a: Iterable[float], b: Iterable[float]) -> float:
     >>> dot([1, 2, 3], [4, 5, 6])
     32
     """
-    return sum(map(mul, a, b))
+    return sum(map(mul, a, b))  # type: ignore[no-any-return]
 
 
 def add_scaled(a: Iterable[float], t: float, b: Iterable[float]) -> Vector:

@@ -125,7 +125,7 @@ class Model:
         check("C", "above 0 (math.inf for no penalty)", lambda x: x > 0)
         check("l1_ratio", "from 0 to 1", lambda x: 0 <= x <= 1)
         check("l1_ratio", '0 for solver="gd"', lambda x: x == 0 or self.solver != "gd")
-        check("learning_rate", "above 0", lambda x: 0 < x < inf)
+        check("learning_rate", "a learning rate between 0 and 1e100", lambda x: 0 < x < 1e100)
         check("tol", "0 or more", lambda x: x is None or 0 <= x < inf)
         check("time_limit", "seconds, above 0", lambda x: x is None or x > 0)
         check("max_iter", "a whole number above 0", lambda x: x is None or range(x))
@@ -169,7 +169,7 @@ class Model:
         self.n_features_in_ = len(fitted.terms)
         self.history_, self.n_iter_ = history, len(history)
         self.stop_reason_, self.converged_ = reason, reason == "converged"
-        vars(self).pop("_layout", None)
+        vars(self).pop("_layout", None)  # not bundled
 
     @classmethod
     def from_weights(cls, coef: Any, intercept: Any, classes: Any) -> Model:
@@ -240,40 +240,38 @@ class Model:
         pairs = zip(scores, read_labels(y, len(scores)))
         return _mean([self._classes[z.index(max(z))] == x for z, x in pairs], sample_weight)
 
-    # The one-file bundle leaves out the rest of this class.
-
-    def save(self, path: str | PathLike[str]) -> None:
+    def save(self, path: str | PathLike[str]) -> None:  # not bundled
         """Write the model as JSON. If this fails, an older file at that path stays whole."""
         from .storage import save_model
 
         save_model(self, path)
 
     @classmethod
-    def load(cls, path: str | PathLike[str]) -> Model:
+    def load(cls, path: str | PathLike[str]) -> Model:  # not bundled
         """Read a model that `save` wrote. No code in the file is run."""
         from .storage import load_model
 
         return load_model(cls, path)
 
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
+    def get_params(self, deep: bool = True) -> dict[str, Any]:  # not bundled
         """The options, by name."""
         return {name: getattr(self, name) for name in ["C", *(Model.__init__.__kwdefaults__ or ())]}
 
-    def set_params(self, **options: Any) -> Model:
+    def set_params(self, **options: Any) -> Model:  # not bundled
         """Change options, for the next fit."""
         for name in options.keys() - self.get_params().keys():
             raise InputError(f"{name!r} is not an option: use one of {list(self.get_params())}")
         vars(self).update(options)
         return self
 
-    def __repr__(self) -> str:
+    def __repr__(self) -> str:  # not bundled
         defaults = Model().get_params()
         changed = [
             f"{k}={x!r}" for k, x in self.get_params().items() if repr(x) != repr(defaults[k])
         ]
         return f"{type(self).__name__}({', '.join(changed)})"
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> Any:  # not bundled
         from .tags import classifier_tags
 
         return classifier_tags(allow_nan=self.missing == "median")

@@ -52,19 +52,24 @@ class Predictor:
 
     def _sequence_scores(self, rows: list[Any], clock: Clock) -> Matrix:
         check_widths(rows, len(self.terms))
-        many = CPYTHON and len(rows) > 200 and len(self.terms) > 25
-        small = byte_columns(rows, clock) if many else None
-        if small and max(map(abs, self.centres)) <= 256 * small[1]:
-            codes, step = small
-            columns = [Column(x, c / step, 1 / step, 1) for x, c in zip(codes, self.centres)]
-            scores = PackedKernel(columns, len(rows), clock, True).scores(self.weights)
-            return transpose([x + b for x in z] for z, b in zip(scores, self.biases))
+        if packed := self._packed_scores(rows, clock):  # not bundled
+            return packed
         scores = []
         for i, row in enumerate(clock.watch(rows)):
             cells = zip(float_row(row, i, self.fill), self.centres)
             z = matvec(self.weights, [x - centre if x == x else 0.0 for x, centre in cells])
             scores.append([x + b for x, b in zip(z, self.biases)])
         return scores
+
+    def _packed_scores(self, rows: list[Any], clock: Clock) -> Matrix | None:  # not bundled
+        """Many rows of pixels or counts are worth packing."""
+        many = CPYTHON and len(rows) > 200 and len(self.terms) > 25
+        codes, step = (many and byte_columns(rows, clock)) or ([], 0)
+        if not codes or max(map(abs, self.centres)) > 256 * step:
+            return None
+        columns = [Column(x, c / step, 1 / step, 1) for x, c in zip(codes, self.centres)]
+        scores = PackedKernel(columns, len(rows), clock, True).scores(self.weights)
+        return transpose([x + b for x in z] for z, b in zip(scores, self.biases))
 
     @cached_property
     def _lookup(self) -> tuple[dict[Term, int], dict[int, float]]:

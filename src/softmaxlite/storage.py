@@ -76,7 +76,7 @@ def _model(kind: type[Model], fields: Any) -> Model:
         raise InputError(f"it is version {version}, from a newer softmaxlite. Upgrade to read it")
     _check("version", type(version) is int and version == VERSION)
 
-    options = fields.get("options")
+    options: Any = fields.get("options")
     _check("options", isinstance(options, dict))
     options = {name: inf if x == "inf" else x for name, x in options.items()}
     if isinstance(options.get("class_weight"), list):
@@ -92,8 +92,9 @@ def _model(kind: type[Model], fields: Any) -> Model:
     _check("terms", all(len(x) == 2 and isinstance(x[1], (str, type(None))) for x in terms))
     terms = [(_name(name), level) for name, level in terms]
     _check("terms", len(set(terms)) == len(terms))
-    count, weights = len(classes) if len(classes) > 2 else 1, fields.get("weights")
-    _check("weights", len(_list(weights, "weights", list)) == count)
+    count = len(classes) if len(classes) > 2 else 1
+    weights = _list(fields.get("weights"), "weights", list)
+    _check("weights", len(weights) == count)
     flags = _list([fields.get("positional"), fields.get("fill")], "positional or fill", bool)
     fitted = Predictor(
         terms,

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any, Callable, NamedTuple, Optional
 
 from .clock import Clock, OutOfTime
 from .errors import InputError
-from .linalg import Vector
 from .objective import Objective, Point
 from .predictor import Predictor
 from .problem import Examples, Problem
@@ -53,7 +52,7 @@ class Run:
             self.reason = "converged"
             return
         objective = problem.objective(C)
-        if problem.solver == "lbfgs" and not (warm or validate or objective.lasso):
+        if problem.solver == "lbfgs" and not (warm or validate or objective.lasso):  # not bundled
             for weights in warm_up(objective, self.weights, problem.reach):
                 self.weights = weights
         self.reason = self._iterate(objective, C == inf, validate, callback)

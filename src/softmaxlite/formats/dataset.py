@@ -12,7 +12,7 @@ from ..features import MAX_CELLS
 from ..labels import sorted_classes
 from ..model import Model
 from .contest import sortable, to_float
-from .layout import FEATURE_KINDS, Layout, Options
+from .layout import Layout, Options
 from .reader import Reader, reading
 
 
@@ -72,7 +72,7 @@ def read(source: Any, *, like: Model | None = None, **options: Any) -> Dataset:
 
     With `like`, it is read the way that model's training file was, to evaluate the model.
     """
-    with reading(source, Options(**options), like and _layout_of(like, options)) as reader:
+    with reading(source, Options(**options), _layout_of(like, options) if like else None) as reader:
         return Dataset(reader, like)
 
 

@@ -60,7 +60,7 @@ class Table:
             if len(cells) < width or any(cells[width:]):
                 raise InputError(
                     f"line {line}, column {min(len(cells), width) + 1}: expected {width} cells, but"
-                    f" found {len(cells)}. Quote any cell that holds a delimiter, or pass --delimiter"
+                    f" found {len(cells)}. Quote cells that hold a delimiter, or pass --delimiter"
                 )
             row: Any = _plain_numbers(pick(cells)) if plain else None
             if row is None:

@@ -18,16 +18,16 @@ CPYTHON = implementation.name == "cpython"
 
 class Dots:
     def __init__(self, rows: Iterable[Sequence[float]]) -> None:
-        self.rows: list[Any] = list(map(_direction if CPYTHON else list, rows))
+        self.rows: list[Any] = list(map(_unit_vector if CPYTHON else list, rows))
 
     def times(self, vector: Vector, watch: Watch = iter) -> Vector:
         if not CPYTHON:  # PyPy compiles the plain loop, and its `dist` is slow
             return matvec(watch(self.rows), vector)
-        b, size = _direction(vector)
+        b, size = _unit_vector(vector)
         return [(1 - dist(a, b) ** 2 / 2) * length * size for a, length in watch(self.rows)]
 
 
-def _direction(vector: Sequence[float]) -> tuple[tuple[float, ...], float]:
+def _unit_vector(vector: Sequence[float]) -> tuple[tuple[float, ...], float]:
     length = hypot(*vector)
     divisor = length or 1.0
     return tuple([x / divisor for x in vector]), length

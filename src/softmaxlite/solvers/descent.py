@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from math import hypot
+from math import hypot, isfinite
 from random import Random
 from typing import Iterator, Optional, Tuple
 
@@ -29,6 +29,8 @@ def descend(objective: Objective, point: Point, rate: float, stop: str, tol: flo
     while True:
         before = point.value
         point = objective.at(add_scaled(point.weights, -rate, gradient))
+        if not isfinite(point.value):  # the steps are so long that the scores overflow
+            yield point, "stalled"
         gradient = objective.gradient(point)
         changes.append(abs(point.value - before))
         done = on_plateau(changes) if stop == "plateau" else hypot(*gradient) <= tol

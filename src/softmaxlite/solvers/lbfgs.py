@@ -41,7 +41,7 @@ def lbfgs(objective: Objective, point: Point, tol: float, reach: Vector) -> Path
     last: Any = None
     roughness = 0.0 if lasso else 0.5  # rounding then costs a few percent of each step's gain
     error, t, age = roughness * sqrt(1e-3 * point.value / classes), 1.0, 0
-    build = Preconditioner
+    build: type[Preconditioner] = Preconditioner
     if needs_coupling(point, reach) and not lasso:  # not bundled
         build = Coupled
     model = build(objective, point, reach)
@@ -67,11 +67,12 @@ def lbfgs(objective: Objective, point: Point, tol: float, reach: Vector) -> Path
             step = _direction(objective, gradient, pairs, model)
         slope = dot(gradient, step)
         done = is_converged(point.value, slope, gradient, tol)
+        done &= error**2 * classes <= 5 * tol * point.value  # or rounding may have hidden the slope
         if not lasso:
             error = roughness * sqrt(abs(slope) / classes)
             grains = [2 * error / sqrt(trace) for trace in model.traces]
             step, ends = kernel.rough_scores(objective.split(step), grains, point.scores)
-            step = _balanced(step)  # type: ignore[arg-type]
+            step = _balanced(step)
             move = straight(objective, point, step, ends)
         point, t = line_search(move, point, slope)
         del step, move  # they hold on to the last point's memory
