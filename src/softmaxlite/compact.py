@@ -74,9 +74,9 @@ class Source:
         quoted = [x for text in nodes if isinstance(text, ast.JoinedStr) for x in ast.walk(text)]
         local -= {"self", *(getattr(x, "id", "") for x in quoted), *dict(arguments * public)}
         counts = Counter(name for name, _ in uses + arguments)
-        taken = {*kwlist, *counts, *(getattr(x, "name", "") for x in nodes)}
-        short = {}
-        for name in sorted(local, key=lambda name: (-counts[name], name)):
+        bound = {getattr(x, "name", "") for x in nodes}  # by `def` or `except`: left alone
+        taken, short = {*kwlist, *counts, *bound}, {}
+        for name in sorted(local - bound, key=lambda name: (-counts[name], name)):
             forms = (name[0], name[0].upper(), name[:2], name[:3])
             short[name] = next((x for x in forms if x not in taken), name) if name[1:] else name
             taken.add(short[name])

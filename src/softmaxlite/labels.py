@@ -46,7 +46,7 @@ def training_classes(labels: list[Any]) -> list[Any]:
     if len(classes) > min(MAX_CLASSES, max(len(labels) / 2, 30 if digits else 100)):
         raise InputError(
             f"{len(labels)} rows have {len(classes)} different labels (the limit is {MAX_CLASSES},"
-            " with two rows each). Ids and measurements are not classes: check the label column"
+            " with two rows each). Ids and continuous values are not classes: check the labels"
         )
     return classes
 
