@@ -1,0 +1,36 @@
+"""Runs a job from jobs.py in a process of its own, and prints tables."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+
+from sets import ROOT
+
+# These two would hold the peer's BLAS to slower routines than the processor has.
+ENV = {k: x for k, x in os.environ.items() if k not in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")}
+ENV["PYTHONPATH"] = str(ROOT / "src")
+
+
+def job(name, *arguments, python=sys.executable):
+    """The job's results, with `process` (seconds from launch to its last answer) and `MB`."""
+    began = time.time()
+    command = [python, ROOT / "benchmarks" / "jobs.py", name, json.dumps(arguments)]
+    result = json.loads(subprocess.run(command, env=ENV, stdout=subprocess.PIPE, check=True).stdout)
+    return {**result, "process": result["finished"] - began}
+
+
+def fastest(times, *arguments, by="process", **options):
+    return min((job(*arguments, **options) for _ in range(times)), key=lambda result: result[by])
+
+
+def heading(title, *columns):
+    print(f"\n### {title}\n")
+    row(*columns)
+    row(*["---"] * len(columns))
+
+
+def row(*cells):
+    texts = (f"{x:.3g}" if isinstance(x, float) else str(x) for x in cells)
+    print("|", " | ".join(texts), "|", flush=True)
