@@ -6,7 +6,10 @@ import random
 import subprocess
 from pathlib import Path
 
-ROOT = Path(__file__).parent.parent
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+ENV = {**os.environ, "PYTHONPATH": str(ROOT / "src")}
 EXAMPLE = ROOT / "examples" / "example.txt"
 ANSWERS = EXAMPLE.with_suffix(".expected").read_text().split()
 
@@ -57,12 +60,19 @@ def objective(coef, intercept, X, y, C=1.0, l1_ratio=0.0):
 
 def run(*command, stdin="", **options):
     """The output of a program that must succeed, with the source on its path."""
-    options.setdefault("env", {**os.environ, "PYTHONPATH": str(ROOT / "src")})
+    options.setdefault("env", ENV)
     done = subprocess.run(
         list(map(str, command)), input=stdin, capture_output=True, encoding="utf-8", **options
     )
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
+
+
+def runtime(name):
+    """A runtime that .ci/run has installed. Without their folder, the test is skipped."""
+    if not os.environ.get("SOFTMAXLITE_RUNTIMES"):
+        pytest.skip("SOFTMAXLITE_RUNTIMES is not set")
+    return Path(os.environ["SOFTMAXLITE_RUNTIMES"], name).resolve(strict=True)
 
 
 def defined(path):

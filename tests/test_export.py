@@ -1,0 +1,69 @@
+import ast
+import json
+
+import pytest
+from pytest import approx
+from support import defined, documents, flat, problem, run, runtime
+
+from softmaxlite import InputError, Model, words
+from softmaxlite.export import write_predictor
+
+AWKWARD = ['"""', "\\", "a\nimport os#", "é'{x}"]
+
+
+def fitted(kind, classes):
+    X, y = documents(120, 300, classes) if kind == "words" else problem(120, 30, classes)
+    if kind == "offset":
+        X = [[1.7e9 + row[0], None if row[1] > 1.5 else row[1], 5] for row in X]
+    if kind == "categories":
+        X = [{AWKWARD[0]: x[0], 7: x[1] + 3, AWKWARD[2]: AWKWARD[round(x[2]) % 4]} for x in X]
+    return Model(missing="median").fit(X, [AWKWARD[k] for k in y]), X
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "predictor.py"
+
+
+@pytest.mark.parametrize("kind", ["dense", "offset", "words", "categories"])
+@pytest.mark.parametrize("classes", [2, 4])
+def test_full_precision(path, kind, classes):
+    model, X = fitted(kind, classes)
+    write_predictor(model, path)
+    tree, names = ast.parse(path.read_bytes().decode("ascii")), defined(path)
+    assert {type(node) for node in tree.body} == {ast.Assign, ast.FunctionDef}
+    assert not any(isinstance(node, (ast.Import, ast.ImportFrom)) for node in ast.walk(tree))
+    expected = approx(flat(model.predict_proba(X)), abs=1e-12)
+    assert flat(map(names["predict_proba"], X)) == expected
+    assert list(map(names["predict"], X)) == model.predict(X)
+
+
+@pytest.mark.parametrize("kind", ["dense", "offset", "words", "categories"])
+@pytest.mark.parametrize("budget", [None, 2600])
+def test_micropython(path, kind, budget):
+    model, X = fitted(kind, 4)
+    write_predictor(model, path, max_bytes=budget)
+    script = f"from predictor import *\nprint([predict_proba(row) for row in {X[:5]!a}])"
+    chances = json.loads(run(runtime("micropython"), "-c", script, cwd=path.parent))
+    assert flat(chances) == approx(flat(map(defined(path)["predict_proba"], X[:5])), abs=1e-9)
+
+
+@pytest.mark.parametrize("budget, action", [(5500, "quantised"), (2600, "pruned")])
+def test_a_budget_is_met_and_the_agreement_is_true(path, budget, action):
+    model, X = fitted("words", 4)
+    notice = write_predictor(model, path, max_bytes=budget, X=X)
+    same = sum(a == b for a, b in zip(map(defined(path)["predict"], X), model.predict(X)))
+    assert path.stat().st_size <= budget and action in notice
+    assert f"on {same / len(X):.2%} of the rows" in notice and same > len(X) / 2
+
+
+def test_an_impossible_budget_is_refused(path):
+    with pytest.raises(InputError, match="needs at least"):
+        write_predictor(fitted("dense", 2)[0], path, max_bytes=200)
+    assert not path.exists()
+
+
+def test_a_text_model_carries_its_own_words(path):
+    texts = ["Große Straße, it's", "हिन्दी भाषा_2"]
+    write_predictor(Model().fit(map(words, texts), [0, 1]), path)
+    assert list(map(defined(path)["words"], texts)) == list(map(words, texts))

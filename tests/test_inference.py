@@ -1,0 +1,81 @@
+"""The summary against closed forms, Stata, R and statsmodels."""
+
+import csv
+import json
+from math import log, nan, sqrt
+
+import pytest
+from pytest import approx
+from support import B_X, B_Y, flat, problem
+
+from softmaxlite import InputError
+from softmaxlite.inference import summarize
+
+
+def test_a_two_by_two_table_has_woolfs_standard_error():
+    result = summarize([*B_X, [nan]], [*B_Y, "a"])
+    assert result.coef == [approx([log(1 / 3), log(9)])] and result.odds_ratio[0][1] == approx(9)
+    assert result.se == [approx([sqrt(1 / 3 + 1), sqrt(1 / 3 + 1 + 1 + 1 / 3)])]
+    assert (result.n, result.n_incomplete, result.loglik_null) == (8, 1, approx(8 * log(0.5)))
+    assert summarize(B_X, B_Y, base="b").coef == [approx([log(3), -log(9)])]
+
+
+@pytest.fixture
+def published(data):
+    return json.loads((data / "stats/published.json").read_text())
+
+
+def assert_tables_match(ours, theirs, names):
+    for name in names:
+        order = [ours["terms"].index(term) for term in theirs["terms"]]
+        assert [row[j] for row in ours[name] for j in order] == approx(
+            flat(theirs[name]), rel=1e-6, abs=theirs["suggested_abs_tolerance"]
+        )
+
+
+def test_stata_on_the_election_study(data, published):
+    theirs = published["anes96"]
+    with open(data / "stats/anes96.csv") as file:
+        rows = list(csv.DictReader(file, delimiter="\t", quotechar="'"))
+    names = theirs["terms"][:-1]
+    X = [[log(float(x["popul"]) + 0.1), *(float(x[name]) for name in names[1:])] for x in rows]
+    ours = summarize(X, [x["PID"] for x in rows], feature_names=names)._asdict()
+    assert_tables_match(ours, theirs, ["coef", "se", "z", "p"])
+    intervals = flat(flat([*row[1:], row[0]] for row in ours["conf_int"]))
+    assert intervals == approx(flat(flat(theirs["conf_int_95"])), rel=1e-6, abs=1e-6)
+    for name in "loglik", "loglik_null", "lr_chi2", "pseudo_r2", "aic", "bic":
+        assert ours[name] == approx(theirs[name], rel=1e-6)
+
+
+def test_r_on_admissions(data, published, cli):
+    theirs = published["ucla_binary"]
+    command = ["summary", data / "stats/binary.csv", "--label", "admit", "--categorical", "rank"]
+    ours = json.loads(cli(*command, "--json")[0])
+    assert_tables_match(ours, theirs, ["coef", "se"])
+    assert [-2 * ours["loglik"], ours["aic"]] == approx(
+        [theirs["deviance"], theirs["aic"]], abs=5e-3
+    )
+    assert "1 against 0" in cli(*command)[0]
+
+
+def test_statsmodels():
+    api = pytest.importorskip("statsmodels.api")
+    X, y = problem(200, 3, 4, noise=4)
+    ours, theirs = summarize(X, y), api.MNLogit(y, api.add_constant(X)).fit(disp=False)
+    for a, b in (ours.coef, theirs.params), (ours.se, theirs.bse), (ours.p, theirs.pvalues):
+        assert flat(a) == approx(flat(b.T), rel=1e-6)
+    assert [ours.lr_p, ours.bic] == approx([theirs.llr_pvalue, theirs.bic], rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    "X, y, message",
+    [
+        ([x * 2 for x in B_X], B_Y, "collinear.*v is a linear combination of u.*Drop"),
+        ([[*x, 5] for x in B_X], B_Y, "collinear.*v never varies"),
+        ([[1, -2], [0, -1], [1, 1], [0, 2]], list("aabb"), "separation: v .*penalty"),
+        ([*([*x, 0] for x in B_X), [0, 1]], [*B_Y, "b"], "separation: v "),
+    ],
+)
+def test_a_refusal_names_the_columns(X, y, message):
+    with pytest.raises(InputError, match=message):
+        summarize(X, y, feature_names=["u", "v"])

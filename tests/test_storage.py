@@ -1,0 +1,93 @@
+"""Saved models: whole, checked, and readable for good."""
+
+import errno
+import json
+import random
+from contextlib import suppress
+from math import inf
+
+import pytest
+from pytest import approx
+from support import B_X, B_Y, ROOT, documents, problem
+
+from softmaxlite import InputError, Model
+
+VERSION_1 = ROOT / "tests" / "fixtures" / "model-v1.json"
+
+
+@pytest.mark.parametrize("labels", [[True, False], [10, 2, 1], [0.5, -1.0], ['é"\n', "\ud800", ""]])
+@pytest.mark.parametrize("sparse", [False, True])
+def test_a_loaded_model_is_the_same_to_the_bit(tmp_path, labels, sparse):
+    X, y = documents(40, 9, len(labels)) if sparse else problem(40, 3, len(labels), noise=5)
+    if sparse:
+        X = [{**row, 7: i % 3, ("a", 1): "uv"[i % 2]} for i, row in enumerate(X)]
+    model = Model(1 if sparse else inf, class_weight={labels[0]: 2})
+    model.fit(X, [labels[k] for k in y]).save(tmp_path / "model")
+    loaded = Model.load(tmp_path / "model")
+    assert loaded.predict_proba(X) == model.predict_proba(X)
+    for name in vars(model).keys() - {"_predictor"}:
+        assert repr(getattr(loaded, name)) == repr(getattr(model, name))
+
+
+def test_a_large_offset_survives(tmp_path):
+    Model(inf).fit([[x + 1.7e9] for (x,) in B_X], B_Y).save(tmp_path / "model")
+    assert Model.load(tmp_path / "model").predict_proba([[1.7e9]])[0] == approx([0.75, 0.25], 1e-9)
+
+
+def test_version_1_opens_whole(cli, write):
+    """The fixture is never rewritten. It was trained on fixtures/model-v1.csv."""
+    model, fields = Model.load(VERSION_1), json.loads(VERSION_1.read_text("utf-8"))
+    assert (model.C, model.classes_, model.converged_) == (2, ["high", "low", "médium"], True)
+    assert model.terms_[:3] == ["size", "colour=blue", "colour=red"]
+    assert (model.coef_, list(map(list, model.history_))) == (fields["weights"], fields["history"])
+    row = {"size": 2.5, "colour": "red", "note:fine": 2}
+    cells = dict(row, **{"colour=red": 1})
+    x = [cells.get(term, 0) - centre for term, centre in zip(model.terms_, fields["centres"])]
+    scores = [b + sum(u * v for u, v in zip(w, x)) for w, b in zip(model.coef_, fields["biases"])]
+    assert model.decision_function([row]) == [approx(scores)]
+    rows = write("note;colour;size\npoor;blue;0,5\ngreat;red;9,5")
+    assert cli("predict", VERSION_1, rows)[0] == "low\nhigh\n"
+
+
+@pytest.mark.parametrize("fault", [OSError(errno.ENOSPC, "No space left"), KeyboardInterrupt()])
+def test_a_failed_save_leaves_the_old_file(write, monkeypatch, fault):
+    def fail(_):
+        raise fault
+
+    path = write("old")
+    monkeypatch.setattr("os.fsync", fail)
+    with pytest.raises(type(fault)):
+        Model().fit(B_X, B_Y).save(path)
+    assert path.read_text() == "old" and list(path.parent.iterdir()) == [path]
+
+
+@pytest.mark.parametrize(
+    "damage, message",
+    [
+        (lambda x: x[: len(x) // 2], "truncated"),
+        (lambda x: x.replace('"version": 1', '"version": 2'), "newer"),
+        (lambda x: x.replace('"biases": [', '"biases": [1, '), "biases"),
+        (lambda x: x.replace('"centres": [', '"centres": [NaN, '), "centres"),
+        (lambda x: "{}", "did not write it"),
+        (lambda x: x.replace('[["size"', "[[" + "[" * 200_000), "nesting|truncated"),
+    ],
+)
+def test_damage_is_named(write, damage, message):
+    with pytest.raises(InputError, match=message):
+        Model.load(write(damage(VERSION_1.read_text("utf-8"))))
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_mutated_model_predicts_or_gives_our_error(write, seed):
+    draw = random.Random(seed)
+    for _ in range(50):
+        holder = fields = json.loads(VERSION_1.read_text("utf-8"))
+        while True:
+            key = draw.choice(list(holder) if isinstance(holder, dict) else range(len(holder)))
+            if not (isinstance(holder[key], (list, dict)) and holder[key] and draw.random() < 0.7):
+                break
+            holder = holder[key]
+        holder[key] = draw.choice([None, True, -1, 10**400, 1e308, inf, "", "x", [], [[]], {}])
+        with suppress(InputError):
+            model = Model.load(write(json.dumps(fields)))
+            assert sum(model.predict_proba([{"size": 9, "colour": "red"}])[0]) == approx(1)
