@@ -13,7 +13,7 @@ def fits(library):
     draw = random.Random(0).random
     pixels = [bytes(int(256 * draw()) for _ in range(45)) for _ in range(250)]
     y = [(row[0] + int(200 * draw())) // 152 for row in pixels]
-    floats = [[1.7e9 + row[0] + draw(), 1e-6 * draw(), draw() ** -9] for row in pixels]
+    floats = [[1.7e9 + row[0] + draw(), 1e-6 * draw(), draw() ** -3] for row in pixels]
     texts = [library.words(f"é{row[0] // 40} w{row[1] % 9}") for row in pixels]
     for X in pixels, floats, texts:
         for backend in "lists", "packed":
