@@ -10,7 +10,10 @@ from pytest import approx
 from support import ANSWERS, EXAMPLE, documents, flat, objective, problem
 
 import softmaxlite
+from softmaxlite.clock import Clock
 from softmaxlite.formats import read_contest
+from softmaxlite.problem import Problem
+from softmaxlite.solvers.dual import dual_ascent, suits_dual
 
 
 def test_the_contest_example(lib):
@@ -81,6 +84,24 @@ def test_wide_sparse_rows_meet_the_conditions_for_an_optimum(lib, classes, l1_ra
             slope = sum(r * row.get(name, 0) for r, row in zip(residuals, X)) + (1 - l1_ratio) * w
             assert abs(slope + l1_ratio * ((w > 0) - (w < 0))) <= l1_ratio * (w == 0) + 1e-3
     assert (flat(model.coef_).count(0) > len(model.terms_) / 2) == (l1_ratio > 0)
+
+
+@pytest.mark.parametrize("kind", ["plain", "weighted", "signed", "no intercept", "outlier"])
+def test_the_dual_warm_up_alone_nears_the_optimum(kind):
+    X, y = documents(80, 400, 5)
+    X[0] = {}
+    if kind == "signed":
+        X = [{word: x * (-1.3) ** len(word) for word, x in row.items()} for row in X]
+    if kind == "outlier":
+        X[1]["w0"] = 1e30
+    model = softmaxlite.Model(fit_intercept=kind != "no intercept", tol=1e-10)
+    weights = [1 + 9 * (i % 3 == 0 and kind == "weighted") for i in range(80)]
+    target = Problem(model, model._examples(X, y, weights, None), Clock()).objective(1.0)
+    found = [target.at(w).value for w in dual_ascent(target, 1e-5)] if suits_dual(target) else []
+    if kind == "outlier":  # fixed point cannot span it, so the whole fit is left to L-BFGS
+        assert not found
+    else:
+        assert found == [approx(model.fit(X, y, weights).history_[-1].objective, rel=2e-3)]
 
 
 @pytest.mark.parametrize("solver", ["gd", "newton", "lbfgs"])

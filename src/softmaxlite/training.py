@@ -53,7 +53,7 @@ class Run:
             return
         objective = problem.objective(C)
         if problem.solver == "lbfgs" and not (warm or validate or objective.lasso):  # not bundled
-            for weights in warm_up(objective, self.weights, problem.reach):
+            for weights in warm_up(objective, self.weights, problem.reach, problem.tol):
                 self.weights = weights
         self.reason = self._iterate(objective, C == inf, validate, callback)
 

@@ -13,6 +13,7 @@ from typing import Iterator
 
 from ..linalg import Vector, add_scaled
 from ..objective import Objective
+from .dual import dual_ascent, suits_dual
 from .lbfgs import lbfgs, rough_start
 from .precondition import Preconditioner
 from .sampling import draw_rows
@@ -21,8 +22,11 @@ BATCHES = 23  # each takes every 23rd row: a prime, as rows often repeat their c
 ROUNDS, RATE, MOMENTUM = 5, 0.12, 0.65
 
 
-def warm_up(objective: Objective, weights: Vector, reach: Vector) -> Iterator[Vector]:
+def warm_up(objective: Objective, weights: Vector, reach: Vector, tol: float) -> Iterator[Vector]:
     """Ever better weights. `reach` says how many ordinary rows each row counts for."""
+    if suits_dual(objective):
+        yield from dual_ascent(objective, tol)
+        return
     n, cost = objective.kernel.n, objective.kernel.cost
     # A fixed step size is safe only if each batch is like the others: no outliers, no rare class.
     even = sum(reach) < 1.1 * n and min(Counter(objective.labels).values()) > 5 * BATCHES
@@ -34,8 +38,8 @@ def warm_up(objective: Objective, weights: Vector, reach: Vector) -> Iterator[Ve
         crowding = min(1, len(weights) * divisor / n)
         sample, sample_reach = _sample(objective, reach, divisor, 1 + (divisor - 1) * crowding)
         batched = even and divisor == BATCHES
-        tol = 0.02 if batched else 1e-5 + 0.02 * crowding**2
-        path = lbfgs(sample, rough_start(sample, weights), tol, sample_reach)
+        rough = 0.02 if batched else 1e-5 + 0.02 * crowding**2
+        path = lbfgs(sample, rough_start(sample, weights), rough, sample_reach)
         for point, reason in islice(path, 4 if batched else 200):
             weights = point.weights
             yield weights
