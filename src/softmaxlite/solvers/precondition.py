@@ -28,15 +28,13 @@ def curvatures(objective: Objective, point: Point) -> Iterator[Vector]:
 class Preconditioner:
     """`reach` is 1 for an ordinary row, and more for one with outliers (see warmup.py).
 
-    It takes a few passes' time to build, times `effort`.
+    It takes a few passes' time to build.
     """
 
-    def __init__(
-        self, objective: Objective, point: Point, reach: Vector, effort: float = 1
-    ) -> None:
+    def __init__(self, objective: Objective, point: Point, reach: Vector) -> None:
         kernel, self.split, self.value = objective.kernel, objective.split, point.value
         classes, d, self.watch = len(point.scores), len(kernel.columns), kernel.watch
-        one_product = effort * kernel.cost(kernel.n)
+        one_product = kernel.cost(kernel.n)
 
         def size(rank: int) -> float:
             return max(400, 10 * rank, 30 * d / (kernel.row_size or 1))
@@ -132,7 +130,7 @@ class Block:
         below = [factor[j] for j in free]
         self.down, self.up = Dots(below), Dots(zip(*below))
         # What remains is correlated, which a diagonal cannot see; it does best to step shorter.
-        caution = 3 if rank else 1
+        caution = 4 if rank else 1
         self.inverse = [1 / caution / max(x, floor) for x, floor in zip(rest, floors)]
 
     def solve(self, gradient: Vector, scale: float) -> Vector:

@@ -19,7 +19,7 @@ from .precondition import Preconditioner
 from .sampling import draw_rows
 
 BATCHES = 23  # each takes every 23rd row: a prime, as rows often repeat their classes in a cycle
-ROUNDS, RATE, MOMENTUM = 5, 0.12, 0.65
+ROUNDS, RATE, MOMENTUM = 5, 0.25, 0.65
 
 
 def warm_up(objective: Objective, weights: Vector, reach: Vector, tol: float) -> Iterator[Vector]:
@@ -46,9 +46,7 @@ def warm_up(objective: Objective, weights: Vector, reach: Vector, tol: float) ->
             if reason:
                 break
         if batched:
-            yield from _batch_steps(
-                objective, weights, Preconditioner(sample, point, sample_reach, 4)
-            )
+            yield from _batch_steps(objective, weights, Preconditioner(sample, point, sample_reach))
             return
 
 
@@ -74,7 +72,7 @@ def _batch_steps(objective: Objective, weights: Vector, model: Preconditioner) -
         batches.append(
             Objective(part, objective.labels[first::BATCHES], shares, objective.ridge, [])
         )
-    grains = [sqrt(0.05 * model.value / len(model.traces) / trace) for trace in model.traces]
+    grains = [sqrt(0.5 * model.value / len(model.traces) / trace) for trace in model.traces]
     start, velocity, rate, ceiling = weights, [0.0] * len(weights), RATE, 0.0
     for step in range(steps):
         batch = batches[step % BATCHES]
@@ -83,7 +81,7 @@ def _batch_steps(objective: Objective, weights: Vector, model: Preconditioner) -
         if not point.value < ceiling:  # diverging: begin again, with more care
             weights, velocity, rate = start, [0.0] * len(weights), rate / 3
         else:
-            grain = 1 / 32 / batch.kernel.n
+            grain = 1 / 16 / batch.kernel.n
             products = (batch.kernel.rough_gradient(r, grain, []) for r in point.residuals)
             velocity = add_scaled(model.solve(batch.gradient(point, products)), MOMENTUM, velocity)
             weights = add_scaled(weights, -rate * (1 - step / steps), velocity)
