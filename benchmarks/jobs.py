@@ -107,7 +107,7 @@ def passes(shape):
     from softmaxlite import Model
 
     X, y = sets.general_floats(*shape) if shape else sets.mnist("train")
-    before, model = peak_megabytes(), Model(solver="lbfgs", tol=0, max_iter=8).fit(X, y)
+    before, model = peak_megabytes(), Model(solver="lbfgs", tol=1e-7, max_iter=8).fit(X, y)
     ends, grown = [step.seconds for step in model.history_], peak_megabytes() - before
     rows = [list(map(float, row)) for row in X[:1000]]
     columns = list(zip(*rows))

@@ -100,11 +100,13 @@ class Problem:
         for j, (where, values) in enumerate(clock.watch(cells)):
             weights = None if even else [repeats[i] for i in where] if sparse else repeats
             zeros = n - len(values)
-            counts = tally(values, weights, total - sum(weights) if weights and zeros else zeros)
-            centre = lower_median(counts) if self.model.fit_intercept else 0.0
-            spread = column_unit(counts, centre)
+            unlisted = total - sum(weights) if weights and zeros else zeros
+            levels, counts = tally(values, weights, unlisted)
+            centre = lower_median(levels, counts) if self.model.fit_intercept else 0.0
+            spread = column_unit(levels, counts, centre)
+            central = counts[levels.index(centre)] if centre in levels else 0
             self.centres.append(centre * step)
-            self.spreads.append(spread * step * max(1 - counts.get(centre, 0) / total, 0) ** 0.5)
+            self.spreads.append(spread * step * max(1 - central / total, 0) ** 0.5)
             if not (spread or self.raw):
                 continue
             if fill and not isinstance(values, bytearray):
@@ -118,9 +120,9 @@ class Problem:
                 where = [i for i, x in enumerate(full) if x] or [0]
                 column = Column([full[i] for i in where], 0, unit, spread, where)
             low, high = centre - 8 * spread, centre + 8 * spread
-            if spread and not low < min(counts) <= max(counts) < high:
-                far = sum(weight for x, weight in counts.items() if not low < x < high)
-                if far < sum(counts.values()) / 20:  # any more, and they are no outliers
+            if spread and not low < levels[0] <= levels[-1] < high:
+                far = sum(weight for x, weight in zip(levels, counts) if not low < x < high)
+                if far < sum(counts) / 20:  # any more, and they are no outliers
                     for i, x in zip(where or range(n), column.floats()):
                         if not -8 < x < 8:
                             self.reach[i] += min(x * x / 20, 1e12)

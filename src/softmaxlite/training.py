@@ -13,6 +13,7 @@ from .objective import Objective, Point
 from .predictor import Predictor
 from .problem import Examples, Problem
 from .solvers.descent import descend
+from .solvers.dual import suits_dual
 from .solvers.lbfgs import lbfgs, rough_start
 from .solvers.newton import newton
 from .solvers.sampling import draw_rows
@@ -133,6 +134,8 @@ def train(
             run = run if run and run.history else trial
             # A solve takes a few times as long as the set-up, and longer with many weights.
             cost = clock.elapsed() - began + 2e-6 * trial.problem.size
+            if size < n and not validate and _is_quick(trial.problem):  # not bundled
+                cost = (clock.elapsed() - began) / 2
             affordable = size * (clock.limit - clock.elapsed()) / (4 * cost + 1e-6)
             if size < n and affordable > 2 * size:
                 size = n if affordable > 0.7 * n else int(min(affordable, 8 * size))
@@ -146,6 +149,12 @@ def train(
     if run.problem.n < n:
         run.history = []  # those objectives were a sample's
     return run
+
+
+def _is_quick(problem: Problem) -> bool:
+    """The dual warm-up has a useful model in about the time that the set-up took."""
+    warms_up = problem.size and problem.solver == "lbfgs" and not problem.model.l1_ratio
+    return bool(warms_up) and suits_dual(problem.objective(problem.model.C))
 
 
 def _sample(examples: Examples, size: int) -> Examples:

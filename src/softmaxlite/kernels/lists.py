@@ -5,6 +5,7 @@ It is also the interface. The fast kernels inherit from it and are tested agains
 
 from __future__ import annotations
 
+from array import array
 from functools import cached_property
 from operator import add, mul
 from typing import Any, Iterable, Sequence
@@ -73,8 +74,8 @@ class ListKernel:
     def _taken(self, rows: Sequence[int]) -> Iterable[Column]:
         pick = picker(rows)
         for column in self.columns:
-            kind: Any = bytearray if isinstance(column.values, bytearray) else list
-            yield column._replace(values=kind(pick(column.values)))
+            values, small = pick(column.values), isinstance(column.values, bytearray)
+            yield column._replace(values=bytearray(values) if small else array("d", values))
 
     def cost(self, n: float) -> float:
         """Roughly the nanoseconds for one class's product with n rows. Only ratios matter."""

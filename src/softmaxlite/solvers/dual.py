@@ -79,7 +79,7 @@ class Dual:
         self.wholes = [round(kernel.n * share * WHOLE) for share in self.shares]
         size = bound.bit_length() // 8 + 1
         self.lanes = Lanes(7, max(size - 7, 1), 8)
-        self.sums, self.centre = [0] * len(ridge), 0
+        self.sums, self.centre, self.watch = [0] * len(ridge), 0, kernel.watch
         self.beliefs = [[float(k == y) for k in range(self.classes)] for y in self.labels]
         self.packed = list(map(self._packed, self.beliefs, self.wholes))
 
@@ -109,11 +109,10 @@ class Dual:
             self.centre, self.sums[-1] = self.sums[-1], 2 * self.sums[-1] - self.centre
 
     def weights(self) -> Vector:
-        scales = [self.grain * scale for scale in self.scales]
-        columns = (
-            [x * s for x in self.lanes.unpack(total, self.classes)]
-            for total, s in zip(self.sums, scales)
-        )
+        columns = []
+        for total, scale in self.watch(zip(self.sums, self.scales)):
+            step = self.grain * scale
+            columns.append([step * x for x in self.lanes.unpack(total, self.classes)])
         return list(chain.from_iterable(zip(*columns)))
 
 
