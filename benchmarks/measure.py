@@ -21,8 +21,10 @@ def job(name, *arguments, python=sys.executable):
     return {**result, "process": result["finished"] - began}
 
 
-def fastest(times, *arguments, by="process", **options):
-    return min((job(*arguments, **options) for _ in range(times)), key=lambda result: result[by])
+def fastest(times, *jobs, by="process", **options):
+    """The best of several runs of each job. They take turns, so a slow spell hits them alike."""
+    turns = [[job(*arguments, **options) for arguments in jobs] for _ in range(times)]
+    return [min(runs, key=lambda result: result[by]) for runs in zip(*turns)]
 
 
 def heading(title, *columns):

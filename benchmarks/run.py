@@ -27,7 +27,7 @@ from measure import ENV, fastest, heading, job, row
 def mnist():
     """The same objective as scikit-learn's, within shares of the time that it takes."""
     X, y = sets.mnist_arrays("train")
-    peer = job("peer_mnist")
+    [peer] = fastest(2, ["peer_mnist"], by="fit")
     heading("MNIST", "Fit", "Seconds", "Ratio", "MB", "Objective", "Accuracy", "Predict, ratio")
 
     def show(title, result, scale):
@@ -76,7 +76,7 @@ def startup():
 
     example = str(sets.ROOT / "examples" / "example.txt")
     heading("Starting up", "Seconds for", "Ours", "scikit-learn", "Ratio")
-    ours, peer = (fastest(7, name, example)["process"] for name in ("command", "peer_contest"))
+    ours, peer = (x["process"] for x in fastest(7, ("command", example), ("peer_contest", example)))
     row("the contest example, whole process", ours, peer, ours / peer)
     ours, peer = importing("softmaxlite"), importing("sklearn.linear_model")
     row("the import", ours, peer, ours / peer)
@@ -87,7 +87,7 @@ def _whole_processes(title, names):
     heading(f"{title} (ours / scikit-learn)", "Set", *titles)
     ratios = []
     for name in names:
-        ours, peer = fastest(3, "ours", name, {}), fastest(3, "peer", name)
+        ours, peer = fastest(3, ("ours", name, {}), ("peer", name))
         assert ours["converged"]
         rows, y = sets.rows(name)
         scaled, units = truth.in_our_units(rows, ours["terms"])
@@ -116,8 +116,8 @@ def sparse():
 
 def floats():
     heading("General floats, ten classes", "Shape", "A pass, seconds", "Textbook's", "Ratio", "MB")
-    for shape in (20_000, 200), (2000, 200), (20_000, 20):
-        x = job("passes", shape)
+    shapes = (20_000, 200), (2000, 200), (20_000, 20)
+    for shape, x in zip(shapes, fastest(3, *(("passes", shape) for shape in shapes), by="pass")):
         times = x["pass"], x["textbook"], x["textbook"] / x["pass"]
         row("{:,} x {}".format(*shape), *times, x["grown"])
 
@@ -135,7 +135,7 @@ def pypy():
     heading("PyPy: seconds to fit", "Set", "auto", "lists", "packed", "auto / best")
     for name in sets.SETS:
         jobs = (("ours", name, {"backend": backend}) for backend in ("auto", "lists", "packed"))
-        times = [fastest(3, *x, by="fit", python="pypy3")["fit"] for x in jobs]
+        times = [x["fit"] for x in fastest(5, *jobs, by="fit", python="pypy3")]
         row(name, *times, times[0] / min(times[1:]))
 
 
@@ -167,7 +167,7 @@ def readers():
                 options["labels"] = str(labels)
             else:
                 file.write_text("".join(map(lines[form], rows[:n])))
-            return fastest(3, "reader", str(file), options, by="read")
+            return fastest(3, ("reader", str(file), options), by="read")[0]
 
     for form in [*lines, "idx"]:
         small, large = read(form, 20_000), read(form, 200_000)

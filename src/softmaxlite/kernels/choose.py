@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from ..clock import Clock
+from .batch import BatchKernel
 from .column import Column
+from .dots import CPYTHON
 from .lists import ListKernel
 from .narrow import NarrowKernel
 from .packed import PackedKernel
@@ -22,4 +24,6 @@ def make_kernel(
         kernel = SparseKernel
     elif backend == "lists" or (backend == "auto" and small):
         kernel = ListKernel
+    elif backend == "auto" and len(columns) < 40 and not CPYTHON:
+        kernel = BatchKernel  # PyPy compiles a short dot product better than it unpacks a lane
     return kernel(columns, n, clock, precise)
