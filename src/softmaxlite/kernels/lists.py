@@ -69,13 +69,13 @@ class ListKernel:
 
     def take(self, rows: Sequence[int]) -> ListKernel:
         """The same kind of kernel, on some of the rows."""
-        return type(self)(list(self.watch(self._taken(rows))), len(rows), self.clock, self.precise)
-
-    def _taken(self, rows: Sequence[int]) -> Iterable[Column]:
-        pick = picker(rows)
-        for column in self.columns:
+        pick, columns = picker(rows), []
+        for column in self.watch(self.columns):
             values, small = pick(column.values), isinstance(column.values, bytearray)
-            yield column._replace(values=bytearray(values) if small else array("d", values))
+            columns.append(
+                column._replace(values=bytearray(values) if small else array("d", values))
+            )
+        return type(self)(columns, len(rows), self.clock, self.precise)
 
     def cost(self, n: float) -> float:
         """Roughly the nanoseconds for one class's product with n rows. Only ratios matter."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import cached_property
-from itertools import compress
+from itertools import repeat
 from operator import mul
 from typing import Any, Callable, Iterable, Optional, Sequence, Tuple
 
@@ -50,12 +50,16 @@ class SparseKernel(BatchKernel):
         lines = [(pick, x and list(map(mul, x, x))) for pick, x in self.watch(self._column_lines)]
         return self._times(lines, weights)
 
-    def _taken(self, rows: Sequence[int]) -> Iterable[Column]:
-        places = {i: place for place, i in enumerate(rows)}
-        for column in self.columns:
-            kept = list(map(places.__contains__, column.rows))
-            moved = [places[i] for i in compress(column.rows, kept)]
-            yield column._replace(values=list(compress(column.values, kept)), rows=moved)
+    def take(self, rows: Sequence[int]) -> SparseKernel:
+        lines, numbers = [self._row_lines[i] for i in rows], list(range(len(self.columns)))
+        cells: list[list[Any]] = [[] for _ in numbers]
+        for i, (pick, values) in enumerate(self.watch(lines)):
+            for j, x in zip(pick(numbers), values or repeat(1.0)):
+                cells[j] += i, x
+        columns = [Column(found[1::2], 0, 1, 1, found[::2]) for found in self.watch(cells)]
+        part = SparseKernel(columns, len(rows), self.clock, self.precise)
+        part._row_lines = lines
+        return part
 
 
 def _line(indices: Sequence[int], values: Vector) -> Line:

@@ -64,7 +64,10 @@ def _sample(
 
 
 def _batch_steps(objective: Objective, weights: Vector, model: Preconditioner) -> Iterator[Vector]:
-    """Preconditioned stochastic descent with momentum, its step shrinking steadily to nothing."""
+    """Preconditioned stochastic descent with momentum, its step shrinking steadily to nothing.
+
+    Only small steps settle near the optimum, so they shrink sooner if time will run out first.
+    """
     kernel, batches, steps = objective.kernel, [], ROUNDS * BATCHES
     for first in range(BATCHES):
         shares = [BATCHES * share for share in objective.shares[first::BATCHES]]
@@ -74,6 +77,7 @@ def _batch_steps(objective: Objective, weights: Vector, model: Preconditioner) -
         )
     grains = [sqrt(0.5 * model.value / len(model.traces) / trace) for trace in model.traces]
     start, velocity, rate, ceiling = weights, [0.0] * len(weights), RATE, 0.0
+    clock, began = kernel.clock, kernel.clock.elapsed()
     for step in range(steps):
         batch = batches[step % BATCHES]
         point = rough_start(batch, weights, grains)
@@ -84,5 +88,7 @@ def _batch_steps(objective: Objective, weights: Vector, model: Preconditioner) -
             grain = 1 / 16 / batch.kernel.n
             products = (batch.kernel.rough_gradient(r, grain, []) for r in point.residuals)
             velocity = add_scaled(model.solve(batch.gradient(point, products)), MOMENTUM, velocity)
-            weights = add_scaled(weights, -rate * (1 - step / steps), velocity)
+            spent = min(1, (clock.elapsed() - began) / max(clock.limit - began, 1e-9))
+            left = 1 - max((step + 1) / (steps + 1), spent)
+            weights = add_scaled(weights, -rate * left, velocity)
         yield weights
