@@ -99,6 +99,27 @@ def test_labels_keep_their_spelling():
     assert data.y == ["007", "7", "+1"] and "007, 7 are the same number" in data.notice
 
 
+@pytest.mark.parametrize(
+    "cells, remark",
+    [
+        (["male", "MALE", "female"], "in u, the values MALE, male are the same word"),
+        (["male", "male.", "female"], "in u, the values male, male. are the same word"),
+        (["\xe9", "e\u0301", "e"], "in u, the values e\u0301, \xe9 are the same word"),
+        (
+            ["39.1 mm", "42 mm", "7mm"],
+            "numbers with a unit are categories, unless you remove it: u",
+        ),
+        (["red", "blue", "Total"], "line 4 may hold totals"),
+        (["1st", "2nd", "3rd"], None),
+        (["total", "partial", "none"], None),
+    ],
+)
+def test_the_notice_doubts_what_was_probably_not_meant(cells, remark):
+    data = parsed("u,v,y\n" + "".join(f"{x},{i},{'ab'[i % 2]}\n" for i, x in enumerate(cells)))
+    assert [row["u"] for row in data.X] == cells
+    assert remark in data.notice if remark else data.notice.endswith("categories in u")
+
+
 def test_kinds_of_column():
     text = "id,n,zip,colour,note,y\n"
     text += "".join(f"{i},{i % 3},{i % 2},c{i % 2},Hi hi,{'ab'[i % 2]}\n" for i in range(20))

@@ -8,7 +8,7 @@ from unicodedata import normalize
 from ..errors import InputError
 from .layout import FEATURE_KINDS, Layout, Options
 from .records import Record
-from .sniff import MISSING, find_header, is_numeric, table_width, used_width
+from .sniff import find_header, is_numeric, table_width, used_width
 
 
 def split_header(
@@ -88,17 +88,6 @@ def known_columns(header: list[str] | None, width: int, known: Layout) -> list[t
             " a label too. Check the file, or --delimiter"
         )
     return list(known.columns) if width == len(known.columns) else unlabelled
-
-
-def likely_ids(columns: list[tuple[str, str]], body: list[Record]) -> list[str]:
-    """Columns of words or whole numbers in which hardly a value repeats."""
-    ids = []
-    for (name, kind), column in zip(columns, zip(*[row for _, row in body])):
-        distinct = set(column) - MISSING
-        whole = kind == "number" and all(map(str.isdecimal, distinct))
-        if len(distinct) >= max(10, 0.9 * len(body)) and (whole or kind == "category"):
-            ids.append(name)
-    return ids
 
 
 def _key(name: str) -> str:

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 from math import isfinite
-from typing import Any, Callable, Iterator, Sequence
-from unicodedata import normalize
+from typing import Any, Callable, Iterator
 
 from ..errors import InputError
 from ..features import MAX_CELLS
 from ..labels import sorted_classes
 from ..model import Model
 from .contest import sortable, to_float
+from .doubts import some, twins
 from .layout import Layout, Options
 from .reader import Reader, reading
 
@@ -43,7 +43,7 @@ class Dataset:
         self.y = as_classes(labels, like._classes) if like else sortable(labels)
         numbers = (reader.table.model_layout if reader.table else layout).named("number")
         self.feature_names = numbers if numbers and not isinstance(self.X[0], dict) else None
-        self._remarks = _remarks(reader) + _twins(self.y)
+        self._remarks = _remarks(reader) + twins(sorted_classes(self.y), "the labels")
         self.notice = "; ".join([self._size(), *self._remarks])
 
     def fit(self, **options: Any) -> Model:
@@ -63,7 +63,7 @@ class Dataset:
         asking = f" and {len(self.unlabelled):,} with no label" if self.unlabelled else ""
         return (
             f"read {len(self.X):,} rows{asking} as {self._layout.format};"
-            f" {len(classes)} classes ({_some(classes)})"
+            f" {len(classes)} classes ({some(classes)})"
         )
 
 
@@ -120,32 +120,11 @@ def _remarks(reader: Reader) -> list[str]:
         return []
     titles = {"label": "label", "category": "categories in", "text": "words in", "drop": "dropped"}
     remarks = [
-        f"{x} {_some(layout.named(kind))}" for kind, x in titles.items() if layout.named(kind)
+        f"{x} {some(layout.named(kind))}" for kind, x in titles.items() if layout.named(kind)
     ]
     remarks += ["no header"] * (not layout.header) + ["decimal commas"] * (layout.decimal == ",")
     if table.filled:
         remarks.append(
-            f"filled {sum(table.filled.values()):,} missing cells in {_some(table.filled)}"
+            f"filled {sum(table.filled.values()):,} missing cells in {some(table.filled)}"
         )
-    if table.ids:
-        remarks.append(f"may be an id, to leave out with --drop: {_some(table.ids)}")
-    return remarks
-
-
-def _twins(labels: list[Any]) -> list[str]:
-    """Labels that are different classes, but were probably meant as one."""
-    groups: dict[Any, list[Any]] = {}
-    for label in sorted_classes(labels):
-        value = to_float(str(label))
-        key = value if isfinite(value) else normalize("NFKC", str(label)).casefold()
-        groups.setdefault(key, []).append(label)
-    twins = [(isinstance(key, float), group) for key, group in groups.items() if len(group) > 1]
-    return [
-        f"the labels {_some(group)} are the same {'number' if number else 'word'}, but stay apart"
-        for number, group in twins[:3]
-    ]
-
-
-def _some(items: Sequence[Any] | Counter[str]) -> str:
-    shown = [f"{item!s:.30}" for item in list(items)[:10]]
-    return " ".join(", ".join(shown + ["..."] * (len(items) > 10)).split())
+    return remarks + table.doubts

@@ -11,8 +11,9 @@ from typing import Any, Iterable, Iterator
 from ..errors import InputError
 from ..kernels.column import picker
 from ..text import words
-from .columns import known_columns, likely_ids, new_columns, split_header
+from .columns import known_columns, new_columns, split_header
 from .contest import to_float
+from .doubts import column_doubts, total_row
 from .layout import FEATURE_KINDS, Layout, Options, Rows
 from .records import Record, split_records
 from .sniff import MISSING, UNLABELLED, first_records, guess_decimal, guess_delimiter
@@ -43,7 +44,7 @@ class Table:
         decimal = options.decimal or guess_decimal(body, numbers, delimiter, usual)
         self.layout = Layout("table", "", columns, bool(header), delimiter, decimal)
         self.model_layout = known or self.layout
-        self.ids = [] if known else likely_ids(columns, body)
+        self.doubts = [] if known else column_doubts(columns, body)
         self.filled: Counter[str] = Counter()
         self._records: Iterator[Record] = chain(body, records)
         self._first_line = sample[0][0]
@@ -56,6 +57,7 @@ class Table:
         labelled = [places[name] for name in self.layout.named("label")]
         numeric = [places[name] for name in names]
         pick, plain = picker(numeric), self.layout.decimal == "."
+        line, cells = 0, [""]
         for line, cells in self._records:
             if len(cells) < width or any(cells[width:]):
                 raise InputError(
@@ -74,6 +76,7 @@ class Table:
                     row.update({prefix + x: n for x, n in words(cells[places[name]]).items()})
             label = cells[labelled[0]] if labelled else ""
             yield row, None if label in UNLABELLED else label
+        self.doubts += total_row(line, cells)
 
     def _missing(self, name: str) -> float:
         self.filled[name] += 1
