@@ -9,6 +9,7 @@ X is packed twice: scores are sums of columns, and the gradient is a sum of rows
 
 from __future__ import annotations
 
+from array import array
 from functools import cached_property
 from itertools import repeat
 from math import floor, frexp
@@ -84,10 +85,10 @@ class PackedKernel(BatchKernel):
         for (j, step), m in zip(steps.items(), multipliers):
             w[j] = m * grain / step
         offset, base = dot(w, self.offsets), iter(base)
-        z: Vector = []
+        z: Any = array("d")  # a quarter of a list's memory, and a line search holds three sets
         for block in self.watch(self._column_blocks):
             sums = self.lanes.combine(block, multipliers, min(BLOCK, self.n - len(z)))
-            z += [grain * x + offset + old for x, old in zip(sums, base)]
+            z.fromlist([grain * x + offset + old for x, old in zip(sums, base)])
         for j, column in self.watch(self.wild.items()):
             z = add_scaled(z, w[j], column)
         return w, z
