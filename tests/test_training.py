@@ -145,3 +145,13 @@ def test_time_limit_gives_a_model_wherever_it_strikes(monkeypatch, solver, spars
         assert next(ticks) <= limit + 10
         assert model.classes_ == [0, 1, 2] and len(model.predict(X)) == 600
     assert model.score(X, y) > 0.6 or solver == "gd"  # whose start is random
+
+
+def test_a_sample_too_large_for_the_time_leaves_the_smaller_samples_model(monkeypatch):
+    """The fake clock stands still for the first set-up, so the next sample is far too bold."""
+    X, y = documents(800, 3000, 10)
+    for limit in [0.07, 0.1, 0.15]:
+        monkeypatch.setattr("softmaxlite.clock.perf_counter", count(0, 1e-5).__next__)
+        with pytest.warns(softmaxlite.FitWarning):
+            model = softmaxlite.Model(time_limit=limit).fit(X, y)
+        assert model.score(X, y) > 0.25  # guessing scores 0.1

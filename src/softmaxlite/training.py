@@ -13,7 +13,7 @@ from .objective import Objective, Point
 from .predictor import Predictor
 from .problem import Examples, Problem
 from .solvers.descent import descend
-from .solvers.dual import suits_dual
+from .solvers.dual import dual_ascent, suits_dual
 from .solvers.lbfgs import lbfgs, rough_start
 from .solvers.newton import newton
 from .solvers.sampling import draw_rows
@@ -42,7 +42,8 @@ class Run:
     """One solver on one problem. Whenever it is cut short, `weights` are the best so far."""
 
     def __init__(self, problem: Problem, clock: Clock) -> None:
-        self.problem, self.clock, self.weights = problem, clock, problem.start()
+        self.problem, self.clock = problem, clock
+        self.start = self.weights = problem.start()
         self.history: list[Step] = []
         self.reason = "time_limit"
 
@@ -125,6 +126,7 @@ def train(
     n, limit = len(examples.places), clock.limit
     size = n if limit == inf else min(n, 100 + 3 * len(examples.classes))
     clock.limit, run = inf, None  # the first sample is read whatever it takes: some model is due
+    spare: Run | None = None  # not bundled
     with suppress(OutOfTime):
         while True:
             began = clock.elapsed()
@@ -135,7 +137,10 @@ def train(
             # A solve takes a few times as long as the set-up, and longer with many weights.
             cost = clock.elapsed() - began + 2e-6 * trial.problem.size
             if size < n and not validate and _is_quick(trial.problem):  # not bundled
-                cost = (clock.elapsed() - began) / 2
+                cost = 0.6 * (clock.elapsed() - began)
+                if not spare:  # that estimate is bold, so have a model to fall back on
+                    spare, objective = trial, trial.problem.objective(model.C)
+                    spare.weights = next(dual_ascent(objective, 0), spare.start)
             affordable = size * (clock.limit - clock.elapsed()) / (4 * cost + 1e-6)
             if size < n and affordable > 2 * size:
                 size = n if affordable > 0.7 * n else int(min(affordable, 8 * size))
@@ -146,6 +151,8 @@ def train(
                 break
             run.reason, size = "time_limit", min(n, 4 * size)
     assert run
+    if spare and run.weights is run.start:  # not bundled
+        run = spare
     if run.problem.n < n:
         run.history = []  # those objectives were a sample's
     return run

@@ -47,7 +47,9 @@ def dual_ascent(objective: Objective, tol: float) -> Iterator[Vector]:
         loss, gap = map(sum, zip(*visits))
         gaps.append(gap)
         done = gap < tol * loss or gap > gaps[-5] / 2 or count == MAX_ROUNDS
-        if gap < log(dual.classes) and (done or objective.kernel.clock.limit < inf):
+        # Writing the weights out takes longer than a round, so do it ever less often.
+        due = count in (1, 2, 4, 8, 16) and objective.kernel.clock.limit < inf
+        if gap < log(dual.classes) and (done or due):
             yield dual.weights()
         if done:
             return
