@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Callable
+from array import array
+from typing import Any, Callable
 
 from ..linalg import Matrix, Vector, add_scaled
 from ..objective import Objective, Point
@@ -15,7 +16,8 @@ def straight(objective: Objective, point: Point, step: Vector, ends: Matrix) -> 
 
     def move(t: float) -> Point:
         pairs = objective.kernel.watch(zip(point.scores, ends))
-        scores = ends if t == 1 else [[a + t * (b - a) for a, b in zip(*pair)] for pair in pairs]
+        between: Any = (array("d", [a + t * (b - a) for a, b in zip(*pair)]) for pair in pairs)
+        scores = ends if t == 1 else list(between)
         return objective.at(add_scaled(point.weights, t, step), scores)
 
     return move
