@@ -71,14 +71,14 @@ def digits():
 def startup():
     def importing(module):
         code = f"from time import perf_counter as now; t = now(); import {module}; print(now() - t)"
-        runs = (subprocess.check_output([sys.executable, "-c", code], env=ENV) for _ in range(7))
-        return min(map(float, runs))
+        return float(subprocess.check_output([sys.executable, "-c", code], env=ENV))
 
     example = str(sets.ROOT / "examples" / "example.txt")
     heading("Starting up", "Seconds for", "Ours", "scikit-learn", "Ratio")
     ours, peer = (x["process"] for x in fastest(7, ("command", example), ("peer_contest", example)))
     row("the contest example, whole process", ours, peer, ours / peer)
-    ours, peer = importing("softmaxlite"), importing("sklearn.linear_model")
+    runs = [(importing("softmaxlite"), importing("sklearn.linear_model")) for _ in range(7)]
+    ours, peer = map(min, zip(*runs))
     row("the import", ours, peer, ours / peer)
 
 
