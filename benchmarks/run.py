@@ -156,21 +156,22 @@ def readers():
         "libsvm": lambda x: f"{x[0] % 3}" + "".join(f" {j}:{v}" for j, v in enumerate(x)) + "\n",
     }
 
-    def read(form, n):
-        with tempfile.TemporaryDirectory() as folder:
-            file, labels, options = Path(folder, "data"), Path(folder, "labels"), {}
-            if form == "idx":
-                file.write_bytes(
-                    struct.pack(">3I", 0x802, n, 300) + b"".join(bytes(x * 10) for x in rows[:n])
-                )
-                labels.write_bytes(struct.pack(">2I", 0x801, n) + bytes(x[0] % 3 for x in rows[:n]))
-                options["labels"] = str(labels)
-            else:
-                file.write_text("".join(map(lines[form], rows[:n])))
-            return fastest(3, ("reader", str(file), options), by="read")[0]
+    def reading(form, n, folder):
+        file, labels, options = Path(folder, f"data{n}"), Path(folder, f"labels{n}"), {}
+        if form == "idx":
+            file.write_bytes(
+                struct.pack(">3I", 0x802, n, 300) + b"".join(bytes(x * 10) for x in rows[:n])
+            )
+            labels.write_bytes(struct.pack(">2I", 0x801, n) + bytes(x[0] % 3 for x in rows[:n]))
+            options["labels"] = str(labels)
+        else:
+            file.write_text("".join(map(lines[form], rows[:n])))
+        return "reader", str(file), options
 
     for form in [*lines, "idx"]:
-        small, large = read(form, 20_000), read(form, 200_000)
+        with tempfile.TemporaryDirectory() as folder:
+            jobs = [reading(form, n, folder) for n in (20_000, 200_000)]
+            small, large = fastest(7, *jobs, by="read")
         growth = [large[key] / small[key] for key in ("read", "grown")]
         row(form, large["read"], growth[0], large["grown"], growth[1])
 
