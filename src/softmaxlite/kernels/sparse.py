@@ -28,11 +28,16 @@ class SparseKernel(BatchKernel):
 
     @cached_property
     def _row_lines(self) -> list[Line]:
-        cells: list[list[Any]] = [[] for _ in range(self.n)]
-        for j, column in enumerate(self.watch(self.columns)):
-            for i, x in zip(column.rows, self._by_column[j]):
-                cells[i] += j, x
-        return [_line(row[::2], row[1::2]) for row in self.watch(cells)]
+        columns = (zip(c.rows, self._by_column[j]) for j, c in enumerate(self.columns))
+        return [_line(*row) for row in self._transposed(columns, self.n)]
+
+    def _transposed(self, lines: Iterable[Any], size: int) -> Iterable[tuple[list[int], Vector]]:
+        """From lines of (index, value) pairs, the indices and values of each line across them."""
+        cells: list[list[Any]] = [[] for _ in range(size)]
+        for i, line in enumerate(self.watch(lines)):
+            for j, x in line:
+                cells[j] += i, x
+        return ((found[::2], found[1::2]) for found in self.watch(cells))
 
     def _times(self, lines: list[Line], vector: Vector) -> Vector:
         return [
@@ -52,11 +57,8 @@ class SparseKernel(BatchKernel):
 
     def take(self, rows: Sequence[int]) -> SparseKernel:
         lines, numbers = [self._row_lines[i] for i in rows], list(range(len(self.columns)))
-        cells: list[list[Any]] = [[] for _ in numbers]
-        for i, (pick, values) in enumerate(self.watch(lines)):
-            for j, x in zip(pick(numbers), values or repeat(1.0)):
-                cells[j] += i, x
-        columns = [Column(found[1::2], 0, 1, 1, found[::2]) for found in self.watch(cells)]
+        pairs = (zip(pick(numbers), values or repeat(1.0)) for pick, values in lines)
+        columns = [Column(x, 0, 1, 1, at) for at, x in self._transposed(pairs, len(numbers))]
         part = SparseKernel(columns, len(rows), self.clock, self.precise)
         part._row_lines = lines
         return part
