@@ -16,14 +16,14 @@ def make_kernel(
     columns: list[Column], n: int, backend: str, precise: bool, clock: Clock
 ) -> ListKernel:
     # Packing has a cost for each row and each call, which a small problem does not repay.
-    small = n * len(columns) < 2000
+    small, narrow = n * len(columns) < 2000, len(columns) < 40
     kernel: type[ListKernel] = PackedKernel
-    if len(columns) < 40:  # not bundled
+    if narrow:  # not bundled
         kernel = NarrowKernel
     if columns[0].rows:
         kernel = SparseKernel
     elif backend == "lists" or (backend == "auto" and small):
         kernel = ListKernel
-    elif backend == "auto" and len(columns) < 40 and not CPYTHON:
+    elif backend == "auto" and narrow and not CPYTHON:
         kernel = BatchKernel  # PyPy compiles a short dot product better than it unpacks a lane
     return kernel(columns, n, clock, precise)
