@@ -155,3 +155,11 @@ def test_a_sample_too_large_for_the_time_leaves_the_smaller_samples_model(monkey
         with pytest.warns(softmaxlite.FitWarning):
             model = softmaxlite.Model(time_limit=limit).fit(X, y)
         assert model.score(X, y) > 0.25  # guessing scores 0.1
+
+
+@pytest.mark.parametrize("backend", ["auto", "packed"])
+@pytest.mark.parametrize("n, period", [(151, 50), *((150 + 7 * i, 30 + i) for i in range(25))])
+def test_an_ample_time_limit_changes_nothing_though_a_class_is_rare(backend, n, period):
+    X, y = [[i] for i in range(n)], [i % period == 0 for i in range(n)]
+    limited, free = (softmaxlite.Model(time_limit=x, backend=backend).fit(X, y) for x in (60, None))
+    assert (limited.coef_, limited.intercept_) == (free.coef_, free.intercept_)

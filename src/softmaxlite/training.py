@@ -170,5 +170,7 @@ def _sample(examples: Examples, size: int) -> Examples:
     if size == n:
         return examples
     chances = {label: max(size / n, 3 / count) for label, count in Counter(labels).items()}
-    kept, weights = draw_rows([chances[label] for label in labels], examples.weights)
+    # Class by class, each spans whole marks of the draw, and so cannot fall between them.
+    examples = examples.take(sorted(range(n), key=labels.__getitem__))
+    kept, weights = draw_rows([chances[label] for label in examples.labels], examples.weights)
     return examples.take(kept)._replace(weights=[weight * size / n for weight in weights])
