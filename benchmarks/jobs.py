@@ -47,13 +47,13 @@ def peer(name):
     return {"fit": seconds, "accuracy": accuracy, "coef": last.coef_, "intercept": last.intercept_}
 
 
-def ours_mnist(floats, ones, options):
+def ours_mnist(options, floats, task):
     from softmaxlite import Model
     from softmaxlite.metrics import f1_score
 
     def part(name):
-        X, y = sets.mnist(name, floats)
-        return X, [int(label == 1) for label in y] if ones else y
+        X, y = sets.mnist(name, floats=floats)
+        return X, [int(label == 1) for label in y] if task == "ones" else y
 
     model, seconds = timed(Model(**options).fit, *part("train"))
     X, y = part("t10k")
@@ -62,7 +62,7 @@ def ours_mnist(floats, ones, options):
         "fit": seconds,
         "predict": predict,
         "accuracy": sum(a == b for a, b in zip(answers, y)) / len(y),
-        "f1": ones and f1_score(y, answers),
+        "f1": task == "ones" and f1_score(y, answers),
         "history": model.history_,
         "coef": model.coef_,
         "intercept": model.intercept_,

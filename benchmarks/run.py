@@ -45,7 +45,7 @@ def mnist():
             "time_limit": share and share * peer["fit"],
         }
         title = f"{'floats' if floats else 'bytes'}, {f'limit {share}' if share else 'converged'}"
-        show(title, job("ours_mnist", floats, False, options), scale)
+        show(title, job("ours_mnist", options, floats, "digits"), scale)
 
 
 def digits():
@@ -57,7 +57,7 @@ def digits():
         ("ones, `standardize=False`", True, {"standardize": False}),
         ("ten classes, `Model()`", False, {}),
     ]:
-        x = job("ours_mnist", ones, ones, options)
+        x = job("ours_mnist", options, ones, "ones" if ones else "digits")
         result = f"F1 {x['f1']:.3f}" if ones else f"accuracy {x['accuracy']:.4f}"
         row(title, x["fit"], len(x["history"]), x["MB"], result)
     images, labels = map(str, sets.mnist_files("train"))

@@ -81,7 +81,7 @@ def mnist_files(part):
     return path(f"mnist/{part}-images-idx3-ubyte.gz"), path(f"mnist/{part}-labels-idx1-ubyte.gz")
 
 
-def mnist(part, floats=False):
+def mnist(part, *, floats=False):
     from softmaxlite.formats import read_idx
 
     X, y = map(read_idx, mnist_files(part))

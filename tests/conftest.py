@@ -23,6 +23,13 @@ def bundle_path(tmp_path_factory):
     return path
 
 
+@pytest.fixture(scope="session")
+def readable_path(tmp_path_factory):
+    path = tmp_path_factory.mktemp("bundle") / "readable.py"
+    assert main(["bundle", "--readable", "-o", str(path)]) == 0
+    return path
+
+
 @pytest.fixture(scope="session", params=["package", "bundle"])
 def lib(request):
     """The core tests run twice: on the package, and on the one-file bundle."""

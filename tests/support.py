@@ -4,11 +4,14 @@ import math
 import os
 import random
 import subprocess
+import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
+PACKAGE = ROOT / "src" / "softmaxlite"
 ENV = {**os.environ, "PYTHONPATH": str(ROOT / "src")}
 EXAMPLE = ROOT / "examples" / "example.txt"
 ANSWERS = EXAMPLE.with_suffix(".expected").read_text().split()
@@ -73,6 +76,23 @@ def runtime(name):
     if not os.environ.get("SOFTMAXLITE_RUNTIMES"):
         pytest.skip("SOFTMAXLITE_RUNTIMES is not set")
     return Path(os.environ["SOFTMAXLITE_RUNTIMES"], name).resolve(strict=True)
+
+
+def traced(action):
+    """How often each named function of the package runs, by its module and name."""
+    calls = Counter()
+
+    def count(frame, event, _):
+        module, name = frame.f_globals.get("__name__", ""), frame.f_code.co_name
+        if event == "call" and module.startswith("softmaxlite.") and not name.startswith("<"):
+            calls[module[len("softmaxlite.") :], name] += 1
+
+    sys.setprofile(count)
+    try:
+        action()
+    finally:
+        sys.setprofile(None)
+    return calls
 
 
 def defined(path):

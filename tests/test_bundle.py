@@ -1,46 +1,151 @@
-"""The file itself. Its mathematics is tested wherever a test takes `lib`."""
+"""The file itself. Its mathematics is also tested wherever a test takes `lib`."""
 
 import ast
+import base64
+import bz2
 import re
+import shutil
 import sys
-from collections import Counter
 
 import pytest
-from support import ANSWERS, EXAMPLE, run
+from support import ANSWERS, ENV, EXAMPLE, PACKAGE, defined, documents, problem, run
 
-from softmaxlite import __version__
+from softmaxlite import Model, __version__
 from softmaxlite.bundle import PUBLIC
+from softmaxlite.bundle.strip import stripped
+
+AWKWARD = '''
+"""A docstring."""
+from __future__ import annotations
+import math  # é
+import os.path as paths
+from typing import NamedTuple
+from . import linalg
+
+calls: int = 0
+sum = "not the builtin"
+TEXT = """  keeps # its
+
+    own: lines -> é"""
+
+class Point(NamedTuple):
+    """Another."""
+    x: float  # a: comment
+    y: "float" = 2.0
+
+class Base:
+    def dot(self): "Only a docstring."
+
+class Derived(Base):
+    def dot(self):
+        return super().dot()
+
+def dot(a: (int), *rest: int, scale: dict[  # why: (
+        str, int] = {"é": 3}, **more: str) -> (
+    tuple
+):
+    global calls
+    later: int
+    calls += 1
+    return math.floor(a * scale["é"]), linalg.dot([1], [2]), paths.basename("a/b"), f"{calls:>3}"
+
+RESULT = TEXT, sum, Point(x=1), Derived().dot(), dot(a=1.5), vars(Point(1).__class__)["_fields"]
+'''
+
+
+@pytest.fixture(params=["bundle_path", "readable_path"])
+def either_path(request):
+    return request.getfixturevalue(request.param)
 
 
 def test_size_and_header(bundle_path):
     text = bundle_path.read_bytes().decode("ascii")
-    assert len(text) <= 45_000
-    assert __version__ in text[:200] and "MIT" in text[:200]
-    assert not re.search(r'"""|def (save|load|get_params|__sklearn)', text)
+    assert len(text.replace("\n", "\r\n")) <= 45_000
+    assert all(word in text[:300] for word in (__version__, "MIT", "compressed", "--readable"))
 
 
-def test_the_joined_modules_define_no_name_twice(bundle_path):
-    body = ast.parse(bundle_path.read_text()).body[0].body
-    names = [getattr(node, "name", None) for node in body]
-    for node in body:
-        names += [x.asname or x.name for x in getattr(node, "names", [])]
-        names += [x.id for y in getattr(node, "targets", []) for x in getattr(y, "elts", [y])]
-    assert Counter(filter(None, names)).most_common(1)[0][1] == 1
+def test_the_default_is_the_readable_text_compressed(bundle_path, readable_path):
+    packed = "".join(bundle_path.read_text().split("'''")[1].split())
+    library, readable = bz2.decompress(base64.b85decode(packed)).decode(), readable_path.read_text()
+    assert library in readable and len(readable) - len(library) < 1000
+    assert not re.search(r'exec|eval|"""', readable)
+
+
+class WithoutProse(ast.NodeTransformer):
+    """What stripping should leave, worked out on the tree and not on the text."""
+
+    def generic_visit(self, node):
+        super().generic_visit(node)
+        if isinstance(node, ast.AnnAssign):
+            return node.value and ast.Assign([node.target], node.value, type_comment=None)
+        if isinstance(node, ast.arg):
+            node.annotation = None
+        if isinstance(node, ast.FunctionDef):
+            node.returns = None
+        is_docstring = isinstance(node, ast.Expr) and isinstance(
+            node.value.__dict__.get("value"), str
+        )
+        is_future = isinstance(node, ast.ImportFrom) and node.module == "__future__"
+        return None if is_docstring or is_future or isinstance(node, ast.Pass) else node
+
+
+def test_each_module_is_there_whole_with_nothing_renamed(readable_path):
+    def code(body):
+        return ast.dump(WithoutProse().visit(ast.Module(body, [])))
+
+    bundled = set()
+    for function in ast.parse(readable_path.read_text()).body[0].body:
+        if getattr(function, "decorator_list", None):
+            path = PACKAGE.joinpath(*function.decorator_list[0].args[0].value.split(".")[1:])
+            path = path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
+            assert code(function.body[1:]) == code(ast.parse(path.read_bytes()).body), path
+            bundled.add(path)
+    assert bundled >= {*PACKAGE.glob("fast/**/[a-z]*.py"), *PACKAGE.glob("solvers/*.py")}
+
+
+def test_stripping_leaves_no_prose():
+    text = stripped(AWKWARD, "")
+    assert not re.search("docstring|Another|comment|why|float|tuple|future", text)
+
+
+def test_a_module_may_be_written_in_any_style_and_vendored(tmp_path):
+    copy = tmp_path / "app" / "vendor" / "softmaxlite"
+    shutil.copytree(PACKAGE, copy)
+    (copy / "awkward.py").write_text(AWKWARD, "utf-8")
+    with open(copy / "__init__.py", "a") as file:
+        file.write("from .awkward import RESULT\n\nModel.result = RESULT\n")
+    options = {"cwd": tmp_path, "env": {**ENV, "PYTHONPATH": ""}}
+    show = "from {} import Model; print(ascii(Model.result))"
+    expected = run(sys.executable, "-c", show.format("app.vendor.softmaxlite"), **options)
+    run(sys.executable, "-m", "app.vendor.softmaxlite", "bundle", "-o", "single.py", **options)
+    assert run(sys.executable, "-c", show.format("single"), **options) == expected
+
+
+def test_it_takes_the_packages_very_steps(either_path):
+    """Both warm-ups, the narrow kernel and packed prediction: any one missing would show."""
+    floats, y = problem(10_000, 4, 3)
+    wide, wide_y = problem(300, 45, 3)
+    pixels = [[round(60 * x + 128) for x in row] for row in wide]
+    Bundled = defined(either_path)["Model"]
+    for X, labels in (floats, y), (pixels, wide_y), documents(400, 3000, 8), (floats[:50], y[:50]):
+        assert Bundled().fit(X, labels).predict_proba(X) == Model().fit(X, labels).predict_proba(X)
 
 
 @pytest.mark.parametrize("bom", ["", "\ufeff"])
-def test_it_solves_a_contest_in_isolation(bundle_path, write, bom):
-    path = write(bom + bundle_path.read_text(), "solution.py")
+def test_it_solves_a_contest_in_isolation(either_path, write, bom):
+    path = write(bom + either_path.read_text().replace("\n", "\r\n"), "solution.py")
     rows = bom + EXAMPLE.read_text().replace("\n", "\r\n")
     output = run(sys.executable, "-I", "-S", "-B", path, stdin=rows, cwd=path.parent)
     assert output.split() == ANSWERS and list(path.parent.iterdir()) == [path]
 
 
-def test_pasting_keeps_both_sides_names_apart(cli, write, tmp_path):
-    cli("bundle", "--no-main", "-o", tmp_path / "library.py")
+@pytest.mark.parametrize("flags", [[], ["--readable"]])
+def test_pasting_keeps_both_sides_names_apart(cli, write, tmp_path, readable_path, flags):
+    cli("bundle", "--no-main", *flags, "-o", tmp_path / "library.py")
     library = (tmp_path / "library.py").read_text()
-    inner = {x.id for x in ast.walk(ast.parse(library)) if isinstance(x, ast.Name)}
-    theirs = sorted(inner - {*PUBLIC.split(", "), "_softmaxlite", "__name__"})
+    nodes = ast.walk(ast.parse(library + readable_path.read_text()))
+    inner = {x.id for x in nodes if isinstance(x, ast.Name)}
+    theirs = sorted(inner - {*PUBLIC.split(", "), "_softmaxlite", "__name__", "print"})
     mine = " = ".join(theirs) + " = 'mine'\n"
     use = "print(Model().fit([words('a'), words('b')], [1, 2]).predict([words('b')]))\n"
     check = f"print({{{', '.join(theirs)}}})\n"

@@ -12,7 +12,7 @@ from pytest import approx
 from support import ANSWERS, ENV, EXAMPLE, run
 
 from softmaxlite import __version__
-from softmaxlite.flags import COMMANDS
+from softmaxlite.cli.flags import COMMANDS
 
 PROGRAM = [sys.executable, "-m", "softmaxlite"]
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and terminals")

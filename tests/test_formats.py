@@ -4,7 +4,6 @@ import gzip
 import io
 import random
 import struct
-from contextlib import suppress
 
 import pytest
 from support import EXAMPLE
@@ -236,12 +235,23 @@ def test_writing_then_reading_is_the_identity(seed):
 def test_a_mutated_file_gives_a_model_or_our_error(seed, write):
     draw, labels = random.Random(seed), write(idx(8, [2], [0, 1]))
     files = [content for content, _, _ in written(seed)]
-    for clean in [*files, gzip.compress(files[1]), idx(13, [2, 2], [1, 2, 3, 4])] * 8:
-        at, junk = (
-            draw.randrange(len(clean)),
-            draw.choices(b'\0\xff\n\t ",;:?#e9-.', k=draw.randrange(3)),
-        )
-        content = clean[:at] + bytes(junk) + clean[at + draw.choice([0, 1, 2, 999]) :]
-        with suppress(InputError):
+
+    def fits(content, clean):
+        try:
             data = parsed(content, labels=None if clean[0] else labels)
-            assert set(data.fit().predict(data.X)) <= set(data.y)
+            answers = data.fit().predict(data.X)
+        except InputError:
+            return False
+        assert len(answers) == len(data.y) and set(answers) <= set(data.y)
+        return True
+
+    outcomes = []
+    for clean in [*files, gzip.compress(files[1], mtime=0), idx(13, [2, 2], [1, 2, 3, 4])]:
+        assert fits(clean, clean)
+        for _ in range(8):
+            at = draw.randrange(len(clean))
+            junk = bytes(draw.choices(b'\0\xff\n\t ",;:?#e9-.', k=draw.randrange(3)))
+            outcomes.append(
+                fits(clean[:at] + junk + clean[at + draw.choice([0, 1, 2, 999]) :], clean)
+            )
+    assert set(outcomes) == {True, False}  # some harm is harmless, and some is refused

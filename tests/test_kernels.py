@@ -1,4 +1,4 @@
-"""The fast kernels against exact arithmetic and the plain one; derivatives against differences."""
+"""Kernels against exact arithmetic and the ground floor; derivatives against differences."""
 
 import random
 
@@ -7,15 +7,16 @@ from pytest import approx
 from support import flat
 
 from softmaxlite.check import check_gradient
-from softmaxlite.clock import Clock
-from softmaxlite.kernels.column import Column
-from softmaxlite.kernels.lanes import Lanes
-from softmaxlite.kernels.lists import ListKernel
-from softmaxlite.kernels.narrow import NarrowKernel
-from softmaxlite.kernels.packed import PackedKernel
-from softmaxlite.kernels.sparse import SparseKernel
-from softmaxlite.linalg import cholesky, cholesky_solve, matvec, transpose
-from softmaxlite.objective import Objective
+from softmaxlite.fast.kernels.kernel import DenseColumn, ListKernel
+from softmaxlite.fast.kernels.lanes import Lanes
+from softmaxlite.fast.kernels.narrow import NarrowKernel
+from softmaxlite.fast.kernels.packed import PackedKernel
+from softmaxlite.fast.kernels.sparse import SparseKernel
+from softmaxlite.fast.objective import FastObjective
+from softmaxlite.features.columns import Column
+from softmaxlite.linalg import Dense, Sparse, cholesky, cholesky_solve, matvec, split, transpose
+from softmaxlite.objective import Objective, Penalty
+from softmaxlite.training import Clock
 
 
 @pytest.mark.parametrize("seed", range(150))
@@ -49,54 +50,67 @@ def test_lanes_are_exact_at_their_extremes(seed):
 
 def columns_of(kind, n, draw):
     if kind == "bytes":
-        return [Column(bytearray(draw.choices([0, 3, 255], k=n)), 3, 90, 90) for _ in range(4)]
+        return [DenseColumn(bytearray(draw.choices([0, 3, 255], k=n)), 3, 90, 90) for _ in range(4)]
     floats = [[draw.gauss(0, 1) for _ in range(n)] for _ in range(3)]
     return [
-        Column(floats[0], 0.1, 1, 1),
-        Column([1.7e9 + x for x in floats[1]], 1.7e9, 1, 1),
-        Column([*floats[2][1:], 1e6 if kind == "outlier" else 0], 0, 1, 1),
-        Column(bytearray(n), -1, 1, 0),
+        DenseColumn(floats[0], 0.1, 1, 1),
+        DenseColumn([1.7e9 + x for x in floats[1]], 1.7e9, 1, 1),
+        DenseColumn([*floats[2][1:], 1e6 if kind == "outlier" else 0], 0, 1, 1),
+        DenseColumn.of_ones(n),
     ]
 
 
-def as_sparse(columns, n, clock, precise):
-    columns = [Column(column.floats(), 0, 1, 1, range(n)) for column in columns]
-    return SparseKernel(columns, n, clock, precise)
+KERNELS = [ListKernel, PackedKernel, NarrowKernel, SparseKernel]
 
 
-@pytest.mark.parametrize("fast", [PackedKernel, NarrowKernel, as_sparse])
+def objective_on(table, columns, *rest):
+    """The objective on a ground-floor table or a kernel of this kind."""
+    floats = [column.floats() for column in columns]
+    n = len(floats[0])
+    if table is Dense:
+        return Objective(Dense(floats), *rest)
+    if table is Sparse:
+        return Objective(Sparse([{i: x for i, x in enumerate(c) if x} for c in floats], n), *rest)
+    if table is SparseKernel:
+        return FastObjective(SparseKernel([Column(range(n), x) for x in floats], n, Clock()), *rest)
+    return FastObjective(table(columns, Clock(), precise=True), *rest)
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
 @pytest.mark.parametrize("kind", ["bytes", "floats", "outlier"])
 @pytest.mark.parametrize("n, classes", [(5, 1), (50, 6), (4200, 3)])
-def test_fast_kernels_agree_with_the_plain_one(fast, kind, n, classes):
+def test_kernels_agree_with_the_ground_floor(kernel, kind, n, classes):
     draw = random.Random(n)
     columns = columns_of(kind, n, draw)
-    plain, kernel = (make(columns, n, Clock(), True) for make in (ListKernel, fast))
-    weights = [[draw.gauss(0, 2) for _ in columns] for _ in range(classes)]
-    labels, shares = draw.choices(range(max(2, classes)), k=n), [1 / n] * n
-    scores = plain.scores(weights)
-    assert flat(kernel.scores(weights)) == approx(flat(scores), rel=1e-9, abs=1e-9)
-    loss, residuals = plain.loss(scores, labels, shares)
-    assert kernel.loss(scores, labels, shares)[0] == approx(loss, rel=1e-12)
-    assert flat(kernel.loss(scores, labels, shares)[1]) == approx(flat(residuals), abs=1e-15)
-    assert flat(kernel.gradient(residuals)) == approx(flat(plain.gradient(residuals)), abs=1e-9)
-    rounded, rough = kernel.rough_scores(weights, [0.1] * classes, [[0.0] * n] * classes)
-    assert flat(rough) == approx(flat(plain.scores(rounded)), rel=1e-9, abs=1e-9)
+    weights = [draw.gauss(0, 2) for _ in range(4 * classes)]
+    rest = draw.choices(range(max(2, classes)), k=n), [1 / n] * n, Penalty([0.1] * len(weights), [])
+    plain, fast = (objective_on(table, columns, *rest) for table in (Dense, kernel))
+    assert flat(fast.scores(weights)) == approx(flat(plain.scores(weights)), rel=1e-9, abs=1e-9)
+    assert fast.at(weights).value == approx(plain.at(weights).value, rel=1e-10)
+    assert fast.at(weights).gradient == approx(plain.at(weights).gradient, rel=1e-9, abs=1e-9)
+
+    rounded, scores = fast.kernel.rounded_scores(split(weights, 4)[0], 0.1, [0.0] * n)
+    assert list(scores) == approx(flat(plain.scores(rounded)), rel=1e-9, abs=1e-9)
+    update = fast.kernel.gradient_tracker()
+    for grain in 2**-10, 2**-20, 2**-15:  # residuals on the grid, so that rounding loses nothing
+        residuals = [draw.randint(-100, 100) * grain for _ in range(n)]
+        assert update(residuals, grain) == approx(plain.X.sum_of_rows(residuals), 1e-9, 1e-8)
 
 
-@pytest.mark.parametrize("make", [ListKernel, PackedKernel, as_sparse])
+@pytest.mark.parametrize("table", [Dense, Sparse, *KERNELS])
 @pytest.mark.parametrize("classes", [2, 4])
-def test_gradient_and_hessian_match_finite_differences(make, classes):
+def test_gradient_and_hessian_match_finite_differences(table, classes):
     draw, n, size = random.Random(classes), 30, 4 * (classes if classes > 2 else 1)
-    kernel = make(columns_of("floats", n, draw), n, Clock(), True)
     labels, shares = draw.choices(range(classes), k=n), [draw.random() / n for _ in range(n)]
-    objective = Objective(kernel, labels, shares, [draw.random() for _ in range(size)], [])
+    penalty = Penalty([draw.random() for _ in range(size)], [])
+    objective = objective_on(table, columns_of("floats", n, draw), labels, shares, penalty)
     weights = [draw.gauss(0, 1) for _ in range(size)]
 
     def gradient(w):
-        return objective.gradient(objective.at(w))
+        return objective.at(w).gradient
 
     assert check_gradient(lambda w: objective.at(w).value, gradient, weights) < 1e-8
-    for j, row in enumerate(objective.hessian(objective.at(weights))):
+    for j, row in enumerate(objective.hessian(weights)):
         assert check_gradient(lambda w, j=j: gradient(w)[j], lambda _, r=row: r, weights) < 1e-7
 
 

@@ -10,20 +10,25 @@ from support import B_PENALISED, B_X, B_Y, flat, problem
 FOUR = [[0], [0], [1], [1]], list("abab")
 
 
-def test_one_class(lib):
+each_storey = pytest.mark.parametrize("backend", ["lists", "packed"])
+
+
+@each_storey
+def test_one_class(lib, backend):
     with pytest.warns(lib.FitWarning, match="one class"):
-        model = lib.Model().fit([[1], [2]], ["ok", "ok"])
+        model = lib.Model(backend=backend).fit([[1], [2]], ["ok", "ok"])
     assert (model.predict([[3]]), model.predict_proba([[3]])) == (["ok"], [[1]])
 
 
-def test_weights_are_repetitions(lib):
+@each_storey
+def test_weights_are_repetitions(lib, backend):
     model = lib.Model().fit([*FOUR[0], [500]], [*FOUR[1], "a"], [3, 1, 1, 3, 0])
     assert [p[1] for p in model.predict_proba([[0], [1]])] == approx(B_PENALISED, abs=1e-9)
     X, y = problem(40, 3, 3)
     counts = [i % 4 for i in range(40)]
     repeated = [i for i, count in enumerate(counts) for _ in range(count)]
     for rows in X, [{j: x for j, x in enumerate(row) if x > -1} for row in X]:
-        weighted = lib.Model().fit(rows, y, counts)
+        weighted = lib.Model(backend=backend).fit(rows, y, counts)
         plain = lib.Model().fit([rows[i] for i in repeated], [y[i] for i in repeated])
         assert flat(weighted.coef_) == approx(flat(plain.coef_), abs=1e-8)
     assert model.score(*FOUR, [3, 1, 1, 3]) == 0.75
@@ -52,15 +57,16 @@ def test_any_sequence_is_a_row(lib, kind):
     X = [[round(60 * x + 128) for x in row] for row in X]
     plain = lib.Model(backend="lists", tol=1e-12).fit(X, y)
     expected = flat(plain.predict_proba([row])[0] for row in X)
-    model = lib.Model(tol=1e-12).fit(map(kind, X), iter(y))
+    model = lib.Model(tol=1e-12, backend="packed").fit(map(kind, X), iter(y))
     assert flat(model.predict_proba(list(map(kind, X)))) == approx(expected, abs=1e-5)
 
 
-def test_mappings_fit_as_their_dense_twins(lib):
+@each_storey
+def test_mappings_fit_as_their_dense_twins(lib, backend):
     X, y = problem(60, 3, 3)
     dense = [[a, b * (b > 1), c < 0, c >= 0] for a, b, c in X]
     rows = [{"a": a, "b": b, "c": "low" if low else "up"} for a, b, low, _ in dense]
-    model = lib.Model().fit([{k: x for k, x in row.items() if x} for row in rows], y)
+    model = lib.Model(backend=backend).fit([{k: x for k, x in row.items() if x} for row in rows], y)
     assert sorted(model.terms_) == ["a", "b", "c=low", "c=up"]
     twin = lib.Model().fit(dense, y)
     assert flat(model.predict_proba(rows)) == approx(flat(twin.predict_proba(dense)), abs=1e-9)
@@ -68,14 +74,28 @@ def test_mappings_fit_as_their_dense_twins(lib):
     assert unseen == [approx(twin.predict_proba([[1, 0, 0, 0]])[0])]
 
 
-def test_missing_cells_take_the_lower_median(lib):
+@each_storey
+@pytest.mark.parametrize("solver", ["auto", "gd"])
+def test_missing_cells_take_the_lower_median(lib, backend, solver):
     X, y = [[1], [2], [None], [3], [4], [nan]], list("aaabbb")
-    model = lib.Model(missing="median").fit(X, y)
-    filled = lib.Model().fit([[1], [2], [2], [3], [4], [2]], y)
+    model = lib.Model(missing="median", backend=backend, solver=solver).fit(X, y)
+    filled = lib.Model(solver=solver).fit([[1], [2], [2], [3], [4], [2]], y)
     assert model.coef_[0] == approx(filled.coef_[0])
     assert model.predict_proba([[None], [nan]]) == model.predict_proba([[2], [2]])
-    sparse = lib.Model(missing="median").fit([{"x": x} for (x,) in X], y)
+    sparse = lib.Model(missing="median", backend=backend, solver=solver).fit(
+        [{"x": x} for (x,) in X], y
+    )
     assert sparse.predict_proba([{"x": None}]) == [approx(model.predict_proba([[2]])[0])]
+
+
+@pytest.mark.parametrize("rows", [B_X, [{"x": x + 1} for (x,) in B_X]])
+def test_editing_an_attribute_never_changes_the_model(lib, rows):
+    model = lib.Model().fit(rows, B_Y)
+    before = model.predict_proba(rows), model.predict(rows)
+    model.coef_[0][0] += 1
+    model.intercept_[0] += 1
+    model.classes_.reverse()
+    assert (model.predict_proba(rows), model.predict(rows)) == before
 
 
 def test_words(lib):
@@ -104,8 +124,9 @@ def test_words(lib):
         ([[i] for i in range(200)], [i / 7 for i in range(200)], "not classes"),
     ],
 )
-def test_bad_data_is_located_and_the_old_model_stays(lib, X, y, message):
-    model = lib.Model().fit(B_X, B_Y)
+@each_storey
+def test_bad_data_is_located_and_the_old_model_stays(lib, backend, X, y, message):
+    model = lib.Model(backend=backend).fit(B_X, B_Y)
     before = model.predict_proba(B_X)
     with pytest.raises(lib.InputError, match=message):
         model.fit(X, list(y))

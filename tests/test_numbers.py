@@ -12,6 +12,7 @@ SOLVERS = [
     {"solver": "lbfgs", "tol": 1e-14},
     {"solver": "lbfgs", "tol": 1e-14, "backend": "packed"},
 ]
+ROUGH = [{"solver": "lbfgs"}, {"solver": "lbfgs", "backend": "packed"}]
 each_solver = pytest.mark.parametrize("how", SOLVERS, ids=str)
 each_form = pytest.mark.parametrize("form", [list, lambda X: [dict(enumerate(x)) for x in X]])
 
@@ -47,11 +48,11 @@ def test_units_and_offsets_change_nothing(lib, how, form, scale, offset):
         assert chances(model, X[3:5]) == approx(expected, abs=2e-7)
 
 
-@pytest.mark.parametrize("how", [*SOLVERS, {"solver": "lbfgs"}], ids=str)
+@pytest.mark.parametrize("how", [*SOLVERS, *ROUGH], ids=str)
 @each_form
 def test_one_outlier(lib, how, form):
     X, y = form([*B_X, [1e9]]), [*B_Y, "b"]
-    close = 1e-4 if how != {"solver": "lbfgs"} else 1e-2
+    close = 1e-4 if how not in ROUGH else 1e-2
     free = lib.Model(inf, **how).fit(X, y)
     assert free.loss(X, y) == approx(0.4999, abs=close)
     assert chances(free, X[3:5]) == approx([0.25, 0.75], abs=close)
@@ -82,7 +83,7 @@ def test_a_column_twice(lib, how):
     assert chances(model, [[0, 0], [1, 1]]) == approx([0.25, 0.75], abs=2e-7)
 
 
-@pytest.mark.parametrize("how", [*SOLVERS, {"solver": "lbfgs"}], ids=str)
+@pytest.mark.parametrize("how", [*SOLVERS, *ROUGH], ids=str)
 @pytest.mark.parametrize(
     "x, y",
     [

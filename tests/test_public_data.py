@@ -63,7 +63,7 @@ def test_files_train_as_they_are(data, evaluated, name, flags, rows, classes, fl
 
 
 def test_text_messages(data, evaluated, write):
-    lines = (data / "text/SMSSpamCollection").read_bytes().splitlines(True)
+    lines = (data / "text/SMSSpamCollection").read_bytes().splitlines(keepends=True)
     training, held = write(b"".join(lines[:4000]), "a"), write(b"".join(lines[4000:]), "b")
     result = evaluated([training, "--label", 1, "--text", 2], [held])
     assert sum(result["support"]) == 1574 and result["accuracy"] == approx(0.983, abs=0.005)

@@ -11,9 +11,9 @@ from support import ANSWERS, ENV, EXAMPLE, ROOT, run, runtime
 
 PROBE = ROOT / "tests" / "probe.py"
 ALLOWED = """
-__future__ argparse array ast bisect builtins collections contextlib copy csv functools gzip heapq
-html io itertools json keyword math operator os pkgutil random re struct sys time types typing
-unicodedata warnings zlib
+__future__ abc argparse array ast base64 bisect bz2 collections contextlib csv functools gzip heapq
+html importlib io itertools json math operator os pkgutil random re struct symtable sys time
+tokenize types typing unicodedata warnings zlib
 """.split()
 PYODIDE = """
 const [folder, source, probe] = process.argv.slice(1);
@@ -36,8 +36,10 @@ def test_imports_stay_within_the_list():
 
 def test_the_import_loads_only_what_model_needs():
     loaded = run(sys.executable, "-S", "-c", "import softmaxlite, sys; print(*sys.modules)").split()
-    extras = "bundle check cli export formats inference metrics report selection storage".split()
-    assert not {"json", "argparse", *(f"softmaxlite.{name}" for name in extras)} & set(loaded)
+    extras = "bundle check cli export fast formats inference metrics report selection storage"
+    assert not {"json", "argparse", *(f"softmaxlite.{name}" for name in extras.split())} & set(
+        loaded
+    )
 
 
 @pytest.fixture(scope="module")

@@ -16,18 +16,21 @@ def test_folds_are_stratified_and_seeded():
         assert [y for y, x in zip(labels, folds) if x == fold] == [0] * 10 + [1] * 2
 
 
+@pytest.mark.parametrize("backend", ["lists", "packed"])
 @pytest.mark.parametrize("sparse", [False, True])
 @pytest.mark.parametrize("options", [{}, {"l1_ratio": 0.5}, {"class_weight": "balanced"}])
-def test_the_path_equals_cold_fits_that_never_saw_the_held_rows(sparse, options):
+def test_the_path_equals_cold_fits_that_never_saw_the_held_rows(backend, sparse, options):
     X, y = documents(90, 15, 3) if sparse else problem(90, 4, 3, noise=2)
     folds, Cs, losses = stratified_folds(y, 3, 0), [0.1, 1, 10], []
 
-    def part(fold, held):
+    def part(fold, *, held):
         return zip(*[(x, k) for x, k, at in zip(X, y, folds) if (at == fold) == held])
 
     for C in Cs:
-        model = Model(C, tol=1e-13, **options)
-        each = [model.fit(*part(fold, False)).loss(*part(fold, True)) for fold in range(3)]
+        model = Model(C, tol=1e-13, backend=backend, **options)
+        each = [
+            model.fit(*part(fold, held=False)).loss(*part(fold, held=True)) for fold in range(3)
+        ]
         losses.append(sum(each) / 3)
     scores = cross_val_score(model, X, y, cv=3, scoring="neg_log_loss")
     assert [-x for x in scores] == approx(each, rel=1e-5)

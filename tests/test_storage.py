@@ -2,8 +2,6 @@
 
 import errno
 import json
-import random
-from contextlib import suppress
 from math import inf
 
 import pytest
@@ -25,7 +23,7 @@ def test_a_loaded_model_is_the_same_to_the_bit(tmp_path, labels, sparse):
     model.fit(X, [labels[k] for k in y]).save(tmp_path / "model")
     loaded = Model.load(tmp_path / "model")
     assert loaded.predict_proba(X) == model.predict_proba(X)
-    for name in vars(model).keys() - {"_predictor"}:
+    for name in vars(model).keys() - {"_fitted"}:
         assert repr(getattr(loaded, name)) == repr(getattr(model, name))
 
 
@@ -77,17 +75,44 @@ def test_damage_is_named(write, damage, message):
         Model.load(write(damage(VERSION_1.read_text("utf-8"))))
 
 
-@pytest.mark.parametrize("seed", range(20))
-def test_a_mutated_model_predicts_or_gives_our_error(write, seed):
-    draw = random.Random(seed)
-    for _ in range(50):
-        holder = fields = json.loads(VERSION_1.read_text("utf-8"))
-        while True:
-            key = draw.choice(list(holder) if isinstance(holder, dict) else range(len(holder)))
-            if not (isinstance(holder[key], (list, dict)) and holder[key] and draw.random() < 0.7):
-                break
-            holder = holder[key]
-        holder[key] = draw.choice([None, True, -1, 10**400, 1e308, inf, "", "x", [], [[]], {}])
-        with suppress(InputError):
-            model = Model.load(write(json.dumps(fields)))
-            assert sum(model.predict_proba([{"size": 9, "colour": "red"}])[0]) == approx(1)
+def places_in(holder, path=()):
+    """The path to every value in some JSON, at any depth."""
+    for key in holder if isinstance(holder, dict) else range(len(holder)):
+        yield (*path, key)
+        if isinstance(holder[key], (list, dict)):
+            yield from places_in(holder[key], (*path, key))
+
+
+def loads_with(write, place, value):
+    """Whether the model still loads with this value there. If it does, it must work."""
+    holder = fields = json.loads(VERSION_1.read_text("utf-8"))
+    for key in place[:-1]:
+        holder = holder[key]
+    holder[place[-1]] = value
+    try:
+        model = Model.load(write(json.dumps(fields)))
+    except InputError as error:
+        assert "cannot be loaded as a model" in str(error)
+        return False
+    assert sum(model.predict_proba([{}])[0]) == approx(1)
+    return True
+
+
+@pytest.mark.parametrize("value", [None, True, -1, 10**400, 1e300, inf, "", "x", [], [[]], {}])
+def test_a_mutated_model_loads_only_if_it_still_makes_sense(write, value):
+    fields = json.loads(VERSION_1.read_text("utf-8"))
+    loaded = {place: loads_with(write, place, value) for place in places_in(fields)}
+    is_number = value in (-1, 1e300)
+    for place in (
+        ("centres", 0),
+        ("spreads", 3),
+        ("weights", 1, 2),
+        ("biases", 2),
+        ("history", 0, 1),
+    ):
+        assert loaded[place] == is_number
+    assert loaded["classes", 0] == (is_number or value in (True, 10**400, "", "x"))
+    assert loaded["fill",] == (value is True) and loaded["layout",] == (value is None)
+    assert not any(
+        loaded[name,] for name in ("format", "version", "terms", "weights", "stop_reason")
+    )

@@ -10,10 +10,9 @@ from pytest import approx
 from support import ANSWERS, EXAMPLE, documents, flat, objective, problem
 
 import softmaxlite
-from softmaxlite.clock import Clock
 from softmaxlite.formats import read_contest
-from softmaxlite.problem import Problem
-from softmaxlite.solvers.dual import dual_ascent, suits_dual
+
+each_storey = pytest.mark.parametrize("backend", ["lists", "packed"])
 
 
 def test_the_contest_example(lib):
@@ -30,7 +29,7 @@ def test_generated_contests(lib, classes):
     assert lib.Model().fit(X[300:], y[300:]).score(X[:300], y[:300]) > 0.88
 
 
-def test_descent_takes_one_path_on_both_kernels(lib):
+def test_descent_takes_one_path_on_both_storeys(lib):
     X, y = problem(100, 4, 3)
     a, b = (lib.Model(inf, solver="gd", backend=x).fit(X, y) for x in ("lists", "packed"))
     assert [step.objective for step in a.history_] == approx([x.objective for x in b.history_])
@@ -61,21 +60,23 @@ def awkward(kind):
     return X, y
 
 
+@each_storey
 @pytest.mark.parametrize("kind", ["long", "scales", "outliers", "rare", "sorted", "periodic"])
-def test_converged_and_the_objective_are_true(lib, kind):
+def test_converged_and_the_objective_are_true(backend, kind):
     X, y = awkward(kind)
-    model = lib.Model(standardize=False, solver="lbfgs").fit(X, y)
+    model = softmaxlite.Model(standardize=False, solver="lbfgs", backend=backend).fit(X, y)
     best = softmaxlite.Model(standardize=False, solver="newton").fit(X, y)
     reached = objective(model.coef_, model.intercept_, X, y)
     assert model.converged_ and model.history_[-1].objective == approx(reached, rel=1e-6)
     assert reached == approx(objective(best.coef_, best.intercept_, X, y), rel=2e-3)
 
 
+@each_storey
 @pytest.mark.parametrize("classes", [2, 5])
 @pytest.mark.parametrize("l1_ratio", [0, 0.5, 1])
-def test_wide_sparse_rows_meet_the_conditions_for_an_optimum(lib, classes, l1_ratio):
+def test_wide_sparse_rows_meet_the_conditions_for_an_optimum(lib, backend, classes, l1_ratio):
     X, y = documents(200, 500, classes)
-    model = lib.Model(standardize=False, l1_ratio=l1_ratio, tol=1e-12).fit(X, y)
+    model = lib.Model(standardize=False, l1_ratio=l1_ratio, backend=backend, tol=1e-12).fit(X, y)
     chances = model.predict_proba(X)
     for k, weights in enumerate(model.coef_, classes == 2):
         residuals = [p[k] - (label == k) for p, label in zip(chances, y)]
@@ -86,39 +87,39 @@ def test_wide_sparse_rows_meet_the_conditions_for_an_optimum(lib, classes, l1_ra
     assert (flat(model.coef_).count(0) > len(model.terms_) / 2) == (l1_ratio > 0)
 
 
-@pytest.mark.parametrize("kind", ["plain", "weighted", "signed", "no intercept", "outlier"])
-def test_the_dual_warm_up_alone_nears_the_optimum(kind):
-    X, y = documents(80, 400, 5)
-    X[0] = {}
-    if kind == "signed":
-        X = [{word: x * (-1.3) ** len(word) for word, x in row.items()} for row in X]
-    if kind == "outlier":
-        X[1]["w0"] = 1e30
-    model = softmaxlite.Model(fit_intercept=kind != "no intercept", tol=1e-10)
-    weights = [1 + 9 * (i % 3 == 0 and kind == "weighted") for i in range(80)]
-    target = Problem(model, model._examples(X, y, weights, None), Clock()).objective(1.0)
-    found = [target.at(w).value for w in dual_ascent(target, 1e-5)] if suits_dual(target) else []
-    if kind == "outlier":  # fixed point cannot span it, so the whole fit is left to L-BFGS
-        assert not found
-    else:
-        assert found == [approx(model.fit(X, y, weights).history_[-1].objective, rel=2e-3)]
-
-
 @pytest.mark.parametrize("solver", ["gd", "newton", "lbfgs"])
-def test_max_iter_and_callback(lib, solver):
+@each_storey
+def test_max_iter_and_callback(lib, solver, backend):
     X, y = problem(100, 4, 3)
+    options = {"solver": solver, "backend": backend}
     with pytest.warns(lib.FitWarning, match="max_iter"):
-        model = lib.Model(solver=solver, max_iter=2).fit(X, y)
-    assert (model.stop_reason_, model.converged_, model.n_iter_) == ("max_iter", False, 2)
+        short = lib.Model(max_iter=2, **options).fit(X, y)
+    assert (short.stop_reason_, short.converged_, short.n_iter_) == ("max_iter", False, 2)
     steps = []
-    model = lib.Model(solver=solver).fit(X, y, callback=lambda x: steps.append(x) or len(steps) > 2)
+    model = lib.Model(**options).fit(X, y, callback=lambda x: steps.append(x) or len(steps) > 2)
     assert (model.stop_reason_, model.history_) == ("callback", steps)
     assert [step.iteration for step in steps] == [1, 2, 3]
+    assert (steps[1].coef, steps[1].intercept) == (short.coef_, short.intercept_)
+    assert (steps[2].coef, steps[2].intercept) == (model.coef_, model.intercept_)
+    assert not hasattr(model.history_[0], "coef")
 
 
-def test_validation_keeps_the_best_weights(lib):
+@pytest.mark.parametrize("solver", ["gd", "newton"])
+def test_a_callback_cannot_spoil_the_fit(solver):
+    def scribble(step):
+        step.coef[0][0] = step.intercept[0] = 1e9
+
+    X, y = problem(30, 2, 3)
+    watched, alone = (
+        softmaxlite.Model(solver=solver).fit(X, y, callback=x) for x in (scribble, None)
+    )
+    assert (watched.coef_, watched.intercept_) == (alone.coef_, alone.intercept_)
+
+
+@each_storey
+def test_validation_keeps_the_best_weights(lib, backend):
     X, y = problem(140, 20, 2, noise=6)
-    options = {"C": 1e4, "solver": "lbfgs"}
+    options = {"C": 1e4, "solver": "lbfgs", "backend": backend}
     model = lib.Model(**options).fit(X[:40], y[:40], validation=(X[40:], y[40:]))
     assert model.stop_reason_ == "validation" and not model.converged_
     losses = [
@@ -137,21 +138,47 @@ def test_time_limit_gives_a_model_wherever_it_strikes(monkeypatch, solver, spars
     X, y = documents(600, 20, 3) if sparse else problem(600, 4, 3, noise=0.2)
     for limit in [1, 100, 3000, 10_000, 30_000]:
         ticks = count()
-        monkeypatch.setattr("softmaxlite.clock.perf_counter", ticks.__next__)
+        monkeypatch.setattr("softmaxlite.training.perf_counter", ticks.__next__)
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")
-            model = softmaxlite.Model(solver=solver, time_limit=limit).fit(X, y)
+            model = softmaxlite.Model(solver=solver, backend="packed", time_limit=limit).fit(X, y)
         assert model.stop_reason_ == ("time_limit" if caught else "converged")
         assert next(ticks) <= limit + 10
         assert model.classes_ == [0, 1, 2] and len(model.predict(X)) == 600
     assert model.score(X, y) > 0.6 or solver == "gd"  # whose start is random
 
 
+def test_on_the_ground_floor_time_limit_is_one_more_stop_rule(monkeypatch):
+    X, y = problem(100, 4, 3)
+    monkeypatch.setattr("softmaxlite.training.perf_counter", count().__next__)
+    with pytest.warns(softmaxlite.FitWarning, match="time_limit"):
+        limited = softmaxlite.Model(time_limit=6).fit(X, y)
+    with pytest.warns(softmaxlite.FitWarning, match="max_iter"):
+        counted = softmaxlite.Model(max_iter=limited.n_iter_).fit(X, y)
+    assert limited.n_iter_ > 1 and limited.coef_ == counted.coef_
+
+
+@pytest.mark.parametrize("solver", ["newton", "lbfgs"])
+@pytest.mark.parametrize("options", [{"l1_ratio": 0.5}, {"C": inf}, {}], ids=str)
+def test_a_deadline_strikes_within_an_iteration_of_any_kind(monkeypatch, solver, options):
+    X, y = problem(400, 5, 3, noise=3)
+    ticks = count()
+    monkeypatch.setattr("softmaxlite.training.perf_counter", ticks.__next__)
+    model = softmaxlite.Model(solver=solver, backend="packed", time_limit=1e9, **options)
+    needed = model.fit(X[:100], y[:100], validation=(X[100:], y[100:])).history_[-1].seconds
+    assert needed > 100 * model.n_iter_  # it looks at the clock often
+    for limit in 0.3 * needed, 0.6 * needed, 0.9 * needed:
+        began = next(ticks)
+        with pytest.warns(softmaxlite.FitWarning, match="time_limit"):
+            model.set_params(time_limit=limit).fit(X[:100], y[:100], validation=(X[100:], y[100:]))
+        assert next(ticks) - began <= limit
+
+
 def test_a_sample_too_large_for_the_time_leaves_the_smaller_samples_model(monkeypatch):
     """The fake clock stands still for the first set-up, so the next sample is far too bold."""
     X, y = documents(800, 3000, 10)
     for limit in [0.07, 0.1, 0.15]:
-        monkeypatch.setattr("softmaxlite.clock.perf_counter", count(0, 1e-5).__next__)
+        monkeypatch.setattr("softmaxlite.training.perf_counter", count(0, 1e-5).__next__)
         with pytest.warns(softmaxlite.FitWarning):
             model = softmaxlite.Model(time_limit=limit).fit(X, y)
         assert model.score(X, y) > 0.25  # guessing scores 0.1
@@ -163,3 +190,13 @@ def test_an_ample_time_limit_changes_nothing_though_a_class_is_rare(backend, n, 
     X, y = [[i] for i in range(n)], [i % period == 0 for i in range(n)]
     limited, free = (softmaxlite.Model(time_limit=x, backend=backend).fit(X, y) for x in (60, None))
     assert (limited.coef_, limited.intercept_) == (free.coef_, free.intercept_)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_textbook_lbfgs_waits_for_a_signal_hidden_between_two_near_twins(seed):
+    draw = random.Random(seed)
+    pairs = [(draw.gauss(0, 1), draw.gauss(0, 1)) for _ in range(60)]
+    X = [[level, level + signal / 1000] for level, signal in pairs]
+    y = [level + signal + draw.gauss(0, 1) > 0 for level, signal in pairs]
+    found, best = (softmaxlite.Model(inf, solver=x).fit(X, y) for x in ("lbfgs", "newton"))
+    assert found.converged_ and found.loss(X, y) == approx(best.loss(X, y), rel=1e-3)

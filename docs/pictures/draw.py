@@ -4,7 +4,8 @@ import random
 from math import inf
 from pathlib import Path
 
-from softmaxlite import Model, charts, sigmoid
+from softmaxlite import Model, sigmoid
+from softmaxlite.report import charts
 
 
 def pictures():

@@ -1,9 +1,9 @@
 """Logistic regression, binary and multinomial, in pure Python."""
 
 from .errors import FitWarning, InputError
+from .features.text import words
 from .model import Model
 from .softmax import sigmoid, softmax
-from .text import words
 
 __version__ = "0.1.0"
 __all__ = ["FitWarning", "InputError", "Model", "sigmoid", "softmax", "words"]

@@ -1,4 +1,4 @@
-"""The one error and the one warning that softmaxlite gives."""
+"""What can go wrong."""
 
 
 class InputError(ValueError):
@@ -7,3 +7,7 @@ class InputError(ValueError):
 
 class FitWarning(UserWarning):
     """A model was fitted, but it may not be the one you hoped for."""
+
+
+class OutOfTime(Exception):
+    """`time_limit` has passed. It never reaches a caller, who gets the best model so far."""

@@ -7,23 +7,23 @@ from __future__ import annotations
 
 from math import ceil, hypot, inf, log2
 from os import PathLike
-from typing import Any, Iterable
+from typing import Any, Callable, Iterable
 
 from . import __version__
-from .arrays import for_model
-from .clock import Clock
+from .door import score_rows
 from .errors import InputError
-from .features import read_rows
+from .features.arrays import rows_to_predict
+from .features.rows import numbered_names, term_title
+from .features.text import words
 from .files import write_whole
+from .fitted import Fitted, Predictor, for_each_class, likeliest
 from .linalg import Vector, transpose
-from .model import Model
-from .predictor import Predictor
-from .softmax import class_scores
-from .text import words
+from .model import Model, fitted_of
 
 __all__ = ["write_predictor"]
 
 BASE, ZERO = 87, 40  # digits are the characters from "(" to "~", among which is no quote
+PRECISIONS = None, 3, 2, 1  # digits for each weight, best first; None is a float's own
 
 DECODE = """
 def _weights(j):
@@ -99,87 +99,99 @@ def write_predictor(
     To fit `max_bytes`, the weights are rounded, and then the least useful terms are dropped.
     If rows `X` are given, the result says how many of them the file answers as the model does.
     """
-    fitted = model._fitted()
-    by_term = transpose(fitted.weights)
+    fitted = fitted_of(model)
+    by_term = transpose(fitted.predictor.weights)
     useful = [j for j, weights in enumerate(by_term) if any(weights)]
-    useful.sort(key=lambda j: -hypot(*by_term[j]) * fitted.spreads[j])
-    budget = inf if max_bytes is None else max_bytes
+    useful.sort(key=lambda j: -hypot(*by_term[j]) * fitted.predictor.spreads[j])
 
-    def source(count: int, digits: int) -> str:
-        return _source(model, {j: by_term[j] for j in sorted(useful[:count])}, digits)
+    def source(count: int, digits: int | None) -> str:
+        return _source(fitted, {j: by_term[j] for j in sorted(useful[:count])}, digits)
 
-    count = len(useful)
-    for digits in (0, 3, 2, 1):
-        text = source(count, digits)
-        if len(text) <= budget:
-            break
-    else:
-        least = min(len(source(min(count, 1), digits)) for digits in (0, 1))
-        if least > budget:
-            raise InputError(f"{budget:,} bytes are too few: this model needs at least {least:,}")
-        digits = 1 if len(source(1, 1)) <= budget else 0
-        count, too_many = 1, count
-        while too_many - count > 1:
-            middle = (count + too_many) // 2
-            fits = len(source(middle, digits)) <= budget
-            count, too_many = (middle, too_many) if fits else (count, middle)
-        text = source(count, digits)
+    count, digits = _most_that_fits(source, len(useful), inf if max_bytes is None else max_bytes)
+    text = source(count, digits)
 
     precision = f"quantised to {digits * log2(BASE):.0f} bits" if digits else "at full precision"
     pruned = f", and pruned the {len(useful) - count:,} weakest" if count < len(useful) else ""
     notice = f"wrote {len(text):,} bytes: kept {count:,} terms, {precision}{pruned}"
     if X is not None:
-        kept = {j: _quantised(by_term[j], digits)[0] for j in useful[:count]}
-        notice += f"; agrees with the full model on {_agreement(model, kept, X):.2%} of the rows"
+        kept = {j: by_term[j] for j in useful[:count]}
+        if digits:
+            kept = {j: _quantised(weights, digits)[0] for j, weights in kept.items()}
+        agreement = _agreement(fitted, kept, X, model.backend)
+        notice += f"; agrees with the full model on {agreement:.2%} of the rows"
     write_whole(path, text.encode("ascii"))
     return notice
 
 
-def _source(model: Model, kept: dict[int, Vector], digits: int) -> str:
-    fitted, classes = model._fitted(), model._classes
-    if not fitted.positional:  # numbers first, then categories
-        kept = dict(sorted(kept.items(), key=lambda item: fitted.terms[item[0]][1] is not None))
-    centres = (f"{i}:{fitted.centres[j]!r}" for i, j in enumerate(kept) if fitted.centres[j])
+def _most_that_fits(
+    source: Callable[[int, int | None], str], n_terms: int, budget: float
+) -> tuple[int, int | None]:
+    """How many terms to keep, and with how many digits. Digits are given up first."""
+    for digits in PRECISIONS:
+        if len(source(n_terms, digits)) <= budget:
+            return n_terms, digits
+    least = min(len(source(min(n_terms, 1), digits)) for digits in (None, 1))
+    if least > budget:
+        raise InputError(f"{budget:,} bytes are too few: this model needs at least {least:,}")
+    digits = 1 if len(source(1, 1)) <= budget else None  # the decoder may cost more than it saves
+    count, too_many = 1, n_terms
+    while too_many - count > 1:
+        middle = (count + too_many) // 2
+        if len(source(middle, digits)) <= budget:
+            count = middle
+        else:
+            too_many = middle
+    return count, digits
+
+
+def _source(fitted: Fitted, kept: dict[int, Vector], digits: int | None) -> str:
+    predictor = fitted.predictor
+    if not predictor.positional:  # numbers first, then categories
+        kept = dict(sorted(kept.items(), key=lambda item: predictor.terms[item[0]][1] is not None))
+    centres = [predictor.centres[j] for j in kept]
+    listed_centres = (f"{i}:{centre!r}" for i, centre in enumerate(centres) if centre)
     lines = [
         f"# From softmaxlite {__version__}. Call predict(row) or predict_proba(row).",
-        f"CLASSES = {_literal(tuple(classes))}",
-        f"BIASES = {_literal(tuple(fitted.biases))}",
-        f"CENTRES = {{{','.join(centres)}}}",
+        f"CLASSES = {_literal(tuple(fitted.classes))}",
+        f"BIASES = {_literal(tuple(predictor.biases))}",
+        f"CENTRES = {{{','.join(listed_centres)}}}",
     ]
     if digits:
         codes = b"".join(_quantised(weights, digits)[1] for weights in kept.values())
-        stride, half = 2 + digits * len(fitted.weights), BASE**digits // 2
-        lines += [f"CODES = {codes!r}", DECODE.format(stride=stride, digits=digits, half=half)]
+        stride = 2 + digits * len(predictor.weights)
+        decode = DECODE.format(stride=stride, digits=digits, half=BASE**digits // 2)
+        lines += [f"CODES = {codes!r}", decode]
     else:
         rows = "".join(f"{_literal(tuple(weights))},\n" for weights in kept.values())
         lines += [f"WEIGHTS = (\n{rows})", LOOK_UP]
-    missing = "continue" if fitted.fill else 'raise ValueError("a value is missing")'
-    predict = PREDICT.format(missing=missing, base="[0.0] + " * (len(classes) == 2))
-    return "\n".join([*lines, _row_reader(model, list(kept))]) + predict
+    predict = PREDICT.format(
+        missing="continue" if predictor.fill else 'raise ValueError("a value is missing")',
+        base="[0.0] + " if len(fitted.classes) == 2 else "",
+    )
+    return "\n".join([*lines, _row_reader(fitted, list(kept))]) + predict
 
 
-def _row_reader(model: Model, kept: list[int]) -> str:
+def _row_reader(fitted: Fitted, kept: list[int]) -> str:
     """The source of `_cells(row)`, which yields each kept term's number and value."""
-    fitted = model._fitted()
-    terms, width = [fitted.terms[j] for j in kept], len(fitted.terms)
-    constants, body, helper = [], "", ""
-    if not fitted.positional or model.terms_ != [f"x{j}" for j in range(width)]:
+    predictor = fitted.predictor
+    terms = [predictor.terms[j] for j in kept]
+    width = len(predictor.terms)
+    constants = []
+    body = helper = ""
+    if not predictor.positional or list(map(term_title, predictor.terms)) != numbered_names(width):
         names = [name for name, level in terms if level is None]
         levels = [f"{_literal(term)}:{i}" for i, term in enumerate(terms) if term[1] is not None]
         listed = _literal(tuple(names))
-        if names and all(isinstance(name, str) and " " not in name for name in names):
-            listed = f'{_literal(" ".join(names))}.split(" ")'
-            if not (fitted.positional or model._layout) or _has_text(model):
-                helper = WORDS.format(marks=_literal(_marks(names)))
+        single_words = [name for name in names if isinstance(name, str) and " " not in name]
+        if names and single_words == names:
+            listed = f'{_literal(" ".join(single_words))}.split(" ")'
+            if _may_count_words(fitted):
+                helper = WORDS.format(marks=_literal(_marks(single_words)))
         constants.append(f"NAMES = {{name: j for j, name in enumerate({listed})}}")
         constants.append(f"LEVELS = {{{','.join(levels)}}}")
         body = MAPPING
-    if fitted.positional:
-        used = set(kept)
-        mask = "".join("01"[j in used] for j in range(width))
-        columns = [_literal(tuple(kept)), f'[j for j, x in enumerate("{mask}") if x == "1"]']
-        columns += [f"range({width})"] * (len(kept) == width)
-        constants.append(f"COLUMNS = {min(columns, key=len)}")
+    if predictor.positional:
+        constants.append(f"COLUMNS = {_shortest_listing(kept, width)}")
         if body:
             indented = body.replace("\n    ", "\n        ")
             body = f'\n    if hasattr(row, "items"):{indented}        return'
@@ -187,8 +199,20 @@ def _row_reader(model: Model, kept: list[int]) -> str:
     return "\n".join(constants) + f"\n\ndef _cells(row):{body}{helper}"
 
 
-def _has_text(model: Model) -> bool:
-    return bool(model._layout and model._layout.named("text"))
+def _shortest_listing(kept: list[int], width: int) -> str:
+    used = set(kept)
+    mask = "".join("1" if j in used else "0" for j in range(width))
+    listings = [_literal(tuple(kept)), f'[j for j, x in enumerate("{mask}") if x == "1"]']
+    if len(kept) == width:
+        listings.append(f"range({width})")
+    return min(listings, key=len)
+
+
+def _may_count_words(fitted: Fitted) -> bool:
+    """A file's layout says so. Of a model fitted in Python, we know only that it took mappings."""
+    if fitted.layout:
+        return bool(fitted.layout.named("text"))
+    return not fitted.predictor.positional
 
 
 def _marks(names: Iterable[str]) -> str:
@@ -199,8 +223,6 @@ def _marks(names: Iterable[str]) -> str:
 
 def _quantised(weights: Vector, digits: int) -> tuple[Vector, bytes]:
     """One term's weights as DECODE will see them, and their codes."""
-    if not digits:
-        return weights, b""
     half, middle = BASE**digits // 2, BASE**2 // 2
     exponent = max(-middle, ceil(4 * (log2(max(map(abs, weights))) - log2(half))))
     if exponent > middle:
@@ -213,24 +235,34 @@ def _quantised(weights: Vector, digits: int) -> tuple[Vector, bytes]:
     return [level * scale for level in levels], bytes(code + ZERO for code in codes)
 
 
-def _agreement(model: Model, kept: dict[int, Vector], X: Any) -> float:
-    full = model._fitted()
+def _agreement(fitted: Fitted, kept: dict[int, Vector], X: object, backend: str) -> float:
+    full = fitted.predictor
     zeros = [0.0] * len(full.weights)
-    weights = transpose(kept.get(j, zeros) for j in range(len(full.terms))) or full.weights
     small = Predictor(
-        full.terms, full.centres, full.spreads, weights, full.biases, full.positional, full.fill
+        full.terms,
+        full.centres,
+        full.spreads,
+        transpose(kept.get(j, zeros) for j in range(len(full.terms))) or full.weights,
+        full.biases,
+        positional=full.positional,
+        fill=full.fill,
     )
-    rows, sparse = read_rows(for_model(X, full))
-    if not rows:
+    rows = rows_to_predict(X, full.terms, positional=full.positional)
+    if not rows.items:
         raise InputError("there are no rows to measure agreement on")
-    ours, theirs = (map(class_scores, x.scores(rows, sparse, Clock())) for x in (small, full))
-    return sum(a.index(max(a)) == b.index(max(b)) for a, b in zip(ours, theirs)) / len(rows)
+
+    def answers(predictor: Predictor) -> Iterable[int]:
+        scores = score_rows(predictor, rows, backend)
+        return map(likeliest, for_each_class(scores, len(fitted.classes)))
+
+    return sum(1 for a, b in zip(answers(small), answers(full)) if a == b) / len(rows.items)
 
 
-def _literal(value: Any) -> str:
+def _literal(value: object) -> str:
     """ASCII source for a value. A subclass's own `repr` is never trusted."""
     if isinstance(value, tuple):
-        return f"({','.join(map(_literal, value))}{',' * (len(value) == 1)})"
+        items = ",".join(map(_literal, value))
+        return f"({items},)" if len(value) == 1 else f"({items})"
     if value is None or isinstance(value, bool):
         return repr(value)
     if isinstance(value, str):

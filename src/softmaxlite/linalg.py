@@ -1,16 +1,20 @@
 """Vectors and matrices as lists. A matrix is a list of its rows.
 
-Reading order: this file, softmax.py, objective.py, solvers/descent.py.
+Reading order: this file, softmax.py, objective.py, scaling.py, solvers/newton.py,
+solvers/search.py, training.py. They hold all the mathematics of a small fit.
 """
 
 from __future__ import annotations
 
 from math import inf, sqrt
 from operator import mul
-from typing import Iterable, List, Sequence
+from typing import Dict, Iterable, List, Sequence
 
 Vector = List[float]
 Matrix = List[Vector]
+SparseVector = Dict[int, float]  # from place to value; a place that is not listed holds 0
+
+ROUNDING_ERROR = 1e-12  # the share of a number that thousands of operations on floats can lose
 
 
 def dot(a: Iterable[float], b: Iterable[float]) -> float:
@@ -31,6 +35,15 @@ def add_scaled(a: Iterable[float], t: float, b: Iterable[float]) -> Vector:
     return [x + t * y for x, y in zip(a, b)]
 
 
+def times(a: Iterable[float], b: Iterable[float]) -> Vector:
+    """a[i] * b[i], for each i.
+
+    >>> times([1, 2], [3, 4])
+    [3, 8]
+    """
+    return list(map(mul, a, b))
+
+
 def matvec(matrix: Iterable[Sequence[float]], vector: Sequence[float]) -> Vector:
     """A matrix times a vector: one dot product for each row.
 
@@ -49,14 +62,96 @@ def transpose(matrix: Iterable[Sequence[float]]) -> Matrix:
     return [list(column) for column in zip(*matrix)]
 
 
+def split(flat: Vector, width: int) -> Matrix:
+    """One long vector, cut into rows.
+
+    >>> split([1, 2, 3, 4], 2)
+    [[1, 2], [3, 4]]
+    """
+    return [flat[start : start + width] for start in range(0, len(flat), width)]
+
+
+class Dense:
+    """A table of data, X, and the three products that training takes with it.
+
+    >>> X = Dense(columns=[[1, 3], [2, 4]])
+    >>> X.products([[10, 1]]), X.sum_of_rows([1, -1])
+    ([[12], [34]], [-2, -2])
+    >>> X.sum_of_squares([10, 0])
+    [[10, 20], [20, 40]]
+    """
+
+    def __init__(self, columns: Matrix) -> None:
+        self.columns = columns
+        self.rows = transpose(columns)
+
+    def products(self, W: Matrix) -> Matrix:
+        """W x, for each row x."""
+        return [matvec(W, x) for x in self.rows]
+
+    def sum_of_rows(self, amounts: Vector) -> Vector:
+        """The sum of amounts[i] times row i."""
+        return matvec(self.columns, amounts)
+
+    def sum_of_squares(self, amounts: Vector) -> Matrix:
+        """The sum of amounts[i] times x_i x_i^T. It is symmetric, so half is a copy."""
+        lower = [
+            matvec(self.columns[: j + 1], times(amounts, column))
+            for j, column in enumerate(self.columns)
+        ]
+        return [row + [later[j] for later in lower[j + 1 :]] for j, row in enumerate(lower)]
+
+    def column(self, j: int) -> Vector:
+        return self.columns[j]
+
+
+class Sparse:
+    """The same, for a table that is mostly zeros, such as counts of words. Zeros cost nothing.
+
+    >>> X = Sparse(columns=[{0: 1}, {0: 2, 1: 4}], n_rows=2)
+    >>> X.products([[10, 1]]), X.sum_of_rows([1, -1])
+    ([[12], [4]], [1, -2])
+    """
+
+    def __init__(self, columns: list[SparseVector], n_rows: int) -> None:
+        self.columns = columns
+        self.rows: list[SparseVector] = [{} for _ in range(n_rows)]
+        for j, column in enumerate(columns):
+            for i, value in column.items():
+                self.rows[i][j] = value
+
+    def products(self, W: Matrix) -> Matrix:
+        return [[sparse_dot(x, w) for w in W] for x in self.rows]
+
+    def sum_of_rows(self, amounts: Vector) -> Vector:
+        return [sparse_dot(column, amounts) for column in self.columns]
+
+    def sum_of_squares(self, amounts: Vector) -> Matrix:
+        total = [[0.0] * len(self.columns) for _ in self.columns]
+        for column, total_row in zip(self.columns, total):
+            for i, x in column.items():
+                amount = amounts[i] * x
+                for m, other in self.rows[i].items():
+                    total_row[m] += amount * other
+        return total
+
+    def column(self, j: int) -> Vector:
+        return [row.get(j, 0.0) for row in self.rows]
+
+
+def sparse_dot(a: SparseVector, b: Vector) -> float:
+    """The dot product, over the places that a lists."""
+    return dot(a.values(), map(b.__getitem__, a))
+
+
 def cholesky(matrix: Iterable[Vector]) -> Matrix:
     """The square root of a symmetric matrix A: a lower triangle L with L L^T = A.
 
     >>> cholesky([[4, 2], [2, 10]])
     [[2.0], [1.0, 3.0]]
 
-    A row that merely combines earlier rows has nothing left for its diagonal (1e-12 of it is
-    rounding error). It gets inf there, so that `cholesky_solve` sets its unknown to zero.
+    A row that merely combines earlier rows has nothing left for its diagonal but rounding
+    error. It gets inf there, so that `cholesky_solve` sets its unknown to zero.
 
     >>> cholesky([[4, 2], [2, 1]])
     [[2.0], [1.0, inf]]
@@ -65,7 +160,7 @@ def cholesky(matrix: Iterable[Vector]) -> Matrix:
     for i, row in enumerate(matrix):
         left = solve_lower(lower, row)
         rest = row[i] - dot(left, left)
-        lower.append([*left, sqrt(rest) if rest > 1e-12 * abs(row[i]) else inf])
+        lower.append([*left, sqrt(rest) if rest > ROUNDING_ERROR * abs(row[i]) else inf])
     return lower
 
 

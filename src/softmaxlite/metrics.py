@@ -3,16 +3,23 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import Any, NamedTuple
+from typing import Any, Iterable, NamedTuple, Sequence
 
 from .errors import InputError
-from .labels import class_numbers, read_labels, sorted_classes
+from .features.labels import Label, class_numbers, read_labels, sorted_classes
+from .fitted import likeliest
 from .linalg import Vector, dot
-from .model import Model
+from .model import Model, class_scores_of, fitted_of
 from .softmax import cross_entropy
 
-__all__ = ["Evaluation", "confusion_matrix", "evaluate", "f1_score", "precision_score"]
-__all__ += ["recall_score"]
+__all__ = [
+    "Evaluation",
+    "confusion_matrix",
+    "evaluate",
+    "f1_score",
+    "precision_score",
+    "recall_score",
+]
 
 
 def confusion_matrix(y_true: Any, y_pred: Any, *, labels: Any = None) -> list[list[int]]:
@@ -21,63 +28,74 @@ def confusion_matrix(y_true: Any, y_pred: Any, *, labels: Any = None) -> list[li
     >>> confusion_matrix(["a", "a", "b"], ["a", "b", "b"])
     [[1, 1], [0, 1]]
     """
-    truth = read_labels(y_true, None)
+    truth = read_labels(y_true)
     answers = read_labels(y_pred, len(truth))
-    classes = sorted_classes(truth + answers) if labels is None else read_labels(labels, None)
+    classes = sorted_classes(truth + answers) if labels is None else read_labels(labels)
     counts = Counter(zip(truth, answers))
     return [[counts[true, answer] for answer in classes] for true in classes]
 
 
 def precision_score(
-    y_true: Any, y_pred: Any, *, pos_label: Any = 1, average: str | None = "binary"
+    y_true: Any, y_pred: Any, *, pos_label: Label = 1, average: str | None = "binary"
 ) -> Any:
     """Of the rows answered as a class, the share that belong to it."""
-    return _averaged(0, y_true, y_pred, pos_label, average)
+    return _averaged("precision", y_true, y_pred, pos_label, average)
 
 
 def recall_score(
-    y_true: Any, y_pred: Any, *, pos_label: Any = 1, average: str | None = "binary"
+    y_true: Any, y_pred: Any, *, pos_label: Label = 1, average: str | None = "binary"
 ) -> Any:
     """Of the rows that belong to a class, the share answered as it."""
-    return _averaged(1, y_true, y_pred, pos_label, average)
+    return _averaged("recall", y_true, y_pred, pos_label, average)
 
 
 def f1_score(
-    y_true: Any, y_pred: Any, *, pos_label: Any = 1, average: str | None = "binary"
+    y_true: Any, y_pred: Any, *, pos_label: Label = 1, average: str | None = "binary"
 ) -> Any:
     """The harmonic mean of precision and recall.
 
     >>> f1_score([1, 1, 1, 0], [1, 0, 0, 0])
     0.5
     """
-    return _averaged(2, y_true, y_pred, pos_label, average)
+    return _averaged("f1", y_true, y_pred, pos_label, average)
 
 
-def _per_class(confusion: list[list[int]]) -> tuple[Vector, Vector, Vector, list[int]]:
-    """Precision, recall, F1 and support."""
+class _ByClass(NamedTuple):
+    precision: Vector
+    recall: Vector
+    f1: Vector
+    support: list[int]
+
+
+def _by_class(confusion: list[list[int]]) -> _ByClass:
     hits = [row[k] for k, row in enumerate(confusion)]
-    true, answered = list(map(sum, confusion)), list(map(sum, zip(*confusion)))
-    return (
-        [hit / (n or 1) for hit, n in zip(hits, answered)],
-        [hit / (n or 1) for hit, n in zip(hits, true)],
-        [2 * hit / (m + n or 1) for hit, m, n in zip(hits, true, answered)],
-        true,
+    true = list(map(sum, confusion))
+    answered = list(map(sum, zip(*confusion)))
+    return _ByClass(
+        precision=[hit / (n or 1) for hit, n in zip(hits, answered)],
+        recall=[hit / (n or 1) for hit, n in zip(hits, true)],
+        f1=[2 * hit / (m + n or 1) for hit, m, n in zip(hits, true, answered)],
+        support=true,
     )
 
 
-def _averaged(which: int, y_true: Any, y_pred: Any, positive: Any, average: str | None) -> Any:
-    truth, answers = read_labels(y_true, None), read_labels(y_pred, None)
+def _averaged(
+    score: str, y_true: object, y_pred: object, positive: Label, average: str | None
+) -> float | Vector:
+    truth, answers = read_labels(y_true), read_labels(y_pred)
     classes = sorted_classes(truth + answers)
     if not truth:
         raise InputError("y_true is empty: a score needs at least one row")
-    table = _per_class(confusion_matrix(truth, answers))
-    values, support = table[which], table[3]
+    table = _by_class(confusion_matrix(truth, answers))
+    values: Vector = getattr(table, score)
     if average is None:
         return values
     if average == "macro":
         return sum(values) / len(values)
-    if average in ("weighted", "micro"):  # with one label a row, every micro score is accuracy
-        return dot(support, table[1] if average == "micro" else values) / len(truth)
+    if average == "weighted":
+        return dot(table.support, values) / len(truth)
+    if average == "micro":  # with one label a row, every micro score is accuracy
+        return dot(table.support, table.recall) / len(truth)
     if average != "binary" or len({*classes, positive}) > 2:
         raise InputError(
             f"average={average!r} and pos_label={positive!r} do not fit {classes!r:.200}: name"
@@ -91,7 +109,7 @@ class Evaluation(NamedTuple):
 
     accuracy: float
     loss: float
-    classes: list[Any]
+    classes: list[Label]
     precision: Vector
     recall: Vector
     f1: Vector
@@ -111,21 +129,23 @@ class Evaluation(NamedTuple):
 
 
 def evaluate(model: Model, X: Any, y: Any) -> Evaluation:
-    return evaluate_scores(model._class_scores(X), y, model._classes)
+    return evaluate_scores(class_scores_of(model, X), y, fitted_of(model).classes)
 
 
-def evaluate_scores(scores: list[Any], y: Any, classes: list[Any]) -> Evaluation:
+def evaluate_scores(
+    scores: Sequence[Sequence[float]], y: object, classes: list[Label]
+) -> Evaluation:
     truth = class_numbers(read_labels(y, len(scores)), classes)
     if not truth:
         raise InputError("X has no rows: an evaluation needs at least one")
-    answers = [z.index(max(z)) for z in scores]
+    answers = list(map(likeliest, scores))
     confusion = confusion_matrix(truth, answers, labels=range(len(classes)))
     accuracy = sum(row[k] for k, row in enumerate(confusion)) / len(truth)
     loss = sum(map(cross_entropy, scores, truth)) / len(truth)
-    return Evaluation(accuracy, loss, list(classes), *_per_class(confusion), confusion)
+    return Evaluation(accuracy, loss, list(classes), *_by_class(confusion), confusion)
 
 
-def aligned(rows: list[list[Any]]) -> str:
+def aligned(rows: Iterable[Iterable[object]]) -> str:
     """A text table: names on the left, and the rest to the right."""
     cells = [list(map(str, row)) for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells)]

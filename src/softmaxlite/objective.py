@@ -1,87 +1,132 @@
 """What training minimises, with its first and second derivatives.
 
-    X   n rows by d columns; the last column is all ones, so its weight is the intercept b
+    X   n rows x_i of d numbers; the last is always 1, so its weight is the intercept
     W   K rows of d weights, one row for each class (one in all for two classes)
     s   each row's share of the loss; the shares sum to 1
     y   each row's label, one-hot
 
-    scores      z_i = W x_i
-    residuals   r_i = s_i (softmax(z_i) - y_i)
-    objective   sum_i s_i cross_entropy(z_i, y_i)  +  sum (ridge W^2 / 2 + lasso |W|)
+    scores          z_i = W x_i
+    probabilities   p_i = softmax(z_i)
+    objective       sum_i s_i cross_entropy(z_i, y_i)  +  sum (ridge W^2 / 2 + lasso |W|)
 
-Solvers see W as one flat vector, row after row. Scores and residuals are K lists of n numbers.
-The loops over the data belong to a kernel: kernels/lists.py is the plain one.
+Solvers see W as one flat vector, row after row.
 """
 
 from __future__ import annotations
 
-from itertools import chain
-from operator import mul
-from typing import Iterable, NamedTuple
+from math import log
+from typing import NamedTuple, Sequence
 
-from .kernels.lists import ListKernel
-from .linalg import Matrix, Vector, dot
+from .linalg import Dense, Matrix, Sparse, Vector, add_scaled, dot, split, times, transpose
+from .softmax import class_scores, loss_and_residuals, softmax
+
+MAX_STRENGTH = 1e100  # holds a weight at 0 as well as infinity would, and can still be squared
 
 
 class Point(NamedTuple):
-    """Some weights, and what follows from them."""
+    """Some weights, and the objective's height and slope there."""
 
     weights: Vector
-    scores: Matrix
-    residuals: Matrix
     value: float
+    gradient: Vector
+
+
+class Penalty(NamedTuple):
+    """How much each weight is charged for its square, and for its size (empty if none is)."""
+
+    ridge: Vector
+    lasso: Vector
+
+    def value(self, weights: Vector) -> float:
+        squares = dot(times(self.ridge, weights), weights)
+        return squares / 2 + dot(self.lasso, map(abs, weights))
+
+    def gradient(self, weights: Vector) -> Vector:
+        """Of the ridge alone. The lasso has a corner at 0, so no gradient: see solvers/lasso.py."""
+        return times(self.ridge, weights)
+
+
+def make_penalty(C: float, n_rows: float, l1_ratio: float, factors: Vector) -> Penalty:
+    """((1 - l1_ratio) v^2 / 2 + l1_ratio |v|) / (C n), where v is a weight times its factor.
+
+    >>> make_penalty(C=0.5, n_rows=8, l1_ratio=0, factors=[1, 2, 0])
+    Penalty(ridge=[0.25, 1.0, 0.0], lasso=[])
+    """
+    strength = min(1 / C / n_rows, MAX_STRENGTH)
+    factors = [min(factor, MAX_STRENGTH) for factor in factors]
+    ridge = [(1 - l1_ratio) * strength * factor * factor for factor in factors]
+    lasso = [l1_ratio * strength * factor for factor in factors]
+    return Penalty(ridge, lasso if any(lasso) else [])
+
+
+def best_intercepts(class_totals: Vector) -> Vector:
+    """The intercepts that are best while all other weights are 0: the logs of the base rates.
+
+    >>> best_intercepts([1, 3]) == [log(3)], best_intercepts([5, 5, 5])
+    (True, [0.0, 0.0, 0.0])
+    """
+    logs = [log(total) for total in class_totals]
+    if len(logs) == 2:
+        return [logs[1] - logs[0]]
+    mean = sum(logs) / len(logs)
+    return [x - mean for x in logs]
 
 
 class Objective:
-    """`labels` are class numbers. `ridge` and `lasso` hold a penalty for each weight."""
+    """`labels` are class numbers, from 0."""
 
     def __init__(
-        self, kernel: ListKernel, labels: list[int], shares: Vector, ridge: Vector, lasso: Vector
+        self, X: Dense | Sparse, labels: list[int], shares: Vector, penalty: Penalty
     ) -> None:
-        self.kernel, self.labels, self.shares = kernel, labels, shares
-        self.ridge, self.lasso = ridge, lasso if any(lasso) else []
+        self.X = X
+        self.width = len(X.columns)
+        self.labels = labels
+        self.shares = shares
+        self.penalty = penalty
 
-    def split(self, flat: Vector) -> Matrix:
-        """The flat vector as K rows of d."""
-        d = len(self.kernel.columns)
-        return [flat[start : start + d] for start in range(0, len(flat), d)]
+    def scores(self, weights: Vector) -> Matrix:
+        """z_i = W x_i"""
+        return self.X.products(split(weights, self.width))
 
-    def at(self, weights: Vector, scores: Matrix | None = None) -> Point:
-        """Evaluate the objective. A caller who already knows the scores may pass them."""
-        scores = scores or self.kernel.scores(self.split(weights))
-        loss, residuals = self.kernel.loss(scores, self.labels, self.shares)
-        squares = dot(map(mul, self.ridge, weights), weights)
-        penalty = squares / 2 + dot(self.lasso, map(abs, weights))
-        return Point(weights, scores, residuals, loss + penalty)
+    def at(self, weights: Vector) -> Point:
+        """The gradient for class k is  sum_i s_i (p_ik - y_ik) x_i,  plus the penalty's."""
+        losses, residuals = zip(*map(loss_and_residuals, self.scores(weights), self.labels))
+        value = dot(self.shares, losses) + self.penalty.value(weights)
+        gradient: Vector = []
+        for class_residuals in transpose(residuals):
+            gradient += self.X.sum_of_rows(times(self.shares, class_residuals))
+        return Point(weights, value, add_scaled(gradient, 1, self.penalty.gradient(weights)))
 
-    def gradient(self, point: Point, products: Iterable[Vector] | None = None) -> Vector:
-        """sum_i r_i x_i^T + ridge W. A caller who already knows that sum may pass it.
-
-        The lasso term has a corner at 0, and so no gradient: see solvers/lasso.py.
-        """
-        flat = chain.from_iterable(products or self.kernel.gradient(point.residuals))
-        return [g + ridge * w for g, ridge, w in zip(flat, self.ridge, point.weights)]
-
-    def probabilities(self, point: Point) -> Matrix:
-        """p = r / s + y, for each class that has weights."""
-        first = len(point.residuals) == 1
-        return [
-            [r / s + (label == k) for r, s, label in zip(residuals, self.shares, self.labels)]
-            for k, residuals in enumerate(point.residuals, first)
-        ]
-
-    def hessian(self, point: Point) -> Matrix:
-        """The block of classes k and m is sum_i s_i p_ik ([k == m] - p_im) x_i x_i^T."""
-        p, d = self.probabilities(point), len(self.kernel.columns)
-        hessian = [[0.0] * len(point.weights) for _ in point.weights]
-        columns = [self.kernel.column(j) for j in range(d)]
-        for k in range(len(p)):
+    def hessian(self, weights: Vector) -> Matrix:
+        """The block for classes k and m is  sum_i s_i (dp_ik / dz_im) x_i x_i^T."""
+        scores = self.scores(weights)
+        n_weight_rows = len(scores[0])
+        p = transpose(softmax(class_scores(z))[-n_weight_rows:] for z in scores)
+        blocks = {}
+        for k in range(n_weight_rows):
             for m in range(k + 1):
-                bends = [s * a * ((k == m) - b) for s, a, b in zip(self.shares, p[k], p[m])]
-                block = self.kernel.gradient(list(map(mul, bends, x)) for x in columns)
-                for j, row in enumerate(block):
-                    hessian[k * d + j][m * d : m * d + d] = row
-                    hessian[m * d + j][k * d : k * d + d] = row
-        for j, ridge in enumerate(self.ridge):
-            hessian[j][j] += ridge
-        return hessian
+                bends = times(self.shares, probability_slopes(p, k, m))
+                blocks[k, m] = blocks[m, k] = self.X.sum_of_squares(bends)
+        return join_blocks(blocks, self.penalty.ridge)
+
+
+def probability_slopes(p: Sequence[Vector], k: int, m: int) -> Vector:
+    """dp_k / dz_m in each row: p_k (1 - p_k) by a class's own score, and -p_k p_m by another's."""
+    if k == m:
+        return [chance * (1 - chance) for chance in p[k]]
+    return [-chance * other for chance, other in zip(p[k], p[m])]
+
+
+def join_blocks(blocks: dict[tuple[int, int], Matrix], ridge: Vector) -> Matrix:
+    """One matrix from a square of blocks, with the ridge's curvature added to its diagonal.
+
+    >>> join_blocks({(0, 0): [[1]], (0, 1): [[2]], (1, 0): [[2]], (1, 1): [[3]]}, ridge=[10, 0])
+    [[11, 2], [2, 3]]
+    """
+    hessian: Matrix = [[] for _ in ridge]
+    for (k, _), block in sorted(blocks.items()):
+        for j, row in enumerate(block):
+            hessian[k * len(block) + j] += row
+    for j, curvature in enumerate(ridge):
+        hessian[j][j] += curvature
+    return hessian

@@ -1,173 +1,166 @@
-"""Training rows, made ready for a solver; and the solver's weights, made ready for the caller."""
+"""Examples, made ready for a solver; and the solver's weights, made ready for the caller.
+
+`Problem` is what both storeys share. `ListProblem` holds the rows as lists, on the ground floor.
+"""
 
 from __future__ import annotations
 
-from itertools import chain
-from math import inf, isfinite, log
-from typing import TYPE_CHECKING, Any, NamedTuple, Sequence
+from abc import ABC, abstractmethod
+from math import hypot, inf, isfinite, sqrt
 
-from .clock import Clock
 from .errors import InputError
-from .features import Term, dense_columns, sparse_columns
-from .kernels.choose import make_kernel
-from .kernels.column import Column
-from .labels import class_factors
-from .linalg import Vector, dot
-from .objective import Objective
-from .predictor import Predictor
+from .features.columns import Column, filled, read_columns, weighted_values, with_zeros
+from .features.examples import Examples
+from .features.labels import class_totals
+from .features.rows import Term
+from .fitted import Fitted, Predictor
+from .linalg import Dense, Sparse, Vector, dot, split
+from .objective import Objective, Penalty, best_intercepts, make_penalty
+from .options import Options, make_plan
+from .scaling import Scale, lower_median, measure, scaled, unscaled
+from .solvers import Path
 from .solvers.descent import random_weights
-from .units import column_unit, lower_median, tally
+from .solvers.separation import Likelihood, until_separated
+from .training import Monitor, Run, downhill
 
-if TYPE_CHECKING:
-    from .model import Model
-
-MAX_WEIGHTS = 10_000_000
-MAX_NEWTON_WEIGHTS = 3000
-DEFAULT_TOL = {"gd": 0.01, "newton": 1e-10, "lbfgs": 1e-4}
+TINY_SHARE = 1e-300  # stands in for a row's share that has rounded to 0, so that it can divide
 
 
-class Examples(NamedTuple):
-    """The arguments of `fit`, checked. The last four lists have an item for each row used."""
+class Problem(ABC):
+    """The solver sees the `kept` terms, and then a column of ones for the intercept."""
 
-    rows: list[Any]
-    sparse: bool
-    names: list[Any] | None
-    classes: list[Any]
-    places: list[int]  # which rows take part
-    labels: list[int]
-    repeats: Vector  # sample weights
-    weights: Vector  # sample weights times class weights
+    def __init__(
+        self, examples: Examples, options: Options, terms: list[Term], scales: list[Scale]
+    ) -> None:
+        self.examples = examples
+        self.options = options
+        self.terms = terms
+        self.scales = scales
+        self.kept = [j for j, scale in enumerate(scales) if scale.unit]
+        self.width = len(self.kept) + 1 if options.fit_intercept else len(self.kept)
+        self.n_weights = examples.n_weight_rows * self.width if len(examples.classes) > 1 else 0
+        self.plan = make_plan(options, examples.n, self.n_weights)
+        total = sum(examples.weights)
+        self.shares = [weight / total or TINY_SHARE for weight in examples.weights]
 
-    def take(self, kept: list[int]) -> Examples:
-        return Examples._make([*self[:4], *([values[i] for i in kept] for values in self[4:])])
+    @abstractmethod
+    def objective(self, C: float) -> Likelihood:
+        """The loss of these rows, plus the penalty for this C."""
 
-    def weighted(self, class_weight: Any) -> Examples:
-        factors = class_factors(class_weight, self.classes, self.labels, self.repeats)
-        return self._replace(weights=[x * factors[k] for x, k in zip(self.repeats, self.labels)])
+    @abstractmethod
+    def column(self, j: int) -> Vector:
+        """The solver's column j."""
 
+    def solve(self, C: float, monitor: Monitor, start: Vector | None = None) -> Run:
+        """Minimise the objective, from `start` if one is given."""
+        run = Run(start or self.start(), self.plan, monitor, self.predictor)
+        if self.n_weights:
+            objective = self.objective(C)
+            path = downhill(objective, run.weights, self.plan)
+            run.follow(self.guarded(path, objective, C))
+        return run
 
-class Problem:
-    """Solvers work on (x - centre) / unit, leaving out constant columns. Descent works on x."""
+    def guarded(self, path: Path, objective: Likelihood, C: float) -> Path:
+        """With no penalty there may be no optimum. Descent is left to its own stop rules."""
+        if C == inf and self.plan.solver != "gd":
+            return until_separated(objective, path, self.plan.solver)
+        return path
 
-    def __init__(self, model: Model, examples: Examples, clock: Clock) -> None:
-        self.model, self.examples, self.raw = model, examples, model.solver == "gd"
-        self.n = n = len(examples.places)
-        self.reach = [1.0] * n
-        self.centres: Vector = []
-        self.spreads: Vector = []
-        self.units: dict[int, float] = {}  # of the terms that the solver sees
-        columns = self._columns(clock)
-        if model.fit_intercept:
-            ones = Column([1.0] * n, 0, 1, 1, range(n))
-            columns.append(ones if examples.sparse else Column(bytearray(n), -1, 1, 0))
-
-        classes = len(examples.classes)
-        self.weight_rows = classes if classes > 2 else 1
-        self.size = size = self.weight_rows * len(columns) * (classes > 1)
-        self.solver = model.solver
-        if model.solver == "auto":  # a Newton iteration costs n size^2, and its solve size^3
-            self.solver = "newton" if (n + size) * size * size < 5e6 else "lbfgs"
-        limit = MAX_NEWTON_WEIGHTS if self.solver == "newton" else MAX_WEIGHTS
-        if size > limit:
-            raise InputError(
-                f"{size:,} weights are too many for {self.solver} (the limit is {limit:,}):"
-                ' use fewer features or classes, and solver="auto"'
-            )
-        # Under L1 the predicted gain is too low, and whether a weight is zero is decided late.
-        tol = min(DEFAULT_TOL[self.solver], 1e-9 if model.l1_ratio else 1)
-        self.tol = tol if model.tol is None else model.tol
-        precise = self.solver != "lbfgs" or self.tol < 1e-7
-        if size:
-            self.kernel = make_kernel(columns, n, model.backend, precise, clock)
-
-    def _columns(self, clock: Clock) -> list[Column]:
-        rows, sparse, names, _, places, _, repeats, _ = self.examples
-        fill, n, total = self.model.missing == "median", self.n, sum(repeats)
-        even = min(repeats) == max(repeats)
-        self.terms: list[Term] = [(name, None) for name in names or ()]
-        cells: list[tuple[Sequence[int], Sequence[float]]]
-        if sparse:
-            found, step = sparse_columns(rows, places, fill, clock), 1.0
-            self.terms = self.terms or list(found)
-            cells = [found.pop(term, ((), ())) for term in self.terms]
-            if found:
-                raise InputError(f"X has the term {min(map(str, found))}: add it to feature_names")
-        else:
-            dense, step = dense_columns(rows, places, fill, clock)
-            cells = [((), values) for values in dense]
-
-        columns = []
-        for j, (where, values) in enumerate(clock.watch(cells)):
-            weights = None if even else [repeats[i] for i in where] if sparse else repeats
-            zeros = n - len(values)
-            unlisted = total - sum(weights) if weights and zeros else zeros
-            levels, counts = tally(values, weights, unlisted)
-            centre = lower_median(levels, counts) if self.model.fit_intercept else 0.0
-            spread = column_unit(levels, counts, centre)
-            central = counts[levels.index(centre)] if centre in levels else 0
-            self.centres.append(centre * step)
-            self.spreads.append(spread * step * max(1 - central / total, 0) ** 0.5)
-            if not (spread or self.raw):
-                continue
-            if fill and not isinstance(values, bytearray):
-                values = [x if x == x else centre for x in values]
-            unit = self.units[j] = 1.0 if self.raw else spread * step
-            column = Column(values, 0 if self.raw else centre, unit / step, spread or 1, where)
-            if sparse and (column.centre or not where):  # mostly full, so write out its zeros
-                full = [-column.centre] * n
-                for i, x in zip(where, values):
-                    full[i] = x - column.centre
-                where = [i for i, x in enumerate(full) if x] or [0]
-                column = Column([full[i] for i in where], 0, unit, spread, where)
-            low, high = centre - 8 * spread, centre + 8 * spread
-            if spread and not low < levels[0] <= levels[-1] < high:
-                far = sum(weight for x, weight in zip(levels, counts) if not low < x < high)
-                if far < sum(counts) / 20:  # any more, and they are no outliers
-                    for i, x in zip(where or range(n), column.floats()):
-                        if not -8 < x < 8:
-                            self.reach[i] += min(x * x / 20, 1e12)
-            columns.append(column)
-        return columns
-
-    def objective(self, C: float) -> Objective:
-        weights, ratio = self.examples.weights, self.model.l1_ratio
-        total = sum(weights)
-        strength = min(1 / C / total, 1e100)
-        scales = [1 if self.model.standardize else min(1 / u, 1e100) for u in self.units.values()]
-        scales += [0] * self.model.fit_intercept
-        ridge = [(1 - ratio) * strength * x * x for x in scales] * self.weight_rows
-        lasso = [ratio * strength * x for x in scales] * self.weight_rows
-        shares = [weight / total or 1e-300 for weight in weights]
-        return Objective(self.kernel, self.examples.labels, shares, ridge, lasso)
+    def penalty(self, C: float) -> Penalty:
+        """It falls on the solver's weights, or else on those in the caller's units."""
+        options, examples = self.options, self.examples
+        factors = [1.0 if options.standardize else 1 / self.scales[j].unit for j in self.kept]
+        if options.fit_intercept:
+            factors.append(0.0)
+        ridge, lasso = make_penalty(C, sum(examples.weights), options.l1_ratio, factors)
+        return Penalty(ridge * examples.n_weight_rows, lasso * examples.n_weight_rows)
 
     def start(self) -> Vector:
         """Random weights for descent; else the best model that ignores the features."""
-        model, d = self.model, len(self.units)
-        if self.raw and self.size:
-            return random_weights(self.weight_rows, d, model.fit_intercept, model.random_state)
-        totals = [0.0] * len(self.examples.classes)
-        for label, weight in zip(self.examples.labels, self.examples.weights):
-            totals[label] += weight
-        logs = list(map(log, totals))
-        base = logs[0] if self.weight_rows == 1 else sum(logs) / len(logs)
-        rows = ([0.0] * d + [x - base] * model.fit_intercept for x in logs[-self.weight_rows :])
-        return list(chain.from_iterable(rows))
+        options, examples = self.options, self.examples
+        if self.plan.solver == "gd" and self.n_weights:
+            shape = examples.n_weight_rows, len(self.kept)
+            return random_weights(*shape, options.random_state, intercept=options.fit_intercept)
+        weights = [0.0] * (examples.n_weight_rows * self.width)
+        if options.fit_intercept:
+            totals = class_totals(examples.labels, examples.weights, len(examples.classes))
+            weights[self.width - 1 :: self.width] = best_intercepts(totals)
+        return weights
 
-    def predictor(self, flat: Vector) -> Predictor:
-        """The solver's weights in the caller's units."""
-        weights, biases, d = [], [], len(flat) // self.weight_rows
-        for k in range(self.weight_rows):
-            row, solved = [0.0] * len(self.terms), flat[k * d : k * d + d]
-            for (j, unit), weight in zip(self.units.items(), solved):
-                row[j] = weight / unit
-            if not isfinite(sum(row)):
-                raise InputError("a column's values are too tiny to have a weight: rescale them")
-            weights.append(row)
-            bias = solved[-1] if self.model.fit_intercept else 0.0
-            biases.append(bias + dot(row, self.centres) if self.raw else bias)
-        if len(weights) > 1 and self.model.l1_ratio and self.model.C < inf:
-            # Without L1 the solvers keep these summing to zero.
-            shift = sum(b - dot(w, self.centres) for w, b in zip(weights, biases)) / len(biases)
-            biases = [b - shift for b in biases]
-        positional, fill = self.examples.names is not None, self.model.missing == "median"
-        return Predictor(self.terms, self.centres, self.spreads, weights, biases, positional, fill)
+    def predictor(self, solved: Vector) -> Predictor:
+        """The solver's weights, in the caller's units."""
+        options = self.options
+        rows = split(solved, self.width) if self.width else [[]] * self.examples.n_weight_rows
+        centres = [scale.centre for scale in self.scales]
+        biases = [row[-1] if options.fit_intercept else 0.0 for row in rows]
+        if self.plan.solver == "gd":  # it saw x itself, but a predictor takes x - centre
+            weights = [row[: len(self.terms)] for row in rows]
+            biases = [bias + dot(w, centres) for w, bias in zip(weights, biases)]
+        else:
+            weights = [unscaled(row, self.scales) for row in rows]
+        if not all(isfinite(sum(w)) for w in weights):
+            raise InputError("a column's values are too tiny to have a weight: rescale them")
+        if len(weights) > 1 and options.l1_ratio and options.C < inf:
+            # Make the intercepts sum to zero, as the solvers do by themselves without L1.
+            shift = sum(bias - dot(w, centres) for w, bias in zip(weights, biases)) / len(biases)
+            biases = [bias - shift for bias in biases]
+        return Predictor(
+            self.terms,
+            centres,
+            [scale.spread for scale in self.scales],
+            weights,
+            biases,
+            positional=self.examples.names is not None,
+            fill=options.fills_gaps,
+        )
+
+    def fitted(self, run: Run) -> Fitted:
+        return Fitted(self.predictor(run.weights), self.examples.classes, run.history, run.reason)
+
+
+class ListProblem(Problem):
+    def __init__(self, examples: Examples, options: Options) -> None:
+        terms, columns = read_columns(examples, fill=options.fills_gaps)
+        samples = weighted_values(columns, examples.repeats)
+        scales = [choose_scale(values, weights, options) for values, weights in samples]
+        super().__init__(examples, options, terms, scales)
+
+        columns = [self._for_solver(columns[j], scales[j]) for j in self.kept]
+        if options.fit_intercept:
+            columns.append(Column(range(examples.n), [1.0] * examples.n))
+        self.X: Dense | Sparse
+        if examples.rows.are_mappings:
+            self.X = Sparse([dict(zip(*column)) for column in columns], examples.n)
+        else:
+            self.X = Dense([list(column.values) for column in columns])
+
+    def _for_solver(self, column: Column, scale: Scale) -> Column:
+        if self.options.fills_gaps:
+            column = filled(column, scale.centre)
+        if self.plan.solver == "gd":
+            return column
+        if scale.centre:  # centring moves the zeros that a mapping leaves out
+            column = with_zeros(column, self.examples.n)
+        return Column(column.rows, scaled(column.values, scale))
+
+    def objective(self, C: float) -> Objective:
+        return Objective(self.X, self.examples.labels, self.shares, self.penalty(C))
+
+    def column(self, j: int) -> Vector:
+        return self.X.column(j)
+
+
+def choose_scale(values: Vector, weights: Vector, options: Options) -> Scale:
+    """Descent takes a column as it is. It needs a centre only if that is to fill gaps."""
+    if options.solver != "gd":
+        return measure(values, weights, centred=options.fit_intercept)
+    needs_centre = options.fills_gaps and options.fit_intercept
+    centre = lower_median(values, weights) if needs_centre else 0.0
+    return Scale(centre, unit=1.0, spread=_standard_deviation(values, weights))
+
+
+def _standard_deviation(values: Vector, weights: Vector) -> float:
+    total = sum(weights)
+    shares = [weight / total for weight in weights]
+    mean = dot(shares, values)
+    return hypot(*[sqrt(share) * (x - mean) for share, x in zip(shares, values)])

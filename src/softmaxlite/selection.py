@@ -4,21 +4,22 @@ from __future__ import annotations
 
 from collections import Counter
 from contextlib import suppress
-from copy import copy
 from math import inf, log
 from random import Random
 from typing import Any, Iterator, NamedTuple
 from warnings import warn
 
-from .clock import Clock, OutOfTime
-from .errors import FitWarning, InputError
-from .labels import as_list
-from .linalg import Vector, add_scaled, dot
+from .door import prepare, score_rows
+from .errors import FitWarning, InputError, OutOfTime
+from .features.examples import Examples, read_examples
+from .features.labels import as_list
+from .fitted import Predictor, for_each_class, likeliest
+from .linalg import Matrix, Vector, add_scaled, dot
 from .metrics import aligned
-from .model import ADVICE, Model
-from .problem import Examples, Problem
-from .softmax import class_scores, cross_entropy
-from .training import Run
+from .model import Model, options_of
+from .options import Options, check_options
+from .softmax import cross_entropy
+from .training import ADVICE, Clock, Monitor
 
 __all__ = ["Choice", "choose_C", "cross_val_score"]
 
@@ -36,16 +37,11 @@ class Choice(NamedTuple):
     accuracies: Vector
 
     def __str__(self) -> str:
-        rows = [
-            [
-                f"{C:g}",
-                f"{loss:.4f}",
-                f"{accuracy:.4f}",
-                "best" * (C == self.C and len(self.Cs) > 1),
-            ]
-            for C, loss, accuracy in zip(self.Cs, self.losses, self.accuracies)
-        ]
-        return aligned([["C", "loss", "accuracy", ""], *rows])
+        rows = [["C", "loss", "accuracy", ""]]
+        for C, loss, accuracy in zip(self.Cs, self.losses, self.accuracies):
+            mark = "best" if C == self.C and len(self.Cs) > 1 else ""
+            rows.append([f"{C:g}", f"{loss:.4f}", f"{accuracy:.4f}", mark])
+        return aligned(rows)
 
 
 class Result(NamedTuple):
@@ -62,31 +58,34 @@ def cross_val_score(
     """One score for each fold: "accuracy" or "neg_log_loss". The model itself is not changed."""
     if scoring not in ("accuracy", "neg_log_loss"):
         raise InputError(f'scoring is {scoring!r}: it must be "accuracy" or "neg_log_loss"')
-    results = [path[0] for path in _paths(model, X, y, None, [model.C], cv)]
-    return [x.accuracy if scoring == "accuracy" else -x.loss for x in results]
+    options = options_of(model)
+    results = [path[0] for path in _paths(options, X, y, None, [options.C], cv)]
+    return [result.accuracy if scoring == "accuracy" else -result.loss for result in results]
 
 
 def choose_C(
     model: Model, X: Any, y: Any, sample_weight: Any = None, *, Cs: Any = None, cv: int = 5
 ) -> Choice:
     """Cross-validate the model's other options at each C. The model itself is not changed."""
-    Cs = GRID if Cs is None else as_list(Cs, "Cs")
-    for C in Cs or [None]:
-        copy(model).set_params(C=C)._check_options()
-    Cs = sorted(set(Cs))
+    options = options_of(model)
+    given = GRID if Cs is None else as_list(Cs, "Cs")
+    if not given:
+        raise InputError("Cs is empty: give at least one value of C")
+    tried = sorted({check_options({**options._asdict(), "C": C}).C for C in given})
     losses, accuracies = [], []
-    for results in zip(*_paths(model, X, y, sample_weight, Cs, cv)):
+    for results in zip(*_paths(options, X, y, sample_weight, tried, cv)):
         loss, accuracy, weights = zip(*results)
         losses.append(dot(loss, weights) / sum(weights))
         accuracies.append(dot(accuracy, weights) / sum(weights))
+    tried = tried[: len(losses)]
     best = losses.index(min(losses))
-    return Choice(Cs[best], losses[best], accuracies[best], Cs[: len(losses)], losses, accuracies)
+    return Choice(tried[best], losses[best], accuracies[best], tried, losses, accuracies)
 
 
-def stratified_folds(labels: list[int], count: int, seed: int | None) -> list[int]:
+def stratified_folds(labels: list[int], count: int, seed: int | None) -> list[int | None]:
     """Each row's fold. The rows of each class are shuffled, and dealt round like cards.
 
-    The only row of a class is in no fold (-1): it always trains, so every fold has every class.
+    The only row of a class is in no fold: it always trains, so every fold has every class.
     """
     sizes = Counter(labels)
     order = [i for i, label in enumerate(labels) if sizes[label] > 1]
@@ -96,27 +95,28 @@ def stratified_folds(labels: list[int], count: int, seed: int | None) -> list[in
             f" class, which is {len(order)}"
         )
     Random(seed).shuffle(order)
-    folds = [-1] * len(labels)
+    folds: list[int | None] = [None] * len(labels)
     for place, i in enumerate(sorted(order, key=labels.__getitem__)):
         folds[i] = place % count
     return folds
 
 
 def _paths(
-    model: Model, X: Any, y: Any, sample_weight: Any, Cs: Vector, cv: int
+    options: Options, X: object, y: object, sample_weight: object, Cs: Vector, cv: int
 ) -> list[list[Result]]:
     """For each fold, a result for each C; fewer of either if `time_limit` runs out."""
-    model._check_options()
-    clock = Clock(model.time_limit or inf)
-    examples = model._examples(X, y, sample_weight, None)
-    folds = stratified_folds(examples.labels, cv, model.random_state)
+    clock = Clock(options.time_limit)
+    examples = read_examples(X, y, sample_weight, class_weight=options.class_weight)
+    folds = stratified_folds(examples.labels, cv, options.random_state)
     paths: list[list[Result]] = []
     reasons: set[str] = set()
     with suppress(OutOfTime):
         for fold in range(cv):
             paths.append([])
-            for result, reason in _path(model, examples, [x == fold for x in folds], Cs, clock):
-                paths[-1].append(result)
+            held = examples.take([i for i, its_fold in enumerate(folds) if its_fold == fold])
+            training = examples.take([i for i, its_fold in enumerate(folds) if its_fold != fold])
+            for predictor, reason in _fits(training, options, Cs, clock):
+                paths[-1].append(_result(predictor, held, options, clock))
                 reasons.add(reason)
     if not paths[0]:
         raise InputError("time_limit ran out before one fold was fitted: raise it")
@@ -129,26 +129,36 @@ def _paths(
     return paths
 
 
-def _path(
-    model: Model, examples: Examples, held: list[bool], Cs: Vector, clock: Clock
-) -> Iterator[tuple[Result, str]]:
-    """The columns are measured and packed once, and each fit starts from those before it."""
-    test = examples.take([i for i, out in enumerate(held) if out])
-    training = examples.take([i for i, out in enumerate(held) if not out])
-    problem = Problem(model, training.weighted(model.class_weight), clock)
-    run, rows, total = Run(problem, clock), [test.rows[i] for i in test.places], sum(test.repeats)
-    before = run.weights
+def _fits(
+    examples: Examples, options: Options, Cs: Vector, clock: Clock
+) -> Iterator[tuple[Predictor, str]]:
+    """A model for each C, and why it stopped. The columns are measured and laid out only once."""
+    problem = prepare(examples.weighted(options.class_weight), options, clock)
+    solutions: Matrix = []
     for i, C in enumerate(Cs):
-        last = run.weights
-        if problem.raw:
-            run.weights = problem.start()  # where descent stops depends on where it starts
-        elif i > 1 and C < inf and not model.l1_ratio:  # the weights are nearly linear in log C
-            ahead = min(1, log(C / Cs[i - 1]) / log(Cs[i - 1] / Cs[i - 2]))
-            run.weights = add_scaled(last, ahead, add_scaled(last, -1, before))
-        before = last
-        run.solve(C, i > 0, None, None)
-        scores = problem.predictor(run.weights).scores(rows, examples.sparse, clock)
-        scores = list(map(class_scores, scores)) if len(examples.classes) > 1 else scores  # type: ignore[arg-type]
-        loss = dot(test.repeats, map(cross_entropy, scores, test.labels))
-        hits = dot(test.repeats, [z.index(max(z)) == k for z, k in zip(scores, test.labels)])
-        yield Result(loss / total, hits / total, total), run.reason
+        run = problem.solve(C, Monitor(clock), _next_start(solutions, Cs[: i + 1], options))
+        if run.reason == "time_limit":
+            raise OutOfTime
+        solutions = [*solutions[-1:], run.weights]
+        yield problem.predictor(run.weights), run.reason
+
+
+def _next_start(solutions: Matrix, Cs: Vector, options: Options) -> Vector | None:
+    """A guess at the weights for the last of `Cs`, from the one or two solutions before it."""
+    if not solutions or options.solver == "gd":  # where descent stops depends on where it starts
+        return None
+    if len(solutions) == 1 or Cs[-1] == inf or options.l1_ratio:
+        return solutions[-1]
+    # The weights are nearly linear in log C, so carry on along that line.
+    before, last = solutions
+    ahead = min(1, log(Cs[-1] / Cs[-2]) / log(Cs[-2] / Cs[-3]))
+    return add_scaled(last, ahead, add_scaled(last, -1, before))
+
+
+def _result(predictor: Predictor, held: Examples, options: Options, clock: Clock) -> Result:
+    rows = held.rows._replace(items=[held.rows.items[i] for i in held.places])
+    scores = for_each_class(score_rows(predictor, rows, options.backend, clock), len(held.classes))
+    loss = dot(held.repeats, map(cross_entropy, scores, held.labels))
+    hits = sum(x for x, z, label in zip(held.repeats, scores, held.labels) if likeliest(z) == label)
+    total = sum(held.repeats)
+    return Result(loss / total, hits / total, total)

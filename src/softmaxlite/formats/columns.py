@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from typing import Any
 from unicodedata import normalize
 
 from ..errors import InputError
-from .layout import FEATURE_KINDS, Layout, Options
+from ..features.layout import FEATURE_KINDS, Layout
+from .options import ReadOptions
 from .records import Record
-from .sniff import find_header, is_numeric, table_width, used_width
+from .sniff import MAX_TITLE_LINES, find_header, is_numeric, table_width, used_width
 
 
 def split_header(
-    sample: list[Record], options: Options, known: Layout | None
+    sample: list[Record], options: ReadOptions, known: Layout | None
 ) -> tuple[list[str] | None, int, int]:
     """The header's names if there is one, the record that the data starts at, and its width."""
     wanted = [options.label, *options.drop, *options.text, *options.categorical]
@@ -21,15 +21,19 @@ def split_header(
         names = set(map(_key, known.named(*FEATURE_KINDS)))
     start = None
     if options.header is not False:
-        named = (i for i, (_, row) in enumerate(sample[:20]) if names <= set(map(_key, row)))
+        named = (
+            i for i, (_, row) in enumerate(sample[:MAX_TITLE_LINES]) if names <= set(map(_key, row))
+        )
         start = next(named, None) if names else None
         try:
-            start = find_header(sample, not known or known.header) if start is None else start
+            if start is None:
+                start = find_header(sample, default=not known or known.header)
         except InputError:
             if not (options.header or known):
                 raise
     if start is None and not options.header:
-        start = int(sample[0][1][0].startswith("sep="))
+        _, first_cells = sample[0]
+        start = 1 if first_cells[0].startswith("sep=") else 0
         return None, start, table_width(sample[start:])
     start = start or 0
     cells = [cell[1:-1] if cell[:1] == cell[-1:] == "'" else cell for cell in sample[start][1]]
@@ -38,7 +42,7 @@ def split_header(
 
 
 def new_columns(
-    header: list[str] | None, width: int, body: list[Record], options: Options
+    header: list[str] | None, width: int, body: list[Record], options: ReadOptions
 ) -> list[tuple[str, str]]:
     names = _numbered(header or [""] * width)
     if len(set(names)) < width:
@@ -104,7 +108,7 @@ def _named(name: str, names: list[str]) -> list[int]:
     return [j for j, other in enumerate(names) if _key(other) == _key(name)]
 
 
-def _places(reference: Any, names: list[str]) -> list[int]:
+def _places(reference: str | int, names: list[str]) -> list[int]:
     """Columns by name, by number from 1, or by several of those with commas between."""
     text = str(reference).strip()
     named = _named(text, names) if isinstance(reference, str) else []

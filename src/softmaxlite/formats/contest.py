@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from math import isfinite, nan
-from typing import Any, Iterable, Iterator
+from typing import Iterable, Iterator, TypeVar, cast
 
 from ..errors import InputError
+from ..features.labels import Label
 from ..linalg import Matrix, Vector
 
 HINT = " (if this is a table, pass --format table)"
+
+SomeLabel = TypeVar("SomeLabel", bound=Label)
 
 
 class Numeral(str):
@@ -26,33 +29,44 @@ def to_float(text: str) -> float:
         return nan
 
 
-def sortable(labels: list[Any]) -> list[Any]:
+def sortable(labels: list[SomeLabel]) -> list[SomeLabel]:
+    """The same labels; but if all are numbers in text, they sort as numbers."""
     distinct = set(labels)
     if all(isinstance(label, str) and isfinite(to_float(label)) for label in distinct):
-        return list(map({label: Numeral(label) for label in distinct}.get, labels))
+        numerals = {label: cast(SomeLabel, Numeral(label)) for label in distinct}
+        return [numerals[label] for label in labels]
     return labels
 
 
-def contest_rows(lines: Iterable[str], width: int = 0) -> Iterator[tuple[Vector, str | None]]:
+def contest_rows(
+    lines: Iterable[str], width: int | None = None
+) -> Iterator[tuple[Vector, str | None]]:
     """Each row and its label. If the `width` is known, the file may have no labels."""
-    length = 0
+    length = None  # of every line, as the first one has it
     for number, line in enumerate(lines, 1):
         cells = line.lstrip("\ufeff").split()
         if not cells:
             continue
-        width = width or max(len(cells) - 1, 1)
-        length = length or width + (len(cells) != width or cells[-1] == "?")
+        if length is None:
+            width = width or max(len(cells) - 1, 1)
+            has_label = len(cells) != width or cells[-1] == "?"
+            length = width + 1 if has_label else width
         if len(cells) != length:
             raise InputError(
                 f"line {number}, column {min(len(cells), length) + 1}: expected {length} fields,"
                 f" but found {len(cells)}{HINT}"
             )
         row = list(map(to_float, cells[:width]))
-        for column, x in enumerate(() if isfinite(sum(row)) else row):
-            if not isfinite(x):
-                place = f"line {number}, column {column + 1}"
-                raise InputError(f"{place}: {cells[column]!r:.40} is not a finite number{HINT}")
+        if not isfinite(sum(row)):
+            _check_cells(row, cells, number)
         yield row, None if length == width or cells[-1] == "?" else cells[-1]
+
+
+def _check_cells(row: Vector, cells: list[str], line: int) -> None:
+    for column, (x, cell) in enumerate(zip(row, cells), 1):
+        if not isfinite(x):
+            place = f"line {line}, column {column}"
+            raise InputError(f"{place}: {cell!r:.40} is not a finite number{HINT}")
 
 
 def read_contest(lines: Iterable[str]) -> tuple[Matrix, list[str], Matrix]:

@@ -4,16 +4,22 @@ from __future__ import annotations
 
 from collections import Counter
 from math import isfinite
-from typing import Any, Callable, Iterator
+from typing import Any, Iterable, Iterator, Sequence
 
 from ..errors import InputError
-from ..features import MAX_CELLS
-from ..labels import sorted_classes
-from ..model import Model
+from ..features.labels import Label, sorted_classes
+from ..features.layout import Layout
+from ..features.rows import MAX_CELLS, numbered_names
+from ..fitted import Fitted
+from ..model import Callback, Model, fitted_of, remember_layout
 from .contest import sortable, to_float
 from .doubts import some, twins
-from .layout import Layout, Options
+from .options import ReadOptions, Row, Source
 from .reader import Reader, reading
+
+# A batch is large enough to repay packing, and small enough for memory not to grow with the file.
+BATCH_ROWS = 2000
+BATCH_CELLS = 2_000_000
 
 
 class Dataset:
@@ -22,10 +28,11 @@ class Dataset:
     `feature_names` are those of a table of numbers, else None. `notice` says how it was read.
     """
 
-    def __init__(self, reader: Reader, like: Model | None) -> None:
-        self.X: list[Any] = []
-        self.unlabelled: list[Any] = []
-        labels, cells = [], 0
+    def __init__(self, reader: Reader, like: Fitted | None) -> None:
+        self.X: list[Row] = []
+        self.unlabelled: list[Row] = []
+        labels = []
+        cells = 0
         for row, label in reader.rows:
             if label is None:
                 self.unlabelled.append(row)
@@ -35,76 +42,87 @@ class Dataset:
             cells += len(row) + 1
             if cells > MAX_CELLS:
                 raise InputError(f"there are more than the limit of {MAX_CELLS:,} cells")
-        self._layout = layout = reader.layout
+        self.layout = reader.layout
+        if not cells:
+            raise InputError("there are no rows")
         if not labels:
             hint = "from line 1 on, the label column is absent, or holds no label but ?"
-            hint = "pass --labels FILE" if layout.format == "idx" else hint
-            raise InputError(f"no labelled row: {hint}" if cells else "there are no rows")
-        self.y = as_classes(labels, like._classes) if like else sortable(labels)
-        numbers = (reader.table.model_layout if reader.table else layout).named("number")
+            hint = "pass --labels FILE" if self.layout.format == "idx" else hint
+            raise InputError(f"no labelled row: {hint}")
+        self.y = as_classes(labels, like.classes) if like else sortable(labels)
+        numbers = (reader.table.model_layout if reader.table else self.layout).named("number")
         self.feature_names = numbers if numbers and not isinstance(self.X[0], dict) else None
-        self._remarks = _remarks(reader) + twins(sorted_classes(self.y), "the labels")
-        self.notice = "; ".join([self._size(), *self._remarks])
+        self.remarks = _remarks(reader) + twins(sorted_classes(self.y), "the labels")
+        self.notice = "; ".join([self._size(), *self.remarks])
 
     def fit(self, **options: Any) -> Model:
         """A Model with these options, fitted. It fills a table's gaps, and remembers its layout."""
-        return self._fit(self._model(**options))
-
-    def _model(self, **options: Any) -> Model:
-        return Model(**{"missing": "median", **options} if self._layout.columns else options)
-
-    def _fit(self, model: Model, callback: Callable[[Any], Any] | None = None) -> Model:
-        model.fit(self.X, self.y, feature_names=self.feature_names, callback=callback)
-        model._layout = self._layout
-        return model
+        return fit_to(self, model_for(self, options))
 
     def _size(self) -> str:
         classes = sorted_classes(self.y)
         asking = f" and {len(self.unlabelled):,} with no label" if self.unlabelled else ""
         return (
-            f"read {len(self.X):,} rows{asking} as {self._layout.format};"
+            f"read {len(self.X):,} rows{asking} as {self.layout.format};"
             f" {len(classes)} classes ({some(classes)})"
         )
 
 
-def read(source: Any, *, like: Model | None = None, **options: Any) -> Dataset:
+def model_for(data: Dataset, options: dict[str, Any]) -> Model:
+    if data.layout.format == "table":
+        options = {"missing": "median", **options}
+    return Model(**options)
+
+
+def fit_to(data: Dataset, model: Model, callback: Callback | None = None) -> Model:
+    model.fit(data.X, data.y, feature_names=data.feature_names, callback=callback)
+    remember_layout(model, data.layout)
+    return model
+
+
+def read(source: Source, *, like: Model | None = None, **options: Any) -> Dataset:
     """Read a path or a binary file. `options` are the command line's data flags, by name.
 
     With `like`, it is read the way that model's training file was, to evaluate the model.
     """
-    with reading(source, Options(**options), _layout_of(like, options) if like else None) as reader:
-        return Dataset(reader, like)
+    flags = ReadOptions(**options)
+    fitted = fitted_of(like) if like else None
+    with reading(source, flags, _layout_of(fitted, flags) if fitted else None) as reader:
+        return Dataset(reader, fitted)
 
 
-def stream(source: Any, *, like: Model, **options: Any) -> Iterator[list[Any]]:
+def stream(source: Source, *, like: Model, **options: Any) -> Iterator[list[Row]]:
     """All the file's rows, in batches that are ready for `like.predict`, in constant memory."""
-    with reading(source, Options(**options), _layout_of(like, options)) as reader:
-        batch, cells = [], 0
+    flags = ReadOptions(**options)
+    with reading(source, flags, _layout_of(fitted_of(like), flags)) as reader:
+        batch = []
+        cells = 0
         for row, _ in reader.rows:
             batch.append(row)
             cells += len(row)
-            if len(batch) == 2000 or cells > 2_000_000:
+            if len(batch) == BATCH_ROWS or cells > BATCH_CELLS:
                 yield batch
-                batch, cells = [], 0
+                batch = []
+                cells = 0
         if batch:
             yield batch
 
 
-def _layout_of(model: Model, options: dict[str, Any]) -> Layout:
+def _layout_of(fitted: Fitted, flags: ReadOptions) -> Layout:
     """The training file's layout, with columns made up from the terms if it had none."""
-    fitted, layout = model._fitted(), model._layout
-    if not (layout and layout.columns):
-        kinds = {name: "number" if x is None else "category" for name, x in fitted.terms}
-        numbered = not fitted.positional and all(isinstance(name, int) for name in kinds)
-        named = not numbered and list(kinds) != [f"x{j}" for j in range(len(kinds))]
-        label = options.get("label") if isinstance(options.get("label"), str) else None
-        columns = [(str(name), kind) for name, kind in kinds.items()]
-        layout = layout or Layout("libsvm" if numbered else "contest")
-        return layout._replace(columns=[*columns, (label or "", "label")], header=named)
-    return layout
+    if fitted.layout and fitted.layout.columns:
+        return fitted.layout
+    predictor = fitted.predictor
+    kinds = {name: "number" if level is None else "category" for name, level in predictor.terms}
+    is_libsvm = not predictor.positional and all(isinstance(name, int) for name in kinds)
+    has_names = not is_libsvm and list(kinds) != numbered_names(len(kinds))
+    label = flags.label if isinstance(flags.label, str) else ""
+    columns = [(str(name), kind) for name, kind in kinds.items()]
+    layout = fitted.layout or Layout("libsvm" if is_libsvm else "contest")
+    return layout._replace(columns=[*columns, (label, "label")], header=has_names)
 
 
-def as_classes(labels: list[Any], classes: list[Any]) -> list[Any]:
+def as_classes(labels: Sequence[Label], classes: Iterable[Label]) -> list[Label]:
     """A file has only text: match it to the classes by spelling, or else by value."""
     spelled = {str(label): label for label in classes}
     values = Counter(to_float(text) for text in spelled)
@@ -122,7 +140,10 @@ def _remarks(reader: Reader) -> list[str]:
     remarks = [
         f"{x} {some(layout.named(kind))}" for kind, x in titles.items() if layout.named(kind)
     ]
-    remarks += ["no header"] * (not layout.header) + ["decimal commas"] * (layout.decimal == ",")
+    if not layout.header:
+        remarks.append("no header")
+    if layout.decimal == ",":
+        remarks.append("decimal commas")
     if table.filled:
         remarks.append(
             f"filled {sum(table.filled.values()):,} missing cells in {some(table.filled)}"

@@ -5,17 +5,18 @@ from __future__ import annotations
 from itertools import chain, repeat
 from math import prod
 from struct import calcsize, unpack
-from typing import Any, Iterator
+from typing import Any, BinaryIO, Iterable, Iterator, Sequence
 
 from ..errors import InputError
-from ..features import MAX_CELLS
-from .layout import Rows
+from ..features.rows import MAX_CELLS
+from .options import LabelledRows, Source
 from .source import opened
 
 TYPES = {0x08: "B", 0x09: "b", 0x0B: "h", 0x0C: "i", 0x0D: "f", 0x0E: "d"}
+PIECE = 2**20  # bytes read at a time, so that a false header allocates no more than the file holds
 
 
-def read_idx(source: Any) -> list[Any]:
+def read_idx(source: Source) -> list[Any]:
     """A file of one dimension as numbers; of more, as flat rows (`bytes`, if the values are)."""
     with opened(source) as file:
         code, shape = _header(file)
@@ -23,10 +24,10 @@ def read_idx(source: Any) -> list[Any]:
         return list(rows if len(shape) > 1 else chain.from_iterable(rows))
 
 
-def idx_rows(file: Any, labels_source: Any) -> tuple[list[int], Rows]:
+def idx_rows(file: BinaryIO, labels_source: Source | None) -> tuple[list[int], LabelledRows]:
     """The shape of a row, and the rows with their labels."""
     code, shape = _header(file)
-    labels: Any = repeat(None)
+    labels: Iterable[float | None] = repeat(None)
     if labels_source is not None:
         with opened(labels_source) as other:
             label_code, label_shape = _header(other)
@@ -38,7 +39,7 @@ def idx_rows(file: Any, labels_source: Any) -> tuple[list[int], Rows]:
     return shape[1:], zip(_rows(file, code, shape), labels)
 
 
-def _header(file: Any) -> tuple[str, list[int]]:
+def _header(file: BinaryIO) -> tuple[str, list[int]]:
     magic = file.read(4)
     if len(magic) < 4 or magic[:2] != b"\0\0" or magic[2] not in TYPES or not magic[3]:
         raise InputError(f"this is not an IDX file: it begins with the bytes {magic.hex(' ')!r}")
@@ -54,12 +55,11 @@ def _header(file: Any) -> tuple[str, list[int]]:
     return TYPES[magic[2]], shape
 
 
-def _rows(file: Any, code: str, shape: list[int]) -> Iterator[Any]:
+def _rows(file: BinaryIO, code: str, shape: list[int]) -> Iterator[Sequence[float]]:
     form = f">{prod(shape[1:])}{code}"
-    size, piece = calcsize(form), 1 << 20
+    size = calcsize(form)
     for i in range(shape[0]):
-        # In pieces, so that a false header allocates no more than the file holds.
-        data = b"".join([file.read(min(piece, size - at)) for at in range(0, size, piece)])
+        data = b"".join([file.read(min(PIECE, size - at)) for at in range(0, size, PIECE)])
         if len(data) < size:
             raise InputError(f"the IDX payload is short: it has {i} of its {shape[0]} rows")
         yield data if code == "B" else list(unpack(form, data))

@@ -8,7 +8,10 @@ from typing import Iterable
 
 from ..errors import InputError
 from .contest import to_float
-from .layout import Rows
+from .options import LabelledRows
+
+MAX_REMEMBERED = 100_000  # pairs: a few megabytes, and more than the common ones of any text
+MAX_DIGITS = 100  # of an index; converting a far longer one would be slow
 
 _START = re.compile(r"\s*(\S+\s+)?(qid|\d+):[^\s:,;]+(\s|$)")
 
@@ -20,7 +23,7 @@ def is_libsvm(head: list[str]) -> bool:
     return 2 * len(pairs) > len(lines)
 
 
-def libsvm_rows(lines: Iterable[str]) -> Rows:
+def libsvm_rows(lines: Iterable[str]) -> LabelledRows:
     """
     >>> list(libsvm_rows(["+1 5:2 2:0.5  # a note", "? qid:3 1:1"]))
     [({5: 2.0, 2: 0.5}, 1), ({1: 1.0}, None)]
@@ -33,7 +36,7 @@ def libsvm_rows(lines: Iterable[str]) -> Rows:
         label = None if ":" in fields[0] else _label(fields.pop(0), number)
         if fields and fields[0].startswith("qid:"):
             del fields[0]
-        if len(known) > 100_000:
+        if len(known) > MAX_REMEMBERED:
             known.clear()
         row = dict([known.get(x) or known.setdefault(x, _pair(x, number)) for x in fields])
         if len(row) < len(fields):
@@ -54,6 +57,6 @@ def _label(text: str, number: int) -> float | None:
 def _pair(field: str, number: int) -> tuple[int, float]:
     index, _, text = field.partition(":")
     value = to_float(text)
-    if not (index.isdecimal() and len(index) < 100 and isfinite(value)):
+    if not (index.isdecimal() and len(index) < MAX_DIGITS and isfinite(value)):
         raise InputError(f"line {number}: {field!r:.40} is not index:value, with a finite value")
     return int(index), value

@@ -4,28 +4,32 @@ from __future__ import annotations
 
 from contextlib import contextmanager, suppress
 from itertools import chain
-from typing import Any, Iterator, NamedTuple
+from typing import Iterator, NamedTuple, Sequence
 
 from ..errors import InputError
+from ..features.layout import FEATURE_KINDS, FORMATS, Layout
 from .contest import contest_rows
 from .idx import idx_rows
-from .layout import FEATURE_KINDS, FORMATS, Layout, Options, Rows
 from .libsvm import is_libsvm, libsvm_rows
+from .options import LabelledRows, ReadOptions, Source
 from .sniff import find_header, first_records, guess_delimiter
 from .source import opened, text_lines
 from .table import Table
 
 DELIMITERS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+HEAD_LINES = 60  # enough for rows to outnumber any titles
+HEAD_CHARACTERS = 100_000  # past these, long lines have told enough
+LEAST_HEAD_LINES = 3  # a header, and two rows to compare
 
 
 class Reader(NamedTuple):
     layout: Layout
-    rows: Rows
+    rows: LabelledRows
     table: Table | None = None
 
 
 @contextmanager
-def reading(source: Any, options: Options, known: Layout | None) -> Iterator[Reader]:
+def reading(source: Source, options: ReadOptions, known: Layout | None) -> Iterator[Reader]:
     options = _checked(options)
     with opened(source) as file:
         if options.format == "idx" or (not options.format and file.peek(2)[:2] == b"\0\0"):
@@ -44,22 +48,25 @@ def reading(source: Any, options: Options, known: Layout | None) -> Iterator[Rea
             elif form == "libsvm":
                 yield Reader(Layout(form, encoding), libsvm_rows(lines))
             else:
-                width = len(known.named(*FEATURE_KINDS)) if known else 0
+                width = len(known.named(*FEATURE_KINDS)) if known else None
                 yield Reader(Layout(form, encoding), contest_rows(lines, width))
 
 
 def _head(lines: Iterator[str]) -> list[str]:
     """Enough of the first lines to tell the format."""
-    head, filled, size = [], 0, 0
+    head = []
+    filled = size = 0
     for line in lines:
         head.append(line)
-        filled, size = filled + bool(line.strip()), size + len(line)
-        if filled == 60 or (size > 100_000 and filled > 2):
+        size += len(line)
+        if line.strip():
+            filled += 1
+        if filled == HEAD_LINES or (size > HEAD_CHARACTERS and filled >= LEAST_HEAD_LINES):
             break
     return head
 
 
-def _text_format(head: list[str], options: Options, known: Layout | None) -> str:
+def _text_format(head: list[str], options: ReadOptions, known: Layout | None) -> str:
     if known and known.format in ("table", "libsvm"):
         return known.format
     if options.for_table():
@@ -70,12 +77,12 @@ def _text_format(head: list[str], options: Options, known: Layout | None) -> str
     if not delimiter.isspace() or (known and known.named("category")):
         return "table"
     with suppress(InputError):  # what may or may not be a header is a row, in the strict format
-        if find_header(first_records(head, delimiter), not known) is not None:
+        if find_header(first_records(head, delimiter), default=not known) is not None:
             return "table"
     return "contest"
 
 
-def _checked(options: Options) -> Options:
+def _checked(options: ReadOptions) -> ReadOptions:
     delimiter = DELIMITERS.get(options.delimiter or "", options.delimiter)
     if options.format not in (None, *FORMATS):
         raise InputError(f"--format is {options.format!r}: it must be one of {FORMATS}")
@@ -83,12 +90,21 @@ def _checked(options: Options) -> Options:
         raise InputError(f"--delimiter is {delimiter!r}: give one character, or tab or space")
     if options.decimal not in (None, ".", ","):
         raise InputError(f"--decimal is {options.decimal!r}: it must be '.' or ','")
-    lists: dict[str, Any] = {x: getattr(options, x) or [] for x in ("drop", "text", "categorical")}
-    lists = {name: [x] if isinstance(x, (str, int)) else list(x) for name, x in lists.items()}
-    return options._replace(delimiter=delimiter, **lists)
+    return options._replace(
+        delimiter=delimiter,
+        drop=_as_columns(options.drop),
+        text=_as_columns(options.text),
+        categorical=_as_columns(options.categorical),
+    )
 
 
-def _check_flags(form: str, options: Options) -> None:
+def _as_columns(given: Sequence[str | int] | int | None) -> list[str | int]:
+    if not given:
+        return []
+    return [given] if isinstance(given, (str, int)) else list(given)
+
+
+def _check_flags(form: str, options: ReadOptions) -> None:
     if form != "table" and options.for_table():
         raise InputError(f"this is read as {form}, so the flags for a table's columns do not apply")
     if form != "idx" and options.labels is not None:

@@ -14,6 +14,8 @@ from .records import Record, split_records
 
 UNLABELLED = {"", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan"}
 MISSING = {*UNLABELLED, "NULL", "null"}
+MAX_TITLE_LINES = 20  # the header is looked for within so many
+ROWS_TO_DOUBT = 10  # with fewer below it, a first row that counts up may well be chance
 
 # Also what is meant as a number but is not a plain one ($1,200 or 5%): that deserves an error,
 # not a column of categories.
@@ -66,14 +68,15 @@ def used_width(cells: list[str]) -> int:
     return next(j for j in range(len(cells), 0, -1) if cells[j - 1])
 
 
-def find_header(records: list[Record], default: bool) -> int | None:
+def find_header(records: list[Record], *, default: bool) -> int | None:
     """Which record is the header, if any. Titles may come before it.
 
     Names over numbers make a header. In a table of words alone the answer is `default`, unless
     the first row's words recur below it.
     """
     width = table_width(records)
-    start = next((i for i, (_, row) in enumerate(records[:20]) if used_width(row) == width), None)
+    opening = enumerate(records[:MAX_TITLE_LINES])
+    start = next((i for i, (_, row) in opening if used_width(row) == width), None)
     if start is None:
         return None
     line, first = records[start]
@@ -84,17 +87,24 @@ def find_header(records: list[Record], default: bool) -> int | None:
             word_columns.append((cell, column))
         elif _NUMBER(cell):
             numbers.append(to_float(cell))
-        else:
-            names += cell not in MISSING and cell.lower().lstrip("+-") not in ("inf", "infinity")
+        elif cell not in MISSING and cell.lower().lstrip("+-") not in ("inf", "infinity"):
+            names += 1
     recurs = any(cell in column for cell, column in word_columns)
     if len(word_columns) == width or not body:
         return start if default and not recurs and not any(map(_NUMBER, first)) else None
     if not numbers:
-        return start if names > recurs else None
+        names_needed = 2 if recurs else 1
+        return start if names >= names_needed else None
     counting = len(numbers) > 1 and all(b == a + 1 for a, b in zip(numbers, numbers[1:]))
     classlike = all(2 * len(set(column)) < len(column) for _, column in word_columns)
     alone = len(numbers) > 2 and numbers[0] == 0  # how pandas names unnamed columns
-    if counting and len(body) >= 10 and classlike and not recurs and (word_columns or alone):
+    if (
+        counting
+        and len(body) >= ROWS_TO_DOUBT
+        and classlike
+        and not recurs
+        and (word_columns or alone)
+    ):
         raise InputError(f"line {line} may be names or a row: pass --header or --no-header")
     return None
 

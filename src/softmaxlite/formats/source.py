@@ -6,15 +6,16 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from io import BufferedReader, TextIOWrapper
 from os import PathLike
-from typing import Any, Iterator
+from typing import BinaryIO, Iterator, cast
 
 from ..errors import InputError
+from .options import Source
 
 MAX_LINE = 16_000_000
 
 
 @contextmanager
-def opened(source: Any) -> Iterator[Any]:
+def opened(source: Source) -> Iterator[BufferedReader]:
     """The bytes, with a `peek` method. Whatever is wrong with them is reported with their name."""
     damaged: tuple[type[Exception], ...] = ()
     with ExitStack() as stack:
@@ -23,17 +24,18 @@ def opened(source: Any) -> Iterator[Any]:
         name = getattr(source, "name", "the data")
         if not hasattr(source, "readinto"):
             raise InputError(f"{source!r:.60} is neither a path nor a file opened in binary mode")
-        if not hasattr(source, "peek"):
-            source = BufferedReader(source)
-            stack.callback(source.detach)
-        if source.peek(2)[:2] == b"\x1f\x8b":
+        file = cast(BufferedReader, source)
+        if not hasattr(file, "peek"):
+            file = BufferedReader(file)
+            stack.callback(file.detach)
+        if file.peek(2)[:2] == b"\x1f\x8b":
             import gzip  # late, as it is slow to import and some sandboxes lack zlib
             import zlib
 
-            source = stack.enter_context(gzip.GzipFile(fileobj=source))
+            file = cast(BufferedReader, stack.enter_context(gzip.GzipFile(fileobj=file)))
             damaged = (EOFError, gzip.BadGzipFile, zlib.error)
         try:
-            yield source
+            yield file
         except damaged as error:
             raise InputError(f"{name}: the gzip data is damaged or cut short ({error})") from None
         except InputError as error:
@@ -41,7 +43,7 @@ def opened(source: Any) -> Iterator[Any]:
 
 
 @contextmanager
-def text_lines(binary: Any, encoding: str) -> Iterator[Iterator[str]]:
+def text_lines(binary: BinaryIO, encoding: str) -> Iterator[Iterator[str]]:
     try:
         text = TextIOWrapper(binary, encoding)
     except LookupError:

@@ -6,18 +6,20 @@ from array import array
 from collections import Counter
 from itertools import chain, islice
 from math import isfinite, nan
-from typing import Any, Iterable, Iterator
+from typing import Iterable, Iterator
 
 from ..errors import InputError
-from ..kernels.column import picker
-from ..text import words
+from ..features.layout import FEATURE_KINDS, Layout
+from ..features.rows import MAX_VALUE
+from ..features.text import words
 from .columns import known_columns, new_columns, split_header
 from .contest import to_float
 from .doubts import column_doubts, total_row
-from .layout import FEATURE_KINDS, Layout, Options, Rows
+from .options import LabelledRows, ReadOptions
 from .records import Record, split_records
 from .sniff import MISSING, UNLABELLED, first_records, guess_decimal, guess_delimiter
 
+SAMPLE_ROWS = 100  # the header is judged from this many
 SAMPLE_CELLS = 200_000  # the columns' kinds are judged from about this many cells
 
 
@@ -25,11 +27,11 @@ class Table:
     """`head` is a copy of the first `lines`. `known` is the layout that a model was trained on."""
 
     def __init__(
-        self, head: list[str], lines: Iterable[str], options: Options, known: Layout | None
+        self, head: list[str], lines: Iterable[str], options: ReadOptions, known: Layout | None
     ) -> None:
         delimiter = options.delimiter or _delimiter(head, known)
         records = split_records(lines, delimiter)
-        sample = list(islice(records, 100))
+        sample = list(islice(records, SAMPLE_ROWS))
         if not sample:
             raise InputError("there are no rows")
         header, start, width = split_header(sample, options, known)
@@ -49,14 +51,14 @@ class Table:
         self._records: Iterator[Record] = chain(body, records)
         self._first_line = sample[0][0]
 
-    def rows(self) -> Rows:
+    def rows(self) -> LabelledRows:
         layout, width = self.model_layout, len(self.layout.columns)
         places = {name: j for j, (name, kind) in enumerate(self.layout.columns) if kind != "drop"}
         names, categories, texts = map(layout.named, FEATURE_KINDS)
         prefixes = {name: layout.word_prefix(name) for name in texts}
         labelled = [places[name] for name in self.layout.named("label")]
         numeric = [places[name] for name in names]
-        pick, plain = picker(numeric), self.layout.decimal == "."
+        plain = self.layout.decimal == "."
         line, cells = 0, [""]
         for line, cells in self._records:
             if len(cells) < width or any(cells[width:]):
@@ -64,18 +66,20 @@ class Table:
                     f"line {line}, column {min(len(cells), width) + 1}: expected {width} cells, but"
                     f" found {len(cells)}. Quote cells that hold a delimiter, or pass --delimiter"
                 )
-            row: Any = _plain_numbers(pick(cells)) if plain else None
-            if row is None:
-                row = array("d", [self._number(cells[j], line, j) for j in numeric])
-            if categories or texts:
-                row = dict(zip(names, row))
-                for name in categories:
-                    cell = cells[places[name]]
-                    row[name] = self._missing(name) if cell in MISSING else cell
-                for name, prefix in prefixes.items():
-                    row.update({prefix + x: n for x, n in words(cells[places[name]]).items()})
-            label = cells[labelled[0]] if labelled else ""
-            yield row, None if label in UNLABELLED else label
+            numbers = _plain_numbers([cells[j] for j in numeric]) if plain else None
+            if numbers is None:
+                numbers = array("d", [self._number(cells[j], line, j) for j in numeric])
+            label = None if not labelled or cells[labelled[0]] in UNLABELLED else cells[labelled[0]]
+            if not (categories or texts):
+                yield numbers, label
+                continue
+            row: dict[str, float | str] = dict(zip(names, numbers))
+            for name in categories:
+                cell = cells[places[name]]
+                row[name] = self._missing(name) if cell in MISSING else cell
+            for name, prefix in prefixes.items():
+                row.update({prefix + x: n for x, n in words(cells[places[name]]).items()})
+            yield row, label
         self.doubts += total_row(line, cells)
 
     def _missing(self, name: str) -> float:
@@ -88,7 +92,7 @@ class Table:
             return self._missing(name)
         other = "," if decimal == "." else "."
         value = nan if other in cell else to_float(cell.replace(",", "."))
-        if abs(value) < 1e307:
+        if abs(value) < MAX_VALUE:
             return value
         remedy = "Correct it, or pass --categorical or --drop for this column"
         if other in cell:
@@ -99,7 +103,7 @@ class Table:
         raise InputError(f"{place}: {cell!r:.40} is not a finite, plain number. {remedy}")
 
 
-def _plain_numbers(cells: Any) -> array[float] | None:
+def _plain_numbers(cells: list[str]) -> array[float] | None:
     """The usual row, all in C; None for one that needs a closer look."""
     try:
         values = list(map(float, cells))

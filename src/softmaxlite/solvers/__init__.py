@@ -1,5 +1,34 @@
-"""Ways downhill. A solver sees an objective, never a file or a label.
+"""Ways downhill. A solver sees a function of some weights, and never the data behind it.
 
-Each is a generator. After every iteration it yields the new point, and a reason to stop or None.
-Limits on time and iterations, validation and callbacks are the caller's business (training.py).
+Each is a generator of `Progress`: first at its start, and then after every iteration. Limits on
+time and iterations, validation and callbacks are the caller's business (training.py).
 """
+
+from __future__ import annotations
+
+from typing import Iterator, NamedTuple, Protocol, Sequence
+
+from ..linalg import Vector
+from ..objective import Penalty, Point
+
+
+class Function(Protocol):
+    """All that a solver may ask of an objective."""
+
+    width: int  # the number of weights for one class
+    penalty: Penalty
+
+    def at(self, weights: Vector) -> Point: ...
+
+    def hessian(self, weights: Vector) -> Sequence[Vector]: ...
+
+
+class Progress(NamedTuple):
+    """`verdict` is the solver's own reason to stop here, if it has one."""
+
+    weights: Vector
+    value: float
+    verdict: str | None = None
+
+
+Path = Iterator[Progress]

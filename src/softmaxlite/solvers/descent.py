@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from math import hypot, isfinite
+from math import hypot
 from random import Random
-from typing import Iterator, Optional, Tuple
 
+from ..errors import InputError
 from ..linalg import Vector, add_scaled
-from ..objective import Objective, Point
+from . import Function, Path, Progress
 
-Path = Iterator[Tuple[Point, Optional[str]]]
+HOPELESS_RISE = 1e100  # of the objective; the next steps would only overflow
 
 
-def random_weights(rows: int, features: int, intercept: bool, seed: int | None) -> Vector:
+def random_weights(rows: int, features: int, seed: int | None, *, intercept: bool) -> Vector:
     """W row by row, and then b, drawn uniformly from [-1, 1]."""
     draw = Random(seed).uniform
     weights = [[draw(-1, 1) for _ in range(features)] for _ in range(rows)]
@@ -22,19 +22,20 @@ def random_weights(rows: int, features: int, intercept: bool, seed: int | None) 
     return [weight for row in weights for weight in row]
 
 
-def descend(objective: Objective, point: Point, rate: float, stop: str, tol: float) -> Path:
+def descend(objective: Function, start: Vector, rate: float, stop: str, tol: float) -> Path:
     """Step against the gradient, again and again, until the `stop` rule is met."""
-    gradient = objective.gradient(point)
+    point = objective.at(start)
+    yield Progress(point.weights, point.value)
+    ceiling = point.value + HOPELESS_RISE
     changes = []
     while True:
         before = point.value
-        point = objective.at(add_scaled(point.weights, -rate, gradient))
-        if not isfinite(point.value):  # the steps are so long that the scores overflow
-            yield point, "stalled"
-        gradient = objective.gradient(point)
+        point = objective.at(add_scaled(point.weights, -rate, point.gradient))
+        if not point.value < ceiling:
+            raise uphill_error(rate)
         changes.append(abs(point.value - before))
-        done = on_plateau(changes) if stop == "plateau" else hypot(*gradient) <= tol
-        yield point, "converged" if done else None
+        done = on_plateau(changes) if stop == "plateau" else hypot(*point.gradient) <= tol
+        yield Progress(point.weights, point.value, "converged" if done else None)
 
 
 def on_plateau(changes: Vector) -> bool:
@@ -44,3 +45,10 @@ def on_plateau(changes: Vector) -> bool:
     (False, True, False)
     """
     return len(changes) >= 10 and changes[-1] <= sum(changes[:9]) / 9 / 100
+
+
+def uphill_error(rate: float) -> InputError:
+    return InputError(
+        f"gradient descent went uphill: the learning rate {rate} is too large for these"
+        ' features. Lower learning_rate, or use solver="auto"'
+    )

@@ -2,59 +2,45 @@
 
 from __future__ import annotations
 
-from ..linalg import Matrix, add_scaled, cholesky, cholesky_solve, dot
-from ..objective import Objective, Point
-from ..softmax import class_scores, softmax
-from .descent import Path
-from .lasso import proximal_step, subgradient
-from .search import is_converged, line_search, straight
+from typing import Sequence
+
+from ..linalg import Matrix, Vector, cholesky, cholesky_solve, dot
+from . import Function, Path, Progress
+from .lasso import lasso_growth, proximal_step, subgradient
+from .search import is_converged, line_search, straight, verdict
 
 
-def newton(objective: Objective, point: Point, tol: float) -> Path:
-    lasso = objective.lasso
+def newton(objective: Function, start: Vector, tol: float) -> Path:
+    lasso = objective.penalty.lasso
+    point = objective.at(start)
+    yield Progress(point.weights, point.value)
     while True:
-        gradient, hessian = objective.gradient(point), objective.hessian(point)
+        weights, value, gradient = point
+        hessian = objective.hessian(weights)
         if lasso:
-            step = proximal_step(hessian, gradient, point.weights, lasso, objective.kernel.watch)
-        else:
-            step = cholesky_solve(factor_hessian(objective, hessian), [-g for g in gradient])
-        growth = (abs(w + x) - abs(w) for w, x in zip(point.weights, step))
-        slope = dot(gradient, step) + dot(lasso, growth)
-        done = is_converged(point.value, slope, subgradient(gradient, point.weights, lasso), tol)
-        change = objective.kernel.scores(objective.split(step))
-        if done and not any(lasso + objective.ridge) and runs_away(objective, point, change):
-            yield point, "separation"
-        ends = [add_scaled(z, 1, dz) for z, dz in zip(point.scores, change)]
-        point, t = line_search(straight(objective, point, step, ends), point, slope)
-        yield point, "converged" if done else None if t else "stalled"
+            step = proximal_step(hessian, gradient, weights, lasso)
+            slope = dot(gradient, step) + lasso_growth(weights, step, lasso)
+            gradient = subgradient(gradient, weights, lasso)
+        else:  # solve H step = -gradient
+            lower = factor_hessian(hessian, objective.width)
+            step = cholesky_solve(lower, [-g for g in gradient])
+            slope = dot(gradient, step)
+        converged = is_converged(value, slope, gradient, tol)
+        point, t = line_search(straight(objective, weights, step), point, slope)
+        yield Progress(point.weights, point.value, verdict(converged=converged, moved=t > 0))
 
 
-def factor_hessian(objective: Objective, hessian: Matrix) -> Matrix:
+def factor_hessian(hessian: Sequence[Vector], width: int) -> Matrix:
     """Adding one vector to every class's weights changes no probability, so H is flat that way.
 
     Bending it there makes a step sum to zero over the classes, and changes nothing else.
     """
-    size, d = len(hessian), len(objective.kernel.columns)
-    for j in range(d if size > d else 0):
-        bend = min(hessian[i][i] for i in range(j, size, d))
-        for row in hessian[j::d]:
-            row[j::d] = [x + bend for x in row[j::d]]
-    return cholesky(objective.kernel.watch(hessian))
-
-
-def runs_away(objective: Objective, point: Point, change: Matrix) -> bool:
-    """Does Newton's last step show that the optimum is infinitely far off?
-
-    At a true optimum that step is tiny, and helps some rows as it harms others. When a plane
-    separates some of the rows, it is still large, and it harms none.
-    """
-    helped = harmed = largest = 0.0
-    rows = zip(objective.labels, objective.shares, zip(*point.scores), zip(*change))
-    for label, share, z, dz in objective.kernel.watch(rows):
-        moves = class_scores(dz)
-        for chance, move in zip(softmax(class_scores(z)), moves):
-            margin = moves[label] - move
-            helped += share * chance * max(margin, 0) * margin
-            harmed += share * chance * min(margin, 0) * margin
-            largest = max(largest, margin)
-    return largest > 0.1 and harmed < 1e-3 * helped
+    if len(hessian) > width:  # two classes have one row of weights, and so no such freedom
+        for j in range(width):
+            same_column = range(j, len(hessian), width)
+            bend = min(hessian[i][i] for i in same_column)
+            for i in same_column:
+                row = hessian[i]
+                for m in same_column:
+                    row[m] += bend
+    return cholesky(hessian)

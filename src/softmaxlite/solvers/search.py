@@ -2,42 +2,49 @@
 
 from __future__ import annotations
 
-from array import array
-from typing import Any, Callable
+from math import sqrt
+from typing import Callable, Protocol, TypeVar
 
-from ..linalg import Matrix, Vector, add_scaled
-from ..objective import Objective, Point
+from ..linalg import Vector, add_scaled
+from ..objective import Point
+from . import Function
 
-Move = Callable[[float], Point]
-
-
-def straight(objective: Objective, point: Point, step: Vector, ends: Matrix) -> Move:
-    """Points along a step, given the scores at its end. Scores are linear: no product is needed."""
-
-    def move(t: float) -> Point:
-        pairs = objective.kernel.watch(zip(point.scores, ends))
-        between: Any = (array("d", [a + t * (b - a) for a, b in zip(*pair)]) for pair in pairs)
-        scores = ends if t == 1 else list(between)
-        return objective.at(add_scaled(point.weights, t, step), scores)
-
-    return move
+ENOUGH = 1e-4  # the share of the promised fall that a step must deliver (Armijo's rule)
+INVISIBLE = 1e-13  # the share of the objective under which floats cannot see a fall
+SHORTEST = 1e-20  # the share of a step at which the search gives up
 
 
-def line_search(move: Move, point: Point, slope: float) -> tuple[Point, float]:
+class HasValue(Protocol):
+    @property
+    def value(self) -> float: ...
+
+
+Trial = TypeVar("Trial", bound=HasValue)
+
+
+def straight(objective: Function, weights: Vector, step: Vector) -> Callable[[float], Point]:
+    """The points along a step: t = 0 is its start, and t = 1 its end."""
+    return lambda t: objective.at(add_scaled(weights, t, step))
+
+
+def line_search(move: Callable[[float], Trial], point: Trial, slope: float) -> tuple[Trial, float]:
     """The first point that delivers some of the fall that the slope promises, and its t.
 
     If none does, that is the same point, and 0.
     """
-    t, value = 1.0, point.value
-    noise = 1e-13 * value  # a smaller fall cannot be seen in floats, and is taken on trust
-    while slope < 0 and t > 1e-20:
+    noise = INVISIBLE * point.value
+    t = 1.0
+    while slope < 0 and t > SHORTEST:
         trial = move(t)
-        rise = trial.value - value
-        if rise <= (1e-4 * t * slope if -slope > noise else noise):
+        rise = trial.value - point.value
+        # A fall that is too small to see is taken on trust.
+        allowed_rise = ENOUGH * t * slope if -slope > noise else noise
+        if rise <= allowed_rise:
             return trial, t
-        del trial
-        # Go to the bottom of the parabola through what we know, within reason.
-        t *= min(0.5, max(0.1, t * slope / (t * slope - rise) / 2))
+        del trial  # on large data, two trials at once would take much memory
+        # Go to the bottom of the parabola through what we know: from a tenth to a half as far.
+        bottom = t * slope / (t * slope - rise) / 2
+        t *= min(0.5, max(0.1, bottom))
     return point, 0.0
 
 
@@ -45,4 +52,10 @@ def is_converged(value: float, slope: float, gradient: Vector, tol: float) -> bo
     """A full step would gain about -slope / 2. That alone is not enough: one outlier can make
     the objective look steeply curved, and the gain tiny, where the gradient is still large.
     """
-    return -slope / 2 <= tol * value and max(map(abs, gradient)) <= tol**0.5
+    return -slope / 2 <= tol * value and max(map(abs, gradient)) <= sqrt(tol)
+
+
+def verdict(*, converged: bool, moved: bool) -> str | None:
+    if converged:
+        return "converged"
+    return None if moved else "stalled"

@@ -1,0 +1,61 @@
+"""Which of the package's modules a bundle holds, and in what order they must run."""
+
+from __future__ import annotations
+
+import ast
+from importlib.util import resolve_name
+from pkgutil import get_data
+from typing import Iterable, Iterator, NamedTuple
+
+PACKAGE = __name__.rsplit(".", 2)[0]  # a vendored copy has a longer name
+ROOT = "softmaxlite_bundle"  # the package's name within a bundle, where it must not meet ours
+
+
+class Module(NamedTuple):
+    name: str
+    package: str  # where its relative imports start from
+    source: str
+
+
+def modules_needed(wanted: Iterable[str], left_out: Iterable[str]) -> list[Module]:
+    """Those wanted and all that they import, each after its imports. There are no circles."""
+    seen = set(left_out)
+    ordered = []
+
+    def visit(name: str) -> None:
+        if name in seen:
+            return
+        seen.add(name)
+        module = _read(name)
+        if module:
+            for imported in _imports(module):
+                visit(imported)
+            ordered.append(module)
+
+    for name in wanted:
+        visit(name)
+    return ordered
+
+
+def _read(name: str) -> Module | None:
+    """None if there is no such module."""
+    folders = name.split(".")[1:]
+    candidates = [("/".join([*folders, "__init__.py"]), name)]
+    if folders:
+        candidates.append(("/".join(folders) + ".py", name.rpartition(".")[0]))
+    for path, package in candidates:
+        try:
+            source = get_data(PACKAGE, path)
+        except OSError:
+            continue
+        if source is not None:
+            return Module(name, package, source.decode())
+    return None
+
+
+def _imports(module: Module) -> Iterator[str]:
+    for node in ast.walk(ast.parse(module.source)):
+        if isinstance(node, ast.ImportFrom) and node.level:
+            name = resolve_name("." * node.level + (node.module or ""), module.package)
+            yield name
+            yield from (f"{name}.{alias.name}" for alias in node.names)  # these may be modules too

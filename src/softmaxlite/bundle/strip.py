@@ -1,0 +1,107 @@
+"""A module's source without its docstrings, comments and annotations.
+
+Python 3.8 has no `ast.unparse`, so pieces are cut out of the text, where the parser says they are.
+"""
+
+from __future__ import annotations
+
+import ast
+import tokenize
+from io import StringIO
+from itertools import accumulate
+from typing import Iterator, NamedTuple
+
+
+class Cut(NamedTuple):
+    start: int
+    end: int
+    replacement: bytes = b""
+
+
+def stripped(source: str, indent: str) -> str:
+    """The same program, each line indented. Text within its strings stays as it is."""
+    # Comments go first, as one could hold the very sign that a cut looks for.
+    bare = _without_comments(source).encode()  # the parser counts columns in bytes
+    kept = []
+    at = 0
+    for start, end, replacement in sorted(_Cuts(bare)):
+        kept += [bare[at:start], replacement]
+        at = end
+    text = b"".join([*kept, bare[at:]]).decode()
+
+    within_strings: set[int] = set()  # the numbers of lines that begin inside a string
+    for token in _tokens(text):
+        within_strings.update(range(token.start[0] + 1, token.end[0] + 1))
+    lines = []
+    for number, line in enumerate(StringIO(text), 1):
+        if number in within_strings:
+            lines.append(line)
+        elif line.strip():
+            lines.append(indent + line)
+    return "".join(lines)
+
+
+def _tokens(text: str) -> Iterator[tokenize.TokenInfo]:
+    return tokenize.generate_tokens(StringIO(text).readline)
+
+
+def _without_comments(source: str) -> str:
+    lines = list(StringIO(source, newline=None))
+    for token in _tokens("".join(lines)):
+        if token.type == tokenize.COMMENT:
+            number, column = token.start
+            lines[number - 1] = lines[number - 1][:column].rstrip() + "\n"
+    return "".join(lines)
+
+
+class _Cuts:
+    """The pieces of a text that change nothing when it runs."""
+
+    def __init__(self, text: bytes) -> None:
+        self.text = text
+        self.line_starts = [0, *accumulate(map(len, text.splitlines(keepends=True)))]
+
+    def __iter__(self) -> Iterator[Cut]:
+        tree = ast.parse(self.text)
+        classes = [node for node in ast.walk(tree) if isinstance(node, ast.ClassDef)]
+        in_classes = {statement for node in classes for statement in node.body}
+        for node in ast.walk(tree):
+            if isinstance(node, ast.AnnAssign) and (node in in_classes or not node.value):
+                # A named tuple learns its fields from their annotations, so leave it one.
+                yield Cut(self._start(node.annotation), self._end(node.annotation), b"object")
+            elif isinstance(node, (ast.AnnAssign, ast.arg)) and node.annotation:
+                yield self._annotation(node.annotation, b":")
+            elif isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)) and node.returns:
+                yield self._annotation(node.returns, b"->")
+            if isinstance(node, (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)):
+                yield from self._opening(node.body)
+
+    def _annotation(self, node: ast.expr, sign: bytes) -> Cut:
+        """With its sign, the spaces before that, and any brackets round it."""
+        start = self.text.rindex(sign, 0, self._start(node))
+        end = self._end(node)
+        for _ in range(self.text.count(b"(", start, self._start(node))):
+            end = self.text.index(b")", end) + 1
+        return Cut(len(self.text[:start].rstrip()), end)
+
+    def _opening(self, body: list[ast.stmt]) -> Iterator[Cut]:
+        """A docstring; and the import from `__future__`, which only annotations needed."""
+        idle = [statement for statement in body[:2] if _is_idle(statement)]
+        for statement in idle:
+            replacement = b"pass" if idle == body else b""
+            yield Cut(self._start(statement), self._end(statement), replacement)
+
+    def _start(self, node: ast.expr | ast.stmt) -> int:
+        return self.line_starts[node.lineno - 1] + node.col_offset
+
+    def _end(self, node: ast.expr | ast.stmt) -> int:
+        assert node.end_lineno and node.end_col_offset is not None  # as it came from the parser
+        return self.line_starts[node.end_lineno - 1] + node.end_col_offset
+
+
+def _is_idle(statement: ast.stmt) -> bool:
+    if isinstance(statement, ast.ImportFrom):
+        return statement.module == "__future__"
+    if isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant):
+        return isinstance(statement.value.value, str)
+    return False

@@ -1,0 +1,177 @@
+"""Each command calls the library, and prints.
+
+Each imports what it needs, so that the bare one starts quickly.
+"""
+
+from __future__ import annotations
+
+import sys
+from time import perf_counter
+from typing import Iterable, Iterator
+
+from ..errors import InputError
+from ..formats import Dataset, read, stream
+from ..formats.contest import to_float
+from ..formats.dataset import as_classes, fit_to, model_for
+from ..formats.options import ReadOptions, Row, Source
+from ..model import Model
+from ..options import Options
+from .flags import Flags
+from .output import as_text, clear_progress, print_labels, print_result, say, show_progress
+
+FOLDS = 5
+SEARCH_SHARE = 0.7  # of a time limit, for choosing C: the search is many fits, and the last is one
+LEAST_FIT_SHARE = 0.1  # of it, for that last fit, even if the search has overrun
+
+
+def _label(flags: Flags) -> None:
+    data = _read(flags, quiet=True)
+    if data.unlabelled:
+        print_labels(_fit(data, flags).predict(data.unlabelled))
+    else:
+        say("no row has ? as its label, so there is nothing to answer. See `train` and `cv`")
+
+
+def _train(flags: Flags) -> None:
+    _fit(_read(flags), flags).save(flags["output"])
+
+
+def _predict(flags: Flags) -> None:
+    import csv
+
+    model = Model.load(flags["model"])
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    header = [[as_text(str(label)) for label in model.classes_]]
+    for rows in _batches(flags, model):
+        if flags.get("proba"):
+            writer.writerows(header + model.predict_proba(rows))
+            header = []
+        else:
+            print_labels(model.predict(rows))
+
+
+def _evaluate(flags: Flags) -> None:
+    from ..metrics import evaluate
+
+    model = Model.load(flags["model"])
+    data = _read(flags, model)
+    print_result(evaluate(model, data.X, data.y), as_json="json" in flags)
+
+
+def _cv(flags: Flags) -> None:
+    from ..selection import choose_C
+
+    data = _read(flags)
+    Cs = None if flags.get("C", "auto") == "auto" else [flags["C"]]
+    choice = choose_C(_model(data, flags), data.X, data.y, Cs=Cs, cv=flags.get("folds", FOLDS))
+    print_result(choice, as_json="json" in flags)
+
+
+def _summary(flags: Flags) -> None:
+    from ..inference import summarize
+
+    data = _read(flags, fills=False)
+    base = as_classes([flags["base"]], set(data.y))[0] if "base" in flags else None
+    summary = summarize(data.X, data.y, feature_names=data.feature_names, base=base)
+    print_result(summary, as_json="json" in flags)
+
+
+def _report(flags: Flags) -> None:
+    from ..report import write_report
+
+    model = Model.load(flags["model"])
+    data = _read(flags, model)
+    write_report(model, data.X, data.y, flags["output"])
+
+
+def _export(flags: Flags) -> None:
+    from ..export import write_predictor
+
+    model = Model.load(flags["model"])
+    rows = [row for batch in _batches(flags, model) for row in batch] if flags["data"] else None
+    say(write_predictor(model, flags["output"], max_bytes=flags.get("max_bytes"), X=rows))
+
+
+def _bundle(flags: Flags) -> None:
+    from ..bundle import write_bundle
+
+    write_bundle(flags["output"], main="no_main" not in flags, readable="readable" in flags)
+
+
+def _read(
+    flags: Flags, like: Model | None = None, *, quiet: bool = False, fills: bool = True
+) -> Dataset:
+    data = read(_source(flags), like=like, **_chosen(flags, ReadOptions._fields))
+    if data.remarks or not quiet:
+        fills = fills and flags.get("missing") != "error"
+        say(data.notice if fills else data.notice.replace("; filled ", "; found "))
+    return data
+
+
+def _model(data: Dataset, flags: Flags) -> Model:
+    options = _chosen(flags, Options._fields)
+    if options.get("C") == "auto":
+        del options["C"]
+    if options.get("class_weight", "balanced") != "balanced":
+        pairs = [part.rpartition("=") for part in options["class_weight"].split(",")]
+        labels = as_classes([label.strip() for label, _, _ in pairs], set(data.y))
+        if not all(equals for _, equals, _ in pairs):
+            raise InputError("--class-weight must be balanced, or like yes=3,no=1")
+        options["class_weight"] = dict(zip(labels, [to_float(weight) for _, _, weight in pairs]))
+    return model_for(data, options)
+
+
+def _fit(data: Dataset, flags: Flags) -> Model:
+    model = _model(data, flags)
+    if flags.get("C") == "auto":
+        _tune(model, data, flags.get("folds", FOLDS))
+    if not sys.stderr.isatty():
+        return fit_to(data, model)
+    try:
+        return fit_to(data, model, show_progress)
+    finally:
+        clear_progress()
+
+
+def _tune(model: Model, data: Dataset, folds: int) -> None:
+    """Set the model's C, and leave it what remains of its time limit."""
+    from ..selection import choose_C
+
+    began = perf_counter()
+    limit = model.time_limit
+    if limit:
+        model.time_limit = SEARCH_SHARE * limit
+    model.C = choose_C(model, data.X, data.y, cv=folds).C
+    if limit:
+        model.time_limit = max(limit - (perf_counter() - began), LEAST_FIT_SHARE * limit)
+    say(f"cross-validation chose C = {model.C:g}")
+
+
+def _batches(flags: Flags, model: Model) -> Iterator[list[Row]]:
+    return stream(_source(flags), like=model, **_chosen(flags, ReadOptions._fields))
+
+
+def _source(flags: Flags) -> Source:
+    path: str = flags["data"]
+    if path != "-":
+        return path
+    if sys.stdin.isatty():
+        say("reading rows from the keyboard, until the end of input. See --help")
+    return sys.stdin.buffer
+
+
+def _chosen(flags: Flags, names: Iterable[str]) -> Flags:
+    return {name: flags[name] for name in names if name in flags}
+
+
+HANDLERS = {
+    "label": _label,
+    "train": _train,
+    "predict": _predict,
+    "evaluate": _evaluate,
+    "cv": _cv,
+    "summary": _summary,
+    "report": _report,
+    "export": _export,
+    "bundle": _bundle,
+}

@@ -1,0 +1,113 @@
+"""The command line's grammar. A flag not given is absent, so the library's default holds."""
+
+from __future__ import annotations
+
+from argparse import SUPPRESS, ArgumentParser
+from typing import Any, Callable, Dict
+
+from .. import __version__
+from ..features.layout import FORMATS
+from ..options import CHOICES
+
+Flags = Dict[str, Any]
+AddArgument = Callable[..., object]
+
+COMMANDS = {
+    "label": "answer the ? rows of FILE or standard input, one a line (the default command)",
+    "train": "fit a model and save it",
+    "predict": "answer every row with a saved model",
+    "evaluate": "accuracy, loss, scores for each class and the confusion matrix",
+    "cv": "cross-validate, and choose C",
+    "summary": "the unpenalised fit, with standard errors, z, p and intervals",
+    "report": "draw a model and its results on one HTML page",
+    "export": "write a saved model as a Python predictor that imports nothing",
+    "bundle": "write this library as one pasteable Python file",
+}
+
+
+def parse(argv: list[str]) -> Flags:
+    top = ArgumentParser(
+        prog="softmaxlite",
+        description="Logistic regression in pure Python. `softmaxlite FILE` answers its ? rows.",
+        epilog="`softmaxlite COMMAND --help` lists a command's flags: --C, --solver and so on.",
+    )
+    top.add_argument("--version", action="version", version=f"softmaxlite {__version__}")
+    if not argv or argv[0] not in (*COMMANDS, "-h", "--help", "--version"):
+        argv = ["label", *argv]
+    commands = top.add_subparsers(dest="command", metavar="COMMAND")
+    for name, text in COMMANDS.items():
+        parser = commands.add_parser(
+            name, help=text, description=text, argument_default=SUPPRESS, allow_abbrev=False
+        )
+        if name == argv[0]:
+            _command_flags(parser, name)
+            return {"command": name, **vars(parser.parse_intermixed_args(argv[1:]))}
+    return vars(top.parse_args(argv))
+
+
+def _command_flags(parser: ArgumentParser, command: str) -> None:
+    add = parser.add_argument
+    if command in ("predict", "evaluate", "report", "export"):
+        add("model", metavar="MODEL", help="a file from `softmaxlite train`")
+    if command in ("label", "predict"):
+        add("data", metavar="FILE", nargs="?", default="-", help="default: standard input")
+    elif command == "export":
+        add("data", metavar="DATA", nargs="?", default=None, help="rows to measure agreement on")
+        add("--max-bytes", type=int, metavar="N", help="quantise and prune to fit")
+    elif command != "bundle":
+        add("data", metavar="DATA", help="a data file, or - for standard input")
+    if command in ("train", "report", "export", "bundle"):
+        add("-o", "--output", metavar="FILE", required=True, help="the file to write")
+    if command in ("evaluate", "cv", "summary"):
+        add("--json", action="store_true", help="print JSON")
+    if command == "predict":
+        add("--proba", action="store_true", help="print CSV: a column of probabilities a class")
+    if command in ("label", "train", "cv"):
+        add("--folds", type=int, metavar="N", help="of cross-validation (default 5)")
+        _model_flags(parser.add_argument_group("model options").add_argument)
+    if command == "summary":
+        add("--base", metavar="CLASS", help="the class to compare against (default: the first)")
+    if command == "bundle":
+        add("--no-main", action="store_true", help="define the library only, for pasting")
+        add("--readable", action="store_true", help="plain source, with no exec; it is larger")
+    else:
+        _data_flags(parser.add_argument_group("data options").add_argument)
+
+
+def _model_flags(add: AddArgument) -> None:
+    add("--C", type=number_or_auto, help="inverse strength of the penalty (1); inf or auto too")
+    add("--l1-ratio", type=float, metavar="R", help="the penalty's share of L1, from 0 to 1 (0)")
+    _switch(add, "standardize", "penalise weights in each column's own unit (on)")
+    _switch(add, "fit-intercept", "fit an intercept (on)")
+    add("--class-weight", metavar="W", help="balanced, or LABEL=WEIGHT,LABEL=WEIGHT")
+    add("--missing", choices=CHOICES["missing"], help="missing cells (median)")
+    add("--solver", choices=CHOICES["solver"], help="(auto)")
+    add("--backend", choices=CHOICES["backend"], help="changes only the time (auto)")
+    add("--tol", type=float, help="when to stop (depends on the solver)")
+    add("--max-iter", type=int, metavar="N", help="the most iterations")
+    add("--time-limit", type=float, metavar="S", help="the most seconds for fitting")
+    add("--learning-rate", type=float, metavar="R", help="the step of gd (0.1)")
+    add("--stop", choices=CHOICES["stop"], help="the stop rule of gd (plateau)")
+    add("--random-state", type=int, metavar="N", help="seeds gd's start, and the folds (0)")
+
+
+def _data_flags(add: AddArgument) -> None:
+    add("--format", choices=FORMATS, help="default: recognised from the content")
+    add("--label", metavar="COLUMN", help="a name, or a number from 1 (the last column)")
+    add("--drop", action="append", metavar="COLUMNS", help="leave these out: a,b,...")
+    add("--text", action="append", metavar="COLUMNS", help="count the words in these")
+    add("--categorical", action="append", metavar="COLUMNS", help="take these as categories")
+    _switch(add, "header", "whether the first row names the columns")
+    add("--delimiter", metavar="C", help="one character, or tab or space")
+    add("--decimal", metavar="C", help="the decimal mark: . or ,")
+    add("--encoding", metavar="NAME", help="(utf-8)")
+    add("--labels", metavar="FILE", help="the label file of IDX data")
+
+
+def _switch(add: AddArgument, name: str, text: str) -> None:
+    add(f"--{name}", action="store_true", help=text)
+    add(f"--no-{name}", action="store_false", dest=name.replace("-", "_"))
+
+
+def number_or_auto(text: str) -> float | str:
+    return text if text == "auto" else float(text)

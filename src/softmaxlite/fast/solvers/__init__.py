@@ -1,0 +1,1 @@
+"""L-BFGS for large problems, and what gives it a head start."""

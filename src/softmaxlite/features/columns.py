@@ -1,0 +1,123 @@
+"""Training rows as columns: one for each number, and one for each value of a category."""
+
+from __future__ import annotations
+
+from array import array
+from collections import defaultdict
+from itertools import compress
+from math import isfinite, isnan
+from typing import Any, Hashable, Iterable, Iterator, NamedTuple, Sequence
+
+from ..errors import InputError
+from ..linalg import Vector
+from .examples import Examples
+from .rows import MAX_VALUE, Term, float_row, number
+
+
+class Column(NamedTuple):
+    """Some values, and the row that each is in. The column is 0 in any other row."""
+
+    rows: Sequence[int]
+    values: Sequence[float]
+
+
+def read_columns(examples: Examples, *, fill: bool) -> tuple[list[Term], list[Column]]:
+    if examples.rows.are_mappings:
+        return in_order(dict(mapping_columns(examples, fill=fill)), examples.names)
+    rows = [float_row(examples.rows.items[i], i, fill=fill) for i in examples.places]
+    columns = [Column(range(examples.n), array("d", values)) for values in zip(*rows)]
+    return named_terms(examples.names), columns
+
+
+def named_terms(names: list[Hashable] | None) -> list[Term]:
+    return [(name, None) for name in names or ()]
+
+
+def count_terms(examples: Examples) -> int:
+    """About how many columns there will be, without making them."""
+    if examples.names is not None:
+        return len(examples.names)
+    cells = (cell for row in examples.rows.items for cell in row.items())
+    return len({(name, value if isinstance(value, str) else None) for name, value in cells})
+
+
+def mapping_columns(examples: Examples, *, fill: bool) -> Iterator[tuple[Term, Column]]:
+    """Keys come in the order that they are met; or sorted, if all are integers."""
+    mappings = examples.rows.items
+    cells: dict[Any, list[Any]] = defaultdict(list)  # for each key: a row, its value, a row, ...
+    for i, place in enumerate(examples.places):
+        for name, value in mappings[place].items():
+            cells[name] += i, value
+    for name in sorted(cells) if set(map(type, cells)) == {int} else list(cells):
+        found = cells.pop(name)
+        rows, values = found[::2], found[1::2]
+        numbers = _plain_numbers(values)
+        if numbers is None:
+            yield from _mixed_columns(name, zip(rows, values), examples.places, fill=fill)
+        else:
+            yield (name, None), Column(rows, numbers)
+
+
+def _plain_numbers(values: list[Any]) -> Sequence[float] | None:
+    try:
+        return array("d", values) if sum(map(abs, values)) < MAX_VALUE else None
+    except (TypeError, ValueError, OverflowError):
+        return None
+
+
+def _mixed_columns(
+    name: Hashable, cells: Iterable[tuple[int, object]], places: Sequence[int], *, fill: bool
+) -> Iterator[tuple[Term, Column]]:
+    """The columns for one key that has strings, gaps or mistakes among its values."""
+    rows_with_level = defaultdict(list)
+    numbers = {}
+    for i, value in cells:
+        if isinstance(value, str):
+            rows_with_level[value].append(i)
+        else:
+            numbers[i] = number(value, places[i], name, fill=fill)
+    # Gaps among categories make no column of numbers: a missing category adds nothing.
+    if not rows_with_level or any(map(isfinite, numbers.values())):
+        yield (name, None), Column(list(numbers), list(numbers.values()))
+    for level, rows in sorted(rows_with_level.items()):
+        yield (name, level), Column(rows, [1.0] * len(rows))
+
+
+def in_order(
+    found: dict[Term, Column], names: list[Hashable] | None
+) -> tuple[list[Term], list[Column]]:
+    """The terms and their columns: as `names` has them, if the caller gave any."""
+    terms = named_terms(names) or list(found)
+    columns = [found.pop(term, Column((), ())) for term in terms]
+    if found:
+        raise InputError(f"X has the term {min(map(str, found))}: add it to feature_names")
+    return terms, columns
+
+
+def weighted_values(columns: Iterable[Column], repeats: Vector) -> Iterator[tuple[Vector, Vector]]:
+    """For each column, the values that are not missing, and how many rows each stands for."""
+    total = sum(repeats)
+    for rows, values in columns:
+        all_weights = [repeats[i] for i in rows]
+        is_present = [not isnan(x) for x in values]
+        present = list(compress(values, is_present))
+        weights = list(compress(all_weights, is_present))
+        unlisted = total - sum(all_weights)
+        if len(rows) < len(repeats) and unlisted > 0:
+            present.append(0.0)
+            weights.append(unlisted)
+        yield present, weights
+
+
+def filled(column: Column, centre: float) -> Column:
+    return Column(column.rows, [centre if isnan(x) else x for x in column.values])
+
+
+def with_zeros(column: Column, n: int) -> Column:
+    """The same column, with a value in each of the n rows."""
+    if len(column.rows) == n:
+        return column
+    values = [0.0] * n
+    for i, x in zip(*column):
+        values[i] = x
+    return Column(range(n), values)

@@ -1,0 +1,128 @@
+"""The arguments of `fit` and `from_weights`, checked."""
+
+from __future__ import annotations
+
+from itertools import compress
+from typing import Hashable, Mapping, NamedTuple, Sequence
+
+from ..errors import InputError
+from ..linalg import Matrix, Vector
+from .arrays import from_array
+from .labels import (
+    ClassWeight,
+    Label,
+    as_list,
+    class_factors,
+    class_numbers,
+    class_totals,
+    read_labels,
+    read_weights,
+    training_classes,
+)
+from .rows import Rows, check_widths, float_row, numbered_names, read_rows
+
+
+class Examples(NamedTuple):
+    """The last four fields have an item for each row that takes part."""
+
+    rows: Rows
+    names: list[Hashable] | None  # of the columns, if they have an order
+    classes: list[Label]
+    places: Sequence[int]  # where each is in `rows`
+    labels: list[int]  # class numbers
+    repeats: Vector  # sample weights
+    weights: Vector  # sample weights times class weights
+
+    @property
+    def n(self) -> int:
+        return len(self.places)
+
+    @property
+    def n_weight_rows(self) -> int:
+        return count_weight_rows(len(self.classes))
+
+    def take(self, kept: Sequence[int]) -> Examples:
+        return self._replace(
+            places=[self.places[i] for i in kept],
+            labels=[self.labels[i] for i in kept],
+            repeats=[self.repeats[i] for i in kept],
+            weights=[self.weights[i] for i in kept],
+        )
+
+    def weighted(self, class_weight: ClassWeight) -> Examples:
+        if class_weight is None:
+            return self._replace(weights=self.repeats)
+        totals = class_totals(self.labels, self.repeats, len(self.classes))
+        factors = class_factors(class_weight, self.classes, totals)
+        return self._replace(weights=[x * factors[k] for x, k in zip(self.repeats, self.labels)])
+
+
+def count_weight_rows(n_classes: int) -> int:
+    """Two classes share one row of weights."""
+    return n_classes if n_classes > 2 else 1
+
+
+def read_examples(
+    X: object,
+    y: object,
+    sample_weight: object = None,
+    feature_names: object = None,
+    class_weight: ClassWeight = None,
+) -> Examples:
+    names = None if feature_names is None else as_list(feature_names, "feature_names")
+    X, names = from_array(X, names, training=True)
+    rows = read_rows(X)
+    n = len(rows.items)
+    if not n:
+        raise InputError("X has no rows: fit needs at least one")
+    if not rows.are_mappings:
+        width = len(rows.items[0])
+        check_widths(rows.items, width)
+        names = numbered_names(width) if names is None else _checked_names(names, width)
+    elif names is not None:
+        names = _checked_names(names, len(names))
+
+    labels = read_labels(y, n)
+    repeats = read_weights(sample_weight, n)
+    if isinstance(class_weight, Mapping):
+        class_numbers(class_weight, training_classes(labels))  # refuses a label that y lacks
+
+    # A row of weight 0 takes no part.
+    places = list(compress(range(n), repeats))
+    labels = list(compress(labels, repeats))
+    repeats = list(compress(repeats, repeats))
+    classes = training_classes(labels)
+    numbers = class_numbers(labels, classes)
+    return Examples(rows, names, classes, places, numbers, repeats, repeats).weighted(class_weight)
+
+
+def _checked_names(names: list[Hashable], width: int) -> list[Hashable]:
+    if len(names) != width or len(set(map(str, names))) != width:
+        raise InputError(f"feature_names must be {width} different names, one for each column")
+    return names
+
+
+def read_validation(validation: object, examples: Examples) -> tuple[Rows, list[int]]:
+    """The held-out rows, and their class numbers."""
+    X, y = as_list(validation, "validation=(X, y)", 2)
+    X, _ = from_array(X, examples.names, training=False)
+    rows = read_rows(X)
+    return rows, class_numbers(read_labels(y, len(rows.items)), examples.classes)
+
+
+def read_given_model(
+    coef: object, intercept: object, classes: object
+) -> tuple[Matrix, Vector, list[Label]]:
+    labels = read_labels(classes)
+    if len(set(labels)) != len(labels) or len(labels) < 2:
+        raise InputError(f"classes is {labels!r:.200}: it needs two or more different labels")
+    n_rows = count_weight_rows(len(labels))
+    rows = as_list(coef, "coef", n_rows)
+    intercepts = as_list(intercept, "intercept", n_rows)
+    width = len(as_list(rows[0], "coef[0]"))
+    rows = [as_list(row, f"coef[{k}]", width) for k, row in enumerate(rows)]
+    try:
+        weights = [list(float_row(row, k, fill=False)) for k, row in enumerate(rows)]
+        return weights, list(float_row(intercepts, 0, fill=False)), labels
+    except InputError:
+        raise InputError("coef and intercept must hold finite numbers only") from None

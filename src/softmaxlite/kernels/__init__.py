@@ -1,1 +1,0 @@
-"""The loops over the data. lists.py defines the interface; choose.py picks an implementation."""

@@ -1,0 +1,63 @@
+"""The rules of docs/architecture.md, on every import: late ones and those for types too."""
+
+import ast
+from importlib.util import resolve_name
+
+import pytest
+from support import PACKAGE
+
+LAYERS = [
+    "errors linalg softmax files check",
+    "objective scaling features",
+    "options fitted",
+    "solvers",
+    "training storage",
+    "problem",
+    "fast",
+    "door",
+    "model",
+    "__init__",
+    "formats metrics",
+    "selection inference report export bundle",
+    "cli",
+    "__main__",
+]
+LEVELS = {part: level for level, parts in enumerate(LAYERS) for part in parts.split()}
+
+
+def dotted(path):
+    return ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts)
+
+
+TREES = {dotted(path): ast.parse(path.read_bytes()) for path in PACKAGE.rglob("*.py")}
+
+
+def imports(module):
+    """Each module of ours that this one imports from, with the name that it takes."""
+    for node in ast.walk(TREES[module]):
+        if isinstance(node, ast.ImportFrom) and node.level:
+            source = resolve_name("." * node.level + (node.module or ""), module.rpartition(".")[0])
+            for name in (alias.name for alias in node.names):
+                options = f"{source}.{name}", source, f"{source}.__init__"
+                yield next(option for option in options if option in TREES), name
+
+
+def part(module):
+    return module.split(".")[1]
+
+
+@pytest.mark.parametrize("module", sorted(TREES))
+def test_imports_go_down_and_take_no_private_name(module):
+    for other, name in imports(module):
+        assert LEVELS[part(other)] <= LEVELS[part(module)], other
+        assert part(other) != "fast" or part(module) in ("fast", "door"), other
+        assert not name.startswith("_") or name == "__version__"
+
+
+def test_there_is_no_import_circle():
+    left = {module: {other for other, _ in imports(module)} for module in TREES}
+    assert "softmaxlite.storage" in left["softmaxlite.model"]  # a late import counts
+    while leaves := [module for module, needs in left.items() if not needs & left.keys()]:
+        for module in leaves:
+            del left[module]
+    assert not left
