@@ -31,6 +31,26 @@ def ours(name, options):
     return {"fit": seconds, "accuracy": accuracy, "converged": model.converged_, **fitted}
 
 
+def ours_on_kernel(name, kernel):
+    """The fast engine, held to "lists" or "packed" for dense rows, or left on "auto"."""
+    from softmaxlite.fast.kernels import choose
+
+    if kernel == "lists":
+        choose.WORTH_PACKING = float("inf")
+    return ours(name, {"backend": "packed" if kernel == "packed" else "auto"})
+
+
+def bundled(name, path):
+    """The fit alone, by the bundle at this path, or by the package if there is none."""
+    import runpy
+
+    from softmaxlite import Model
+
+    model = runpy.run_path(path)["Model"]() if path else Model()
+    _, seconds = timed(model.fit, *sets.rows(name))
+    return {"fit": seconds, "coef": model.coef_}
+
+
 def peer(name):
     from sklearn.linear_model import LogisticRegression
     from sklearn.pipeline import make_pipeline

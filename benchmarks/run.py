@@ -134,9 +134,20 @@ def pypy():
         sys.exit("This section needs pypy3 on the PATH")
     heading("PyPy: seconds to fit", "Set", "auto", "lists", "packed", "auto / best")
     for name in sets.SETS:
-        jobs = (("ours", name, {"backend": backend}) for backend in ("auto", "lists", "packed"))
+        jobs = (("ours_on_kernel", name, kernel) for kernel in ("auto", "lists", "packed"))
         times = [x["fit"] for x in fastest(5, *jobs, by="fit", python="pypy3")]
         row(name, *times, times[0] / min(times[1:]))
+
+
+def bundle():
+    heading("The bundle: seconds to fit", "Set", "Package", "Bundle", "Ratio", "Same weights")
+    with tempfile.TemporaryDirectory() as folder:
+        file = f"{folder}/solution.py"
+        job("command", "bundle", "-o", file)
+        for name in "optdigits", "letter", "a9a", "news20":
+            ours, single = fastest(3, ("bundled", name, None), ("bundled", name, file), by="fit")
+            same = "yes" if ours["coef"] == single["coef"] else "no"
+            row(name, ours["fit"], single["fit"], single["fit"] / ours["fit"], same)
 
 
 def path():
@@ -176,7 +187,7 @@ def readers():
         row(form, large["read"], growth[0], large["grown"], growth[1])
 
 
-SECTIONS = [mnist, digits, startup, tables, sparse, floats, limits, pypy, path, readers]
+SECTIONS = [mnist, digits, startup, tables, sparse, floats, limits, pypy, bundle, path, readers]
 
 if __name__ == "__main__":
     sections = {section.__name__: section for section in SECTIONS}

@@ -23,6 +23,7 @@ from typing import NamedTuple
 from . import linalg
 
 calls: int = 0
+unset: int
 sum = "not the builtin"
 TEXT = """  keeps # its
 

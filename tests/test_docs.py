@@ -50,6 +50,14 @@ def test_the_reference_has_every_public_name():
     assert [x for x in names if x[0] != "_" and not re.search(rf"[`.]{x}[`(]", text)] == []
 
 
+def test_the_tutorials_formula_is_what_a_fit_minimises():
+    X, y = [[0]] * 6 + [[0.05]] * 2, [0] * 6 + [1] * 2
+    for C in 0.1, 1, 10, 100:
+        model = Model(C).fit(X, y)
+        formula = model.loss(X, y) + (model.coef_[0][0] * 0.05) ** 2 / (2 * C * 8)
+        assert model.history_[-1].objective == approx(formula, rel=1e-12)
+
+
 def test_the_lessons_solution_follows_descent():
     source = SOLUTION.read_text()
     assert blocks("docs/tutorial.md", "python") == [source] and source.count("\n") <= 60

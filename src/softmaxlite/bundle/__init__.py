@@ -10,11 +10,10 @@ from __future__ import annotations
 import bz2
 from base64 import b85encode
 from os import PathLike
-from symtable import symtable
 
 from .. import __version__
 from ..files import write_whole
-from .modules import ROOT, Module, modules_needed
+from .modules import ROOT, Module, modules_needed, names_defined
 from .strip import stripped
 
 __all__ = ["write_bundle"]
@@ -99,11 +98,9 @@ def write_bundle(path: str | PathLike[str], *, main: bool = True, readable: bool
 def _as_function(module: Module) -> str:
     """Declaring the module's names global keeps them from becoming the function's own."""
     indent = " " * 8
-    symbols = symtable(stripped(module.source, ""), module.name, "exec").get_symbols()
-    names = [name.get_name() for name in symbols if name.is_assigned() or name.is_imported()]
     return (
         f'    @module("{module.name}", "{module.package}")\n'
         "    def _():\n"
-        f"{indent}global {', '.join(names or ['_'])}\n"
+        f"{indent}global {', '.join(names_defined(module) or ['_'])}\n"
         f"{stripped(module.source, indent)}"
     )

@@ -1,4 +1,4 @@
-"""Which of the package's modules a bundle holds, and in what order they must run."""
+"""Which of the package's modules a bundle holds, in what order, and what each defines."""
 
 from __future__ import annotations
 
@@ -35,6 +35,23 @@ def modules_needed(wanted: Iterable[str], left_out: Iterable[str]) -> list[Modul
     for name in wanted:
         visit(name)
     return ordered
+
+
+def names_defined(module: Module) -> list[str]:
+    """Its global names."""
+    names = set()
+    nodes: list[ast.AST] = [ast.parse(module.source)]
+    while nodes:
+        node = nodes.pop()
+        if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)):
+            names.add(node.name)
+            continue  # the names inside are its own
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            names.add(node.id)
+        elif isinstance(node, ast.alias):
+            names.add(node.asname or node.name.partition(".")[0])
+        nodes += ast.iter_child_nodes(node)
+    return sorted(names)
 
 
 def _read(name: str) -> Module | None:

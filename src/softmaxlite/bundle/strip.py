@@ -66,9 +66,11 @@ class _Cuts:
         classes = [node for node in ast.walk(tree) if isinstance(node, ast.ClassDef)]
         in_classes = {statement for node in classes for statement in node.body}
         for node in ast.walk(tree):
-            if isinstance(node, ast.AnnAssign) and (node in in_classes or not node.value):
+            if isinstance(node, ast.AnnAssign) and node in in_classes:
                 # A named tuple learns its fields from their annotations, so leave it one.
                 yield Cut(self._start(node.annotation), self._end(node.annotation), b"object")
+            elif isinstance(node, ast.AnnAssign) and not node.value:
+                yield Cut(self._start(node), self._end(node), b"pass")
             elif isinstance(node, (ast.AnnAssign, ast.arg)) and node.annotation:
                 yield self._annotation(node.annotation, b":")
             elif isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)) and node.returns:
