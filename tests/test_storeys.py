@@ -1,5 +1,6 @@
 """Which code a fit runs, found by tracing it; and that both storeys reach one optimum."""
 
+from functools import partial
 from math import inf
 
 import pytest
@@ -75,6 +76,10 @@ def test_lists_stay_on_the_ground_floor_at_any_size(mappings, options):
     assert not goes_upstairs(use("lists")) and goes_upstairs(use("auto"))
 
 
+def test_few_rows_with_many_weights_are_not_small():
+    assert goes_upstairs(lambda: Model().fit(*documents(40, 3000, 10)))
+
+
 def test_small_searches_and_summaries_stay_there_too():
     X, y = problem(40, 2, 3, noise=4)
     assert not goes_upstairs(lambda: (choose_C(Model(), X, y, Cs=[1, 2]), summarize(X, y)))
@@ -83,8 +88,10 @@ def test_small_searches_and_summaries_stay_there_too():
 @pytest.mark.filterwarnings("ignore::softmaxlite.FitWarning")
 def test_a_limit_that_one_iteration_could_break_goes_upstairs():
     X, y = problem(100, 20, 3)
-    assert not goes_upstairs(lambda: Model(time_limit=100).fit(X, y))
+    assert not goes_upstairs(lambda: Model(time_limit=20).fit(X, y))
     assert goes_upstairs(lambda: Model(time_limit=0.1).fit(X, y))
+    for long_iteration in {"l1_ratio": 1}, {"C": inf, "solver": "lbfgs"}:
+        assert goes_upstairs(partial(Model(time_limit=20, **long_iteration).fit, X, y))
     assert goes_upstairs(lambda: Model(time_limit=0.01, solver="lbfgs", backend="lists").fit(X, y))
 
 

@@ -9,13 +9,19 @@ from .features.examples import Examples
 from .features.rows import Rows
 from .fitted import Fitted, Predictor
 from .linalg import Matrix
-from .options import Options, choose_solver, newton_cost
+from .options import DEFAULT_MAX_ITER, Options, choose_solver, newton_cost
 from .problem import ListProblem, Problem
+from .solvers.lbfgs import MEMORY
+from .solvers.separation import SECOND_OPINION_BUDGET
 from .training import Clock, Monitor
 
-SMALL = 20_000  # multiply-adds to score every row; up to here, lists finish in about a blink
-SECONDS_PER_PRODUCT = 3e-7  # on lists, counting the loops around each multiply-add
-SECONDS_PER_HESSIAN_TERM = 3e-8  # the same, in the long dot products of a Newton iteration
+# Work on lists is counted in multiply-adds.
+SMALL = 20_000  # to score every row; up to here, a whole fit takes a fraction of a second
+FEW_WEIGHTS = 300  # with more, textbook L-BFGS spends longer on its vectors than on the rows
+ROW_WORK = 20  # one row's softmax, and the calls around it
+PASS_WORK = 4  # times the work to score every row: the gradient too, and the line search
+PAIR_WORK = 10  # for each weight, to use one of the pairs that L-BFGS remembers, with L1 too
+SECONDS_PER_UNIT = 1e-7  # of work, on a slowish machine
 MAX_OVERRUN = 0.02  # the share of `time_limit` that one iteration may take, down here
 MANY_ROWS = 200  # to predict; fewer do not repay packing, and are too quick to need a deadline
 MANY_TERMS = 25  # nor do rows that are shorter than this
@@ -26,21 +32,32 @@ def needs_speed(examples: Examples, options: Options) -> bool:
     if options.backend == "packed":
         return True
     cells = sum(map(len, examples.rows.items)) + examples.n
-    products = cells * examples.n_weight_rows
-    if options.backend == "auto" and products > SMALL:
+    work = cells * examples.n_weight_rows + ROW_WORK * examples.n
+    if options.backend == "auto" and (work > SMALL or _count_weights(examples) > FEW_WEIGHTS):
         return True
     if options.time_limit is None:
         return False
     # The ground floor looks at the clock only between iterations, so each must be short.
-    spare_seconds = MAX_OVERRUN * options.time_limit - SECONDS_PER_PRODUCT * products
-    return spare_seconds < 0 or _hessian_seconds(examples, options) > spare_seconds
+    spare_work = MAX_OVERRUN * options.time_limit / SECONDS_PER_UNIT - PASS_WORK * work
+    return spare_work < 0 or _solver_work(examples, options) > spare_work
 
 
-def _hessian_seconds(examples: Examples, options: Options) -> float:
-    n_weights = (count_terms(examples) + 1) * examples.n_weight_rows
-    if choose_solver(options, examples.n, n_weights) != "newton":
-        return 0.0
-    return SECONDS_PER_HESSIAN_TERM * newton_cost(examples.n, n_weights)
+def _count_weights(examples: Examples) -> int:
+    return (count_terms(examples) + 1) * examples.n_weight_rows
+
+
+def _solver_work(examples: Examples, options: Options) -> int:
+    """In the longest iteration, beside its pass over the rows."""
+    n_weights = _count_weights(examples)
+    solver = choose_solver(options, examples.n, n_weights)
+    newton_work = newton_cost(examples.n, n_weights)
+    if solver == "gd":
+        return n_weights
+    if solver == "newton":  # under L1, each weight that reaches zero costs another solve
+        return newton_work + n_weights**4 if options.l1_ratio else newton_work
+    if options.C == inf and newton_work < SECOND_OPINION_BUDGET:  # on separation, at the end
+        return DEFAULT_MAX_ITER["newton"] * newton_work
+    return PAIR_WORK * MEMORY * n_weights
 
 
 def fit_fast(examples: Examples, options: Options, monitor: Monitor) -> Fitted:

@@ -89,20 +89,16 @@ class Model:
         if needs_speed(examples, options):
             fitted = fit_fast(examples, options, monitor)
         else:
-            # Scale: put each column in its own unit.
+            # Scale: put each column in its own unit (scaling.py).
             problem = ListProblem(examples, options)
-            # Minimise the loss plus the penalty, by Newton's method, L-BFGS or descent.
+            # Minimise: from scores to probabilities to the loss and the penalty (objective.py),
+            # and down its gradient (solvers/) until a rule says stop (training.py).
             run = problem.solve(options.C, monitor)
             # Scale back: the weights in the caller's units.
             fitted = problem.fitted(run)
 
         # Keep the result, and say so if it is not the optimum.
-        if len(fitted.classes) == 1:
-            warn(
-                f"only one class, {fitted.classes[0]!r}, so it is always the answer", FitWarning, 2
-            )
-        elif fitted.stop_reason in ADVICE:
-            warn(ADVICE[fitted.stop_reason], FitWarning, 2)
+        _warn_of_doubts(fitted)
         self._keep(fitted, X, y)
         return self
 
@@ -256,6 +252,14 @@ def _monitor(
         return sum(map(cross_entropy, for_each_class(scores, len(examples.classes)), labels))
 
     return Monitor(clock, held_out_loss, callback)
+
+
+def _warn_of_doubts(fitted: Fitted) -> None:
+    if len(fitted.classes) == 1:
+        message = f"only one class, {fitted.classes[0]!r}, so it is always the answer"
+        warn(message, FitWarning, stacklevel=3)
+    elif fitted.stop_reason in ADVICE:
+        warn(ADVICE[fitted.stop_reason], FitWarning, stacklevel=3)
 
 
 def _mean(values: Vector, sample_weight: Any) -> float:
