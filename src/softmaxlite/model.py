@@ -10,7 +10,7 @@ from .door import fit_fast, needs_speed, score_rows
 from .errors import FitWarning, InputError
 from .features.arrays import rows_to_predict, to_array
 from .features.examples import Examples, read_examples, read_given_model, read_validation
-from .features.labels import ClassWeight, class_numbers, read_labels, read_weights
+from .features.labels import ClassWeight, Label, class_numbers, read_labels, read_weights
 from .features.layout import Layout
 from .features.rows import Term, numbered_names, term_title
 from .fitted import Fitted, Predictor, for_each_class, likeliest
@@ -135,9 +135,7 @@ class Model:
 
     def predict(self, X: Any) -> Any:
         """The likeliest label of each row. A tie goes to the first class."""
-        classes = fitted_of(self).classes
-        labels = [classes[likeliest(z)] for z in class_scores_of(self, X)]
-        return to_array(labels, X, self.classes_)
+        return to_array(_answers(self, X), X, self.classes_)
 
     def predict_proba(self, X: Any) -> Any:
         """Each row's probabilities, in the order of `classes_`."""
@@ -160,8 +158,7 @@ class Model:
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The accuracy."""
-        classes = fitted_of(self).classes
-        answers = [classes[likeliest(z)] for z in class_scores_of(self, X)]
+        answers = _answers(self, X)
         pairs = zip(answers, read_labels(y, len(answers)))
         return _mean([1.0 if answer == label else 0.0 for answer, label in pairs], sample_weight)
 
@@ -214,7 +211,7 @@ class Model:
 
 
 def options_of(model: Model) -> Options:
-    return check_options({name: getattr(model, name) for name in Options._fields})
+    return check_options(Model.get_params(model))  # ours alone, though a subclass may add more
 
 
 def fitted_of(model: Model) -> Fitted:
@@ -230,6 +227,11 @@ def remember_layout(model: Model, layout: Layout) -> None:
 
 def class_scores_of(model: Model, X: Any) -> Sequence[Sequence[float]]:
     return for_each_class(_scores(model, X), len(fitted_of(model).classes))
+
+
+def _answers(model: Model, X: Any) -> list[Label]:
+    classes = fitted_of(model).classes
+    return [classes[likeliest(z)] for z in class_scores_of(model, X)]
 
 
 def _scores(model: Model, X: Any) -> Matrix:

@@ -15,7 +15,7 @@ Solvers see W as one flat vector, row after row.
 from __future__ import annotations
 
 from math import log
-from typing import NamedTuple, Sequence
+from typing import Callable, NamedTuple, Sequence
 
 from .linalg import Dense, Matrix, Sparse, Vector, add_scaled, dot, split, times, transpose
 from .softmax import class_scores, loss_and_residuals, softmax
@@ -98,16 +98,24 @@ class Objective:
         return Point(weights, value, add_scaled(gradient, 1, self.penalty.gradient(weights)))
 
     def hessian(self, weights: Vector) -> Matrix:
-        """The block for classes k and m is  sum_i s_i (dp_ik / dz_im) x_i x_i^T."""
         scores = self.scores(weights)
         n_weight_rows = len(scores[0])
         p = transpose(softmax(class_scores(z))[-n_weight_rows:] for z in scores)
-        blocks = {}
-        for k in range(n_weight_rows):
-            for m in range(k + 1):
-                bends = times(self.shares, probability_slopes(p, k, m))
-                blocks[k, m] = blocks[m, k] = self.X.sum_of_squares(bends)
-        return join_blocks(blocks, self.penalty.ridge)
+        return hessian_of(p, self.shares, self.X.sum_of_squares, self.penalty.ridge)
+
+
+def hessian_of(
+    p: Matrix, shares: Vector, sum_of_squares: Callable[[Vector], Matrix], ridge: Vector
+) -> Matrix:
+    """The block for classes k and m is  sum_i s_i (dp_ik / dz_im) x_i x_i^T.
+
+    `p` has a list of probabilities for each class that has weights.
+    """
+    blocks = {}
+    for k in range(len(p)):
+        for m in range(k + 1):
+            blocks[k, m] = blocks[m, k] = sum_of_squares(times(shares, probability_slopes(p, k, m)))
+    return join_blocks(blocks, ridge)
 
 
 def probability_slopes(p: Sequence[Vector], k: int, m: int) -> Vector:

@@ -100,11 +100,7 @@ class Problem(ABC):
             weights = [unscaled(row, self.scales) for row in rows]
         if not all(isfinite(sum(w)) for w in weights):
             raise InputError("a column's values are too tiny to have a weight: rescale them")
-        if len(weights) > 1 and options.l1_ratio and options.C < inf:
-            # Make the intercepts sum to zero, as the solvers do by themselves without L1.
-            shift = sum(bias - dot(w, centres) for w, bias in zip(weights, biases)) / len(biases)
-            biases = [bias - shift for bias in biases]
-        return Predictor(
+        predictor = Predictor(
             self.terms,
             centres,
             [scale.spread for scale in self.scales],
@@ -113,6 +109,11 @@ class Problem(ABC):
             positional=self.examples.names is not None,
             fill=options.fills_gaps,
         )
+        if len(weights) > 1 and options.l1_ratio and options.C < inf:
+            # Make the intercepts sum to zero, as the solvers do by themselves without L1.
+            shift = sum(predictor.intercepts()) / len(biases)
+            predictor.biases = [bias - shift for bias in biases]
+        return predictor
 
     def fitted(self, run: Run) -> Fitted:
         return Fitted(self.predictor(run.weights), self.examples.classes, run.history, run.reason)

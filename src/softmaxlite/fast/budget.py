@@ -62,7 +62,7 @@ def _best_in_time(examples: Examples, options: Options, monitor: Monitor) -> Ans
             clock.limit = USABLE_SHARE * limit - HANDOVER_SECONDS * problem.n_weights
             set_up = clock.elapsed() - began
             cost = SOLVE_SET_UPS * set_up + SOLVE_SECONDS * problem.n_weights
-            if size < n and not monitor.held_out_loss and _starts_with_dual(problem):
+            if size < n and _starts_with_dual(problem, monitor):
                 cost = DUAL_SET_UPS * set_up
                 if not has_dual_model:  # that estimate is bold, so have a model to fall back on
                     rounds = dual_ascent(problem.objective(options.C), tol=0)
@@ -88,9 +88,9 @@ def _best_in_time(examples: Examples, options: Options, monitor: Monitor) -> Ans
     return best
 
 
-def _starts_with_dual(problem: FastProblem) -> bool:
-    warms_up = problem.n_weights and problem.plan.solver == "lbfgs" and not problem.options.l1_ratio
-    return bool(warms_up) and suits_dual(problem.objective(problem.options.C))
+def _starts_with_dual(problem: FastProblem, monitor: Monitor) -> bool:
+    C = problem.options.C
+    return problem.warms_up(C, monitor) and suits_dual(problem.objective(C))
 
 
 def _sample(examples: Examples, size: int) -> Examples:

@@ -7,7 +7,7 @@ from math import isfinite
 from typing import Iterable, Iterator, NamedTuple, Sequence
 
 from ..linalg import Matrix, Vector, split, times
-from ..objective import Penalty, Point, join_blocks, probability_slopes
+from ..objective import Penalty, Point, hessian_of
 from .deadline import watch, watched
 from .kernels.kernel import Kernel, Scores
 from .loss import mean_loss
@@ -78,15 +78,16 @@ class FastObjective:
         return watch(self.clock, zip(*self._class_by_class(weights)))
 
     def hessian(self, weights: Vector) -> Sequence[Vector]:
-        p = self._probabilities(self.position(weights))
+        return self.hessian_at(self.position(weights))
+
+    def hessian_at(self, position: Position) -> Sequence[Vector]:
         columns = [self.kernel.column(j) for j in watch(self.clock, range(self.width))]
-        blocks = {}
-        for k in range(len(p)):
-            for m in range(k + 1):
-                bends = times(self.shares, probability_slopes(p, k, m))
-                block = [self.kernel.gradient(times(bends, column)) for column in columns]
-                blocks[k, m] = blocks[m, k] = block
-        return watched(self.clock, join_blocks(blocks, self.penalty.ridge))
+
+        def sum_of_squares(amounts: Vector) -> Matrix:
+            return [self.kernel.gradient(times(amounts, column)) for column in columns]
+
+        p = self._probabilities(position)
+        return watched(self.clock, hessian_of(p, self.shares, sum_of_squares, self.penalty.ridge))
 
     def _class_by_class(self, weights: Vector) -> list[Scores]:
         return list(map(self.kernel.scores, split(weights, self.width)))

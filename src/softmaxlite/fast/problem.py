@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from math import isnan
+from math import inf, isnan
 from typing import NamedTuple, Sequence
 
-from ..errors import OutOfTime
 from ..features.columns import Column, filled, in_order, mapping_columns, named_terms, with_zeros
 from ..features.examples import Examples
 from ..features.rows import Term
@@ -13,6 +12,7 @@ from ..linalg import Vector
 from ..options import Options
 from ..problem import Problem, choose_scale
 from ..scaling import Scale, measure, scaled
+from ..solvers import Path
 from ..training import Clock, Monitor, Run
 from .columns import dense_columns, tally
 from .deadline import watch, watched
@@ -23,7 +23,7 @@ from .objective import FastObjective
 from .solvers.lbfgs import rounding_lbfgs
 from .solvers.warmup import warm_up
 
-ROUGH_TOL = 1e-7  # L-BFGS can reach this `tol` on a kernel that is built for speed, and no finer
+PRECISE_BELOW = 1e-7  # a finer `tol` is out of L-BFGS's reach on a kernel that is built for speed
 FAR = 8  # units from the centre, past which a cell may be an outlier
 MAX_OUTLIER_SHARE = 0.05  # of a column; if more is far off, that is its shape, not an accident
 ORDINARY_SQUARE = 20  # about what an ordinary row adds to the Hessian, in squared units
@@ -64,7 +64,7 @@ class FastProblem(Problem):
             columns.append(DenseColumn(column.values, centre / step, scale.unit / step, spread))
         if self.options.fit_intercept:
             columns.append(DenseColumn.of_ones(self.examples.n))
-        precise = self.plan.solver != "lbfgs" or self.plan.tol < ROUGH_TOL
+        precise = self.plan.solver != "lbfgs" or self.plan.tol < PRECISE_BELOW
         return dense_kernel(columns, self.options.backend, self.clock, precise=precise)
 
     def _sparse(self, kept: list[Measured]) -> Kernel:
@@ -100,17 +100,22 @@ class FastProblem(Problem):
             return super().solve(C, monitor, start)
         objective = self.objective(C)
         run = Run(start or self.start(), self.plan, monitor, self.predictor)
-        # Validation must see the early weights, and the warm-ups know nothing of L1.
-        if not (start or monitor.held_out_loss or objective.penalty.lasso):
-            try:
+
+        def path() -> Path:
+            if not start and self.warms_up(C, monitor):
                 for weights in warm_up(objective, run.weights, self.reach, self.plan.tol):
-                    run.weights = weights
-            except OutOfTime:
-                run.reason = "time_limit"
-                return run
-        path = rounding_lbfgs(objective, run.weights, self.plan.tol, self.reach)
-        run.follow(self.guarded(path, objective, C))
+                    run.weights = weights  # no iteration on record, but kept if time runs out
+            yield from rounding_lbfgs(objective, run.weights, self.plan.tol, self.reach)
+
+        run.follow(self.guarded(path(), objective, C))
         return run
+
+    def warms_up(self, C: float, monitor: Monitor) -> bool:
+        """Validation must see the early weights, and the warm-ups know nothing of L1."""
+        has_lasso = self.options.l1_ratio > 0 and C < inf
+        if has_lasso or monitor.held_out_loss:
+            return False
+        return self.plan.solver == "lbfgs" and self.n_weights > 0
 
 
 def _measure_columns(

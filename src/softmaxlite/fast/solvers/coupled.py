@@ -41,8 +41,8 @@ class Coupled:
 
         ridge = [x + EXTRA_RIDGE / n for x in objective.penalty.ridge]
         sample = objective.sample(rows, shares, ridge)
-        known = sample.position(here.weights, [[z[i] for i in rows] for z in here.scores])
-        hessian = sample.hessian(known.weights)
+        scores = [[z[i] for i in rows] for z in here.scores]
+        hessian = sample.hessian_at(sample.position(here.weights, scores))
         diagonal = [row[j] for j, row in enumerate(hessian)]
         self.traces: Vector = list(map(sum, split(diagonal, objective.width)))
         self.lower = factor_hessian(hessian, objective.width)
