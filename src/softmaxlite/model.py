@@ -18,7 +18,7 @@ from .linalg import Matrix, Vector, dot
 from .options import Options, check_options
 from .problem import ListProblem
 from .softmax import cross_entropy, softmax
-from .training import ADVICE, Clock, LiveStep, Monitor
+from .training import Clock, LiveStep, Monitor, advice_for
 
 Callback = Callable[[LiveStep], object]
 
@@ -98,7 +98,7 @@ class Model:
             fitted = problem.fitted(run)
 
         # Keep the result, and say so if it is not the optimum.
-        _warn_of_doubts(fitted)
+        _warn_of_doubts(fitted, options)
         self._keep(fitted, X, y)
         return self
 
@@ -256,12 +256,13 @@ def _monitor(
     return Monitor(clock, held_out_loss, callback)
 
 
-def _warn_of_doubts(fitted: Fitted) -> None:
+def _warn_of_doubts(fitted: Fitted, options: Options) -> None:
+    advice = advice_for(options.solver)
     if len(fitted.classes) == 1:
         message = f"only one class, {fitted.classes[0]!r}, so it is always the answer"
         warn(message, FitWarning, stacklevel=3)
-    elif fitted.stop_reason in ADVICE:
-        warn(ADVICE[fitted.stop_reason], FitWarning, stacklevel=3)
+    elif fitted.stop_reason in advice:
+        warn(advice[fitted.stop_reason], FitWarning, stacklevel=3)
 
 
 def _mean(values: Vector, sample_weight: Any) -> float:

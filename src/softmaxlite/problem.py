@@ -41,7 +41,8 @@ class Problem(ABC):
         self.n_weights = examples.n_weight_rows * self.width if len(examples.classes) > 1 else 0
         self.plan = make_plan(options, examples.n, self.n_weights)
         total = sum(examples.weights)
-        self.shares = [weight / total or TINY_SHARE for weight in examples.weights]
+        share_of = {weight: weight / total or TINY_SHARE for weight in set(examples.weights)}
+        self.shares = [share_of[weight] for weight in examples.weights]
 
     @abstractmethod
     def objective(self, C: float) -> Likelihood:

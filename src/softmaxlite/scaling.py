@@ -43,8 +43,7 @@ def measure(values: Vector, weights: Vector, *, centred: bool) -> Scale:
     0.0
     """
     centre = lower_median(values, weights) if centred else 0.0
-    _, exponent = frexp(centre)
-    noise = ldexp(NOISE, exponent - float_info.mant_dig) if centre else 0.0
+    noise = noise_around(centre)
     all_distances = [abs(x - centre) for x in values]
     is_off = [distance > noise for distance in all_distances]
     distances = list(compress(all_distances, is_off))
@@ -57,6 +56,12 @@ def measure(values: Vector, weights: Vector, *, centred: bool) -> Scale:
     squares = [ratio * ratio if ratio < OUTLIER_CAP else OUTLIER_CAP**2 for ratio in ratios]
     unit = median * sqrt(dot(off_weights, squares) / sum(off_weights))
     return Scale(centre, unit, spread=unit * sqrt(sum(off_weights) / sum(weights)))
+
+
+def noise_around(centre: float) -> float:
+    """The distance within which a value is on the centre, but for the rounding of floats."""
+    _, exponent = frexp(centre)
+    return ldexp(NOISE, exponent - float_info.mant_dig) if centre else 0.0
 
 
 def lower_median(values: Vector, weights: Vector) -> float:

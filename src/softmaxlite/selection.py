@@ -19,7 +19,7 @@ from .metrics import aligned
 from .model import Model, options_of
 from .options import Options, check_options
 from .softmax import cross_entropy
-from .training import ADVICE, Clock, Monitor
+from .training import Clock, Monitor, advice_for
 
 __all__ = ["Choice", "choose_C", "cross_val_score"]
 
@@ -124,8 +124,9 @@ def _paths(
         paths = paths[:-1] or paths
         cut = f"{len(paths)} of {cv} folds and {len(paths[0])} of {len(Cs)} values of C"
         warn(f"time_limit cut cross-validation short, at {cut}", FitWarning, stacklevel=3)
-    for reason in sorted(reasons & ADVICE.keys()):
-        warn(f"in cross-validation, {ADVICE[reason]}", FitWarning, stacklevel=3)
+    advice = advice_for(options.solver)
+    for reason in sorted(reasons & advice.keys()):
+        warn(f"in cross-validation, {advice[reason]}", FitWarning, stacklevel=3)
     return paths
 
 
@@ -133,7 +134,7 @@ def _fits(
     examples: Examples, options: Options, Cs: Vector, clock: Clock
 ) -> Iterator[tuple[Predictor, str]]:
     """A model for each C, and why it stopped. The columns are measured and laid out only once."""
-    problem = prepare(examples.weighted(options.class_weight), options, clock)
+    problem = prepare(examples.weighted(options.class_weight), options._replace(C=max(Cs)), clock)
     solutions: Matrix = []
     for i, C in enumerate(Cs):
         run = problem.solve(C, Monitor(clock), _next_start(solutions, Cs[: i + 1], options))

@@ -22,6 +22,16 @@ ADVICE = {
     "stalled": "the fit stalled at the limit of floating point: raise tol, or lower C",
     "separation": "separation: a plane splits the classes, so no weights are best. Use a finite C",
 }
+DESCENT_ADVICE = {
+    **ADVICE,
+    "max_iter": f"{ADVICE['max_iter']}, or lower learning_rate if the loss leaps up and down",
+    "stalled": "the loss leaps up and down, so the learning rate is too large: lower learning_rate",
+}
+
+
+def advice_for(solver: str) -> dict[str, str]:
+    """What to tell the caller, for each reason to stop that is not a good one."""
+    return DESCENT_ADVICE if solver == "gd" else ADVICE
 
 
 class Clock:
@@ -71,12 +81,16 @@ class Run:
     def __init__(
         self, start: Vector, plan: Plan, monitor: Monitor, predictor: Callable[[Vector], Predictor]
     ) -> None:
-        self.weights = start
+        self.start = self.weights = start
         self.history: list[Step] = []
         self.reason = "converged"  # true of a problem with no weights, which has no path to follow
         self.plan = plan
         self.monitor = monitor
         self.predictor = predictor
+
+    @property
+    def has_moved(self) -> bool:
+        return self.weights is not self.start
 
     def follow(self, path: Path) -> None:
         try:

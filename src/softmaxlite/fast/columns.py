@@ -1,62 +1,61 @@
-"""Dense rows to columns, in C; as bytes, where that loses nothing."""
+"""Rows to columns, in C. Rows stay bytes, where that loses nothing."""
 
 from __future__ import annotations
 
 from array import array
-from collections import Counter, defaultdict
+from collections import defaultdict
 from itertools import count
-from math import isnan
+from math import hypot
+from struct import error as StructError
 from struct import pack
 from typing import Callable, Iterator, NamedTuple, Sequence, TypeVar
 
+from ..features.columns import Column, in_order, mapping_columns, named_terms
 from ..features.examples import Examples
-from ..features.rows import MAX_VALUE, float_row
-from ..linalg import Vector
+from ..features.rows import MAX_VALUE, Term, float_row
 from ..training import Clock
-from .deadline import watch
+from .deadline import watch, watched
 
-BLOCK = 1024  # rows that are transposed at a time, so as to stay in the processor's cache
+BLOCK_CELLS = 200_000  # that are transposed at a time, so as to stay in the processor's cache
+LEAST_BLOCK = 256  # rows; with fewer, each slice costs more than its cells
 EXACT = 1e-15  # the share of a value by which a multiple of the step may miss it: float rounding
 
 Row = TypeVar("Row")
 
 
-class Coded(NamedTuple):
-    """Each cell is a column's code times the step."""
+class ByteRows(NamedTuple):
+    """Each cell is its code times the step."""
 
-    columns: Sequence[Sequence[float]]
+    rows: list[bytes]
     step: float
 
 
-def dense_columns(examples: Examples, clock: Clock, *, fill: bool) -> Coded:
-    """Bytes if every cell is a small multiple of one step, as pixels / 255 are; else floats."""
-    rows = examples.rows.items
-    small = byte_columns([rows[i] for i in examples.places], clock)
-    if small:
-        return small
-
-    def encode(i: int) -> bytes:
-        return pack(f"{len(rows[i])}d", *float_row(rows[i], i, fill=fill))
-
-    width = len(rows[0])
-    columns = [array("d") for _ in range(width)]
-    for block in _blocks(examples.places, encode, clock):
-        flat = array("d", block)
-        for j, column in enumerate(watch(clock, columns)):
-            column.extend(flat[j::width])
-    return Coded(columns, step=1.0)
+def read_table(
+    examples: Examples, clock: Clock, *, fill: bool
+) -> tuple[list[Term], list[Column], ByteRows | None]:
+    """The terms and their columns; and the rows as bytes, if the columns hold their codes."""
+    if examples.rows.are_mappings:
+        timed = examples._replace(places=watched(clock, examples.places))
+        found = dict(watch(clock, mapping_columns(timed, fill=fill)))
+        terms, columns = in_order(found, examples.names)
+        return terms, columns, None
+    table = byte_rows([examples.rows.items[i] for i in examples.places], clock)
+    values = (
+        _byte_columns(table.rows, clock) if table else _float_columns(examples, clock, fill=fill)
+    )
+    return named_terms(examples.names), [Column(range(examples.n), x) for x in values], table
 
 
-def byte_columns(rows: Sequence[Sequence[float]], clock: Clock) -> Coded | None:
-    """None if bytes cannot hold these rows exactly."""
+def byte_rows(rows: Sequence[Sequence[float]], clock: Clock) -> ByteRows | None:
+    """If every cell is a small multiple of one step, as pixels / 255 are; else None."""
     try:
-        return Coded(_transposed(rows, _whole_numbers, clock), step=1.0)
+        return ByteRows(list(map(_whole_numbers, watch(clock, rows))), step=1.0)
     except (TypeError, ValueError):
         pass
     # Number the distinct values as they come. A 257th does not fit a byte, and ends the attempt.
     numbers: dict[float, int] = defaultdict(count().__next__)
     try:
-        columns = _transposed(rows, lambda row: bytes(map(numbers.__getitem__, row)), clock)
+        numbered = [bytes(map(numbers.__getitem__, row)) for row in watch(clock, rows)]
         values = array("d", list(numbers))
         levels = sorted({0.0, *values})
         least_gap = min(b - a for a, b in zip(levels, levels[1:]))
@@ -67,7 +66,8 @@ def byte_columns(rows: Sequence[Sequence[float]], clock: Clock) -> Coded | None:
     is_exact = all(abs(x - code * step) <= EXACT * x for x, code in zip(values, codes))
     if not is_exact or levels[-1] > MAX_VALUE:
         return None
-    return Coded([column.translate(codes.ljust(256)) for column in columns], step)
+    table = codes.ljust(256)
+    return ByteRows([row.translate(table) for row in numbered], step)
 
 
 def _whole_numbers(row: Sequence[float]) -> bytes:
@@ -76,38 +76,41 @@ def _whole_numbers(row: Sequence[float]) -> bytes:
     return bytes(cells)  # type: ignore[arg-type]
 
 
-def _transposed(
-    rows: Sequence[Sequence[float]], encode: Callable[[Sequence[float]], bytes], clock: Clock
-) -> list[bytearray]:
+def _byte_columns(rows: list[bytes], clock: Clock) -> list[bytearray]:
     width = len(rows[0])
     columns = [bytearray() for _ in range(width)]
-    for block in _blocks(rows, encode, clock):
-        for j, column in enumerate(watch(clock, columns)):
+    for block in _blocks(rows, width, bytes, clock):
+        for j, column in enumerate(columns):
             column += block[j::width]
     return columns
 
 
-def _blocks(rows: Sequence[Row], encode: Callable[[Row], bytes], clock: Clock) -> Iterator[bytes]:
+def _float_columns(examples: Examples, clock: Clock, *, fill: bool) -> list[array[float]]:
+    rows = examples.rows.items
+    width = len(rows[0])
+    form = f"{width}d"
+
+    def encode(i: int) -> bytes:
+        """The usual row is checked in two calls, and any other cell by cell."""
+        try:
+            if hypot(*rows[i]) < MAX_VALUE:
+                return pack(form, *rows[i])
+        except (StructError, TypeError, ValueError, OverflowError):
+            pass
+        return pack(form, *float_row(rows[i], i, fill=fill))
+
+    columns = [array("d") for _ in range(width)]
+    for block in _blocks(examples.places, width, encode, clock):
+        flat = array("d", block)
+        for j, column in enumerate(columns):
+            column.extend(flat[j::width])
+    return columns
+
+
+def _blocks(
+    rows: Sequence[Row], width: int, encode: Callable[[Row], bytes], clock: Clock
+) -> Iterator[bytes]:
     """Rows joined end to end, from which one strided slice takes a column."""
-    for start in range(0, len(rows), BLOCK):
-        yield b"".join(map(encode, watch(clock, rows[start : start + BLOCK])))
-
-
-def tally(values: Sequence[float], weights: Vector | None, zeros: float) -> tuple[Vector, Vector]:
-    """The distinct values in order, and the total weight of each: fewer numbers to measure.
-
-    Missing values are left out. `zeros` is the weight of the cells that are not listed.
-    """
-    counts: dict[float, float] = {}
-    if weights:
-        for value, weight in zip(values, weights):
-            counts[value] = counts.get(value, 0) + weight
-    elif isinstance(values, bytearray):  # counting is the slow part, and pixels are mostly 0
-        counts.update(Counter(values.translate(None, b"\0")))
-        zeros = values.count(0)
-    else:
-        counts.update(Counter(values))
-    if zeros > 0:
-        counts[0] = counts.get(0, 0) + zeros
-    levels = sorted([x for x in counts if not isnan(x)])
-    return levels, list(map(counts.__getitem__, levels))
+    size = max(LEAST_BLOCK, BLOCK_CELLS // width)
+    for start in range(0, len(rows), size):
+        yield b"".join(map(encode, watch(clock, rows[start : start + size])))

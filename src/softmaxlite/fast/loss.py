@@ -6,13 +6,13 @@ step is one `map` over n numbers, which runs in C.
 
 from __future__ import annotations
 
-from itertools import compress, repeat
+from itertools import repeat
 from math import exp, log, log2
-from operator import getitem, truediv
+from operator import truediv
 from typing import Sequence
 
 from ..linalg import Matrix, Vector, dot, times
-from ..softmax import loss_and_residuals
+from ..softmax import class_scores, cross_entropy, softmax
 from ..training import Clock
 from .deadline import watch
 from .kernels.kernel import Scores
@@ -24,12 +24,15 @@ MAX_EXPONENT = 700  # exp overflows a little past this, and is far past SAFE_TOT
 def mean_loss(
     scores: Sequence[Scores], labels: list[int], shares: Vector, clock: Clock
 ) -> tuple[float, Matrix]:
-    """The mean loss, and its derivative by each score: s (p - y), as a list for each class."""
-    binary = len(scores) == 1  # then the first class scores 0, and has no list
+    """The mean loss, and every class's masses: s p, each row's share times its probability."""
     powers = [_powers(z) for z in watch(clock, scores)]
-    unlisted_power = 1.0 if binary else 0.0
-    totals = list(map(sum, watch(clock, zip(*powers)), repeat(unlisted_power)))
-    own_scores = times(scores[0], labels) if binary else list(map(getitem, zip(*scores), labels))
+    if len(scores) == 1:  # two classes, of which the first scores 0
+        totals = [1.0 + power for power in powers[0]]
+        own_scores = times(scores[0], labels)
+    else:
+        totals = list(map(sum, zip(*powers), repeat(0.0)))
+        own_scores = [scores[label][i] for i, label in enumerate(labels)]
+    clock.check()
 
     # No maximum was subtracted, so rows with extreme scores are set aside, and redone with care.
     extreme = []
@@ -41,24 +44,20 @@ def mean_loss(
     loss = log(2) * dot(shares, map(log2, totals)) - dot(shares, own_scores)  # log2 is quicker
 
     factors = list(map(truediv, shares, totals))
-    residuals = [times(powers.pop(0), factors) for _ in watch(clock, scores)]  # pop frees memory
-    if binary:
-        for i in compress(range(len(labels)), labels):
-            residuals[0][i] -= shares[i]
-    else:
-        for i, label in enumerate(labels):
-            residuals[label][i] -= shares[i]
+    masses = [times(powers.pop(0), factors) for _ in watch(clock, scores)]  # pop frees memory
+    if len(scores) == 1:
+        masses.insert(0, factors)
 
-    for i in extreme:
-        row_loss, row_residuals = loss_and_residuals([z[i] for z in scores], labels[i])
-        loss += shares[i] * row_loss
-        for class_residuals, residual in zip(residuals, row_residuals):
-            class_residuals[i] = shares[i] * residual
-    return loss, residuals
+    for i in watch(clock, extreme):
+        z = class_scores([class_z[i] for class_z in scores])
+        loss += shares[i] * cross_entropy(z, labels[i])
+        for class_masses, p in zip(masses, softmax(z)):
+            class_masses[i] = shares[i] * p
+    return loss, masses
 
 
 def _powers(scores: Scores) -> Vector:
     try:
         return list(map(exp, scores))
     except OverflowError:
-        return [exp(min(z, MAX_EXPONENT)) for z in scores]
+        return [exp(z if z < MAX_EXPONENT else MAX_EXPONENT) for z in scores]

@@ -1,24 +1,28 @@
-"""The ground floor's objective, on a kernel. Scores and residuals are K lists of n numbers."""
+"""The ground floor's objective, on a kernel. Scores and masses are lists of n, one for a class."""
 
 from __future__ import annotations
 
-from itertools import chain
-from math import isfinite
-from typing import Iterable, Iterator, NamedTuple, Sequence
+from array import array
+from itertools import chain, repeat
+from math import copysign, isfinite
+from operator import sub, truediv
+from typing import Iterable, NamedTuple, Sequence
 
-from ..linalg import Matrix, Vector, split, times
+from ..linalg import Matrix, Vector, add_scaled, split
 from ..objective import Penalty, Point, hessian_of
+from ..solvers.lasso import subgradient
 from .deadline import watch, watched
+from .kernels.dots import sum_of_squares
 from .kernels.kernel import Kernel, Scores
 from .loss import mean_loss
 
 
 class Position(NamedTuple):
-    """Some weights, and what follows from them short of a gradient. A residual is s (p - y)."""
+    """Some weights, and what follows from them short of a gradient. A mass is s p."""
 
     weights: Vector
     scores: Sequence[Scores]
-    residuals: Matrix
+    masses: Matrix
     value: float
 
 
@@ -32,71 +36,71 @@ class FastObjective:
         self.labels = labels
         self.shares = shares
         self.penalty = penalty
-        self._latest: Position | None = None  # a solver often asks again about the same weights
+        but_intercept = penalty.ridge[: kernel.width - 1]
+        self.weakest_ridge = min(but_intercept or penalty.ridge)
+        n_classes = max(2, len(penalty.ridge) // kernel.width)
+        self.members = [array("i") for _ in range(n_classes)]  # each class's rows
+        for i, label in enumerate(labels):
+            self.members[label].append(i)
 
     def position(self, weights: Vector, scores: Sequence[Scores] | None = None) -> Position:
         """Evaluate the objective. A caller who already knows the scores may pass them."""
-        if scores is None:
-            if self._latest and self._latest.weights is weights:
-                return self._latest
-            scores = self._class_by_class(weights)
-        self.forget()  # it may be a rejected trial
-        loss, residuals = mean_loss(scores, self.labels, self.shares, self.clock)
-        self._latest = Position(weights, scores, residuals, loss + self.penalty.value(weights))
-        return self._latest
+        scores = scores or self.kernel.scores(split(weights, self.width))
+        loss, masses = mean_loss(scores, self.labels, self.shares, self.clock)
+        return Position(weights, scores, masses, loss + self.penalty.value(weights))
 
-    def forget(self) -> None:
-        """Free the memory of the latest position."""
-        self._latest = None
+    def residuals(self, here: Position) -> Matrix:
+        """s (p - y), for each class that has weights."""
+        shares, n_rows = self.shares, len(here.scores)
+        residuals = [list(masses) for masses in here.masses[-n_rows:]]
+        for class_residuals, rows in zip(watch(self.clock, residuals), self.members[-n_rows:]):
+            for i in rows:
+                class_residuals[i] -= shares[i]
+        return residuals
 
-    def gradient(self, weights: Vector, products: Iterable[Vector]) -> Vector:
+    def gradient(self, here: Position, grains: Iterable[float] = repeat(0.0)) -> Vector:
         """Each class's X^T r, end to end, plus the penalty's part."""
-        flat = chain.from_iterable(products)
-        return [g + ridge * w for g, ridge, w in zip(flat, self.penalty.ridge, weights)]
+        flat = chain.from_iterable(self.kernel.gradient(self.residuals(here), grains))
+        return add_scaled(flat, 1, self.penalty.gradient(here.weights))
 
-    def curvatures(self, position: Position) -> Iterator[Vector]:
-        """Each class's s p (1 - p), whether its residual is s p or s (p - 1)."""
-        for residuals in watch(self.clock, position.residuals):
-            yield [abs(r) - r * r / s for r, s in zip(residuals, self.shares)]
+    def slopes(self, weights: Vector, gradient: Vector) -> Vector:
+        """All 0 at the optimum, under L1 too."""
+        lasso = self.penalty.lasso
+        return subgradient(gradient, weights, lasso) if lasso else gradient
 
-    def sample(self, rows: Sequence[int], shares: Vector, ridge: Vector) -> FastObjective:
-        """The objective on some of the rows, with no L1."""
-        labels = [self.labels[i] for i in rows]
-        return FastObjective(self.kernel.take(rows), labels, shares, Penalty(ridge, lasso=[]))
+    def balanced(self, weights: Vector) -> Vector:
+        """Summing to zero over the classes: the same probabilities, for the least ridge."""
+        rows = split(weights, self.width)
+        if len(rows) == 1 or self.penalty.lasso:  # L1 has a least of its own
+            return weights
+        means = [total / len(rows) for total in map(sum, zip(*rows))]
+        return list(chain.from_iterable(map(sub, row, means) for row in rows))
+
+    def loss_of(self, rows: Sequence[int]) -> FastObjective:
+        """These rows' part of the objective, with no ridge."""
+        labels, shares = [self.labels[i] for i in rows], [self.shares[i] for i in rows]
+        penalty = self.penalty._replace(ridge=[0.0] * len(self.penalty.ridge))
+        return FastObjective(self.kernel.take(rows), labels, shares, penalty)
 
     def at(self, weights: Vector) -> Point:
-        position = self.position(weights)
-        if not isfinite(position.value):  # overflowed scores have no gradient to round
-            return Point(weights, position.value, [0.0] * len(weights))
-        products = map(self.kernel.gradient, position.residuals)
-        return Point(weights, position.value, self.gradient(weights, products))
+        here = self.position(weights)
+        if not isfinite(here.value):  # overflowed scores have no gradient to round
+            return Point(weights, here.value, [0.0] * len(weights))
+        return Point(weights, here.value, self.gradient(here))
 
     def scores(self, weights: Vector) -> Iterable[Sequence[float]]:
         """Row by row, as on the ground floor."""
-        if self._latest and self._latest.weights is weights:
-            return watch(self.clock, zip(*self._latest.scores))
-        return watch(self.clock, zip(*self._class_by_class(weights)))
+        return watch(self.clock, zip(*self.kernel.scores(split(weights, self.width))))
 
     def hessian(self, weights: Vector) -> Sequence[Vector]:
-        return self.hessian_at(self.position(weights))
+        here = self.position(weights)
+        columns = list(map(self.kernel.column, watch(self.clock, range(self.width))))
 
-    def hessian_at(self, position: Position) -> Sequence[Vector]:
-        columns = [self.kernel.column(j) for j in watch(self.clock, range(self.width))]
+        def block(amounts: Vector) -> Matrix:
+            """Its amounts all have one sign."""
+            sign = copysign(1, sum(amounts))
+            sums = sum_of_squares(columns, list(map(abs, amounts)), self.clock)
+            return [[sign * x for x in row] for row in sums]
 
-        def sum_of_squares(amounts: Vector) -> Matrix:
-            return [self.kernel.gradient(times(amounts, column)) for column in columns]
-
-        p = self._probabilities(position)
-        return watched(self.clock, hessian_of(p, self.shares, sum_of_squares, self.penalty.ridge))
-
-    def _class_by_class(self, weights: Vector) -> list[Scores]:
-        return list(map(self.kernel.scores, split(weights, self.width)))
-
-    def _probabilities(self, position: Position) -> Matrix:
-        """p = r / s + y, for each class that has weights."""
-        classes = [1] if len(position.residuals) == 1 else range(len(position.residuals))
-        p = []
-        for k, residuals in zip(classes, position.residuals):
-            rows = zip(residuals, self.shares, self.labels)
-            p.append([r / s + 1 if label == k else r / s for r, s, label in rows])
-        return p
+        p = [list(map(truediv, x, self.shares)) for x in here.masses[-len(here.scores) :]]
+        return watched(self.clock, hessian_of(p, self.shares, block, self.penalty.ridge))

@@ -2,91 +2,83 @@
 
 from __future__ import annotations
 
-from math import inf, isnan
-from typing import NamedTuple, Sequence
+from itertools import islice
+from math import inf, sqrt
 
-from ..features.columns import Column, filled, in_order, mapping_columns, named_terms, with_zeros
 from ..features.examples import Examples
-from ..features.rows import Term
-from ..linalg import Vector
-from ..options import Options
-from ..problem import Problem, choose_scale
-from ..scaling import Scale, measure, scaled
+from ..fitted import Predictor
+from ..linalg import Vector, dot, times
+from ..options import NEWTON_BUDGET, Options, newton_cost
+from ..problem import Problem
 from ..solvers import Path
-from ..training import Clock, Monitor, Run
-from .columns import dense_columns, tally
-from .deadline import watch, watched
-from .kernels.choose import dense_kernel
-from .kernels.kernel import DenseColumn, Kernel
-from .kernels.sparse import SparseKernel
+from ..training import Clock, Monitor, Run, downhill
+from .columns import read_table
+from .deadline import watch
+from .encode import WELL_FILLED, Needs, byte_kernel, largest_cells, mixed_kernel
+from .measure import Ruler
 from .objective import FastObjective
-from .solvers.lbfgs import rounding_lbfgs
-from .solvers.warmup import warm_up
+from .reach import row_reach
+from .solvers.dual import WEIGHTS_PER_ROW, dual_ascent, suits_dual
+from .solvers.newton import SampledNewton
+from .solvers.steps import StepFinder
 
-PRECISE_BELOW = 1e-7  # a finer `tol` is out of L-BFGS's reach on a kernel that is built for speed
-FAR = 8  # units from the centre, past which a cell may be an outlier
-MAX_OUTLIER_SHARE = 0.05  # of a column; if more is far off, that is its shape, not an accident
-ORDINARY_SQUARE = 20  # about what an ordinary row adds to the Hessian, in squared units
-MAX_REACH = 1e12  # rows that one outlier may count for, which keeps sums of them finite
+# A large fit's weights are so uncertain that the last 2% of its objective is worth nothing.
+LARGE_WEIGHTS, LARGE_WORK = 5000, 1e6  # the second is multiply-adds in a pass
+LARGE_TOL = 4e-3
 
-
-class Measured(NamedTuple):
-    """A column with no gaps. `scale` is in the caller's units, and `step` is one of its codes."""
-
-    column: Column
-    step: float
-    scale: Scale
-    grid_unit: float  # its unit, even under descent, which fixed point needs to know
-    has_outliers: bool
+PRECISE_BELOW = 1e-7  # a finer `tol` wants lanes that are built for digits, not for speed
+CELL_STEP = 8  # times the root of tol * ridge: what rounding hides then costs more than it gains
+REPORTED_STEP = 2e-6  # times the root of n: the objective is then reported to about six digits
+POOR_START = 1.0  # a loss from the outliers alone
+HEAD_START_TOL, HEAD_START_ITERATIONS = 1e-6, 12  # for Newton, when a whole Hessian is dear
 
 
 class FastProblem(Problem):
-    """`reach` is how many ordinary rows each row counts for, by the size of its outliers."""
+    most_products = 25  # with the Hessian, for one step; then a fresh gradient is worth more
 
     def __init__(self, examples: Examples, options: Options, clock: Clock) -> None:
-        terms, measured = _measure_columns(examples, options, clock)
+        terms, columns, table = read_table(examples, clock, fill=options.fills_gaps)
+        ruler = Ruler(examples, options, table.step if table else 1.0)
+        measured = list(map(ruler.measure, watch(clock, columns)))
         super().__init__(examples, options, terms, [x.scale for x in measured])
         self.clock = clock
-        self.reach = [1.0] * examples.n
+        self.n_cells = sum(len(column.rows) for column in columns)
         if not self.n_weights:
             return
+        if self._is_large():
+            self.plan = self.plan._replace(tol=LARGE_TOL)
+
         kept = [measured[j] for j in self.kept]
-        self.kernel = self._sparse(kept) if examples.rows.are_mappings else self._dense(kept)
-        for j, x in enumerate(watch(clock, kept)):
-            if x.has_outliers and self.plan.solver == "lbfgs":
-                self._add_reach(j)
+        needs = self._needs()
+        if table:
+            self.kernel = byte_kernel(table, measured, needs, clock)
+        else:
+            self.kernel = mixed_kernel(kept, examples.n, needs, clock)
+        self.reach = row_reach(watch(clock, kept), examples.n, self.width, ruler.step)
+        self.sizes = largest_cells(kept, needs)
+        if options.fit_intercept:
+            self.sizes.append(0.0)  # the intercept is never damped
 
-    def _dense(self, kept: list[Measured]) -> Kernel:
-        columns = []
-        for column, step, scale, grid_unit, _ in kept:
-            centre = 0.0 if self.plan.solver == "gd" else scale.centre
-            spread = grid_unit / step or 1.0
-            columns.append(DenseColumn(column.values, centre / step, scale.unit / step, spread))
-        if self.options.fit_intercept:
-            columns.append(DenseColumn.of_ones(self.examples.n))
-        precise = self.plan.solver != "lbfgs" or self.plan.tol < PRECISE_BELOW
-        return dense_kernel(columns, self.options.backend, self.clock, precise=precise)
+    def _is_large(self) -> bool:
+        options, n_rows = self.options, self.examples.n_weight_rows
+        if options.tol is not None or options.l1_ratio or self.plan.solver != "lbfgs":
+            return False
+        return n_rows * len(self.kept) >= LARGE_WEIGHTS and n_rows * self.n_cells >= LARGE_WORK
 
-    def _sparse(self, kept: list[Measured]) -> Kernel:
-        n = self.examples.n
-        columns = [self._sparse_column(x.column, x.scale) for x in watch(self.clock, kept)]
-        if self.options.fit_intercept:
-            columns.append(Column(range(n), [1.0] * n))
-        return SparseKernel(columns, n, self.clock)
-
-    def _sparse_column(self, column: Column, scale: Scale) -> Column:
-        if self.plan.solver == "gd":
-            return Column(column.rows, list(column.values))
-        if not scale.centre:
-            return Column(column.rows, scaled(column.values, scale))
-        # Centring moves the zeros that a mapping leaves out, and makes others.
-        values = scaled(with_zeros(column, self.examples.n).values, scale)
-        return Column([i for i, x in enumerate(values) if x], [x for x in values if x])
-
-    def _add_reach(self, j: int) -> None:
-        for i, x in zip(*self.kernel.cells(j)):
-            if not -FAR < x < FAR:
-                self.reach[i] += min(x * x / ORDINARY_SQUARE, MAX_REACH)
+    def _needs(self) -> Needs:
+        plan, n = self.plan, self.examples.n
+        precise = plan.solver != "lbfgs" or plan.tol < PRECISE_BELOW
+        ridge = min(self.penalty(self.options.C).ridge[: len(self.kept)], default=0)
+        step = min(CELL_STEP * sqrt(plan.tol * ridge), REPORTED_STEP * sqrt(n))
+        is_sparse = self.n_cells < WELL_FILLED * n * len(self.terms)
+        is_wide = self.n_weights > max(WEIGHTS_PER_ROW * n, self.width)
+        return Needs(
+            step=0.0 if precise else step,
+            precise=precise,
+            packs=not (is_sparse and is_wide),  # the dual wants every cell as a float
+            has_intercept=self.options.fit_intercept,
+            centred=plan.solver != "gd",
+        )
 
     def objective(self, C: float) -> FastObjective:
         return FastObjective(self.kernel, self.examples.labels, self.shares, self.penalty(C))
@@ -94,73 +86,67 @@ class FastProblem(Problem):
     def column(self, j: int) -> Vector:
         return self.kernel.column(j)
 
+    def start_like(self, predictor: Predictor) -> Vector | None:
+        """The solver's weights for the same scores, where a term that it lacks gets 0.
+
+        None if they would be a poor start: an outlier that it never saw may be wildly wrong.
+        """
+        places = {term: j for j, term in enumerate(predictor.terms)}
+        found = [places.get(self.terms[j], -1) for j in self.kept]
+        units = [self.scales[j].unit for j in self.kept]
+        old_centres = [*predictor.centres, 0.0]
+        moves = [self.scales[j].centre - old_centres[old] for j, old in zip(self.kept, found)]
+        solved: Vector = []
+        for old_weights, bias in zip(watch(self.clock, predictor.weights), predictor.biases):
+            weights = [old_weights[j] if j >= 0 else 0.0 for j in found]
+            solved += times(weights, units)
+            if self.options.fit_intercept:
+                solved.append(bias + dot(weights, moves))
+        far_rows = self.kernel.far.occupied() if self.n_weights else []
+        if (
+            far_rows
+            and not self.objective(inf).loss_of(far_rows).position(solved).value < POOR_START
+        ):
+            return None
+        return solved
+
+    def begins_with_dual(self, monitor: Monitor) -> bool:
+        """Its first round gives a good model, from no start. But validation must see early ones."""
+        if not self.n_weights or self.plan.solver != "lbfgs" or monitor.held_out_loss:
+            return False
+        return suits_dual(self.kernel, self.penalty(self.options.C))
+
     def solve(self, C: float, monitor: Monitor, start: Vector | None = None) -> Run:
-        """L-BFGS is the one that rounds. Given no `start`, it is warmed up first."""
-        if self.plan.solver != "lbfgs" or not self.n_weights:
-            return super().solve(C, monitor, start)
-        objective = self.objective(C)
         run = Run(start or self.start(), self.plan, monitor, self.predictor)
-
-        def path() -> Path:
-            if not start and self.warms_up(C, monitor):
-                for weights in warm_up(objective, run.weights, self.reach, self.plan.tol):
-                    run.weights = weights  # no iteration on record, but kept if time runs out
-            yield from rounding_lbfgs(objective, run.weights, self.plan.tol, self.reach)
-
-        run.follow(self.guarded(path(), objective, C))
+        if self.n_weights:
+            objective = self.objective(C)
+            may_skip_ahead = not monitor.held_out_loss
+            if self.plan.solver == "lbfgs":
+                path = self._rough_path(objective, run, may_use_dual=may_skip_ahead and not start)
+            else:
+                path = self._textbook_path(objective, run, may_skip_ahead=may_skip_ahead)
+            run.follow(self.guarded(path, objective, C))
         return run
 
-    def warms_up(self, C: float, monitor: Monitor) -> bool:
-        """Validation must see the early weights, and the warm-ups know nothing of L1."""
-        has_lasso = self.options.l1_ratio > 0 and C < inf
-        if has_lasso or monitor.held_out_loss:
-            return False
-        return self.plan.solver == "lbfgs" and self.n_weights > 0
+    # A head start leaves no iteration on record, but its weights are kept if time runs out.
 
+    def _rough_path(self, objective: FastObjective, run: Run, *, may_use_dual: bool) -> Path:
+        floor = -inf
+        if may_use_dual and suits_dual(self.kernel, objective.penalty):
+            for weights, proven in dual_ascent(objective, self.plan.tol):
+                run.weights, floor = weights, proven
+        yield from self._newton(objective, self.plan.tol).path(run.weights, floor)
 
-def _measure_columns(
-    examples: Examples, options: Options, clock: Clock
-) -> tuple[list[Term], list[Measured]]:
-    n, repeats = examples.n, examples.repeats
-    if examples.rows.are_mappings:
-        timed = examples._replace(places=watched(clock, examples.places))
-        found = dict(watch(clock, mapping_columns(timed, fill=options.fills_gaps)))
-        terms, columns = in_order(found, examples.names)
-        step = 1.0
-    else:
-        codes, step = dense_columns(examples, clock, fill=options.fills_gaps)
-        terms = named_terms(examples.names)
-        columns = [Column(range(n), values) for values in codes]
+    def _textbook_path(self, objective: FastObjective, run: Run, *, may_skip_ahead: bool) -> Path:
+        is_dear = newton_cost(self.examples.n, self.n_weights) > NEWTON_BUDGET
+        if self.plan.solver == "newton" and is_dear and may_skip_ahead:
+            path = self._newton(objective, HEAD_START_TOL).path(run.weights)
+            for progress in islice(path, 1, HEAD_START_ITERATIONS):
+                run.weights = progress.weights
+                if progress.verdict:
+                    break
+        yield from downhill(objective, run.weights, self.plan)
 
-    total = sum(repeats)
-    evenly_weighted = min(repeats) == max(repeats)
-    measured = []
-    for column in watch(clock, columns):
-        weights = None
-        zeros: float = n - len(column.rows)
-        if not evenly_weighted:
-            weights = [repeats[i] for i in column.rows] if zeros else repeats
-            zeros = total - sum(weights) if zeros else 0
-        levels, counts = tally(column.values, weights, zeros)
-        if step != 1:
-            levels = [level * step for level in levels]
-        scale = robust = choose_scale(levels, counts, options)
-        if options.solver == "gd":
-            robust = measure(levels, counts, centred=options.fit_intercept)
-        if options.fills_gaps and _has_gaps(column.values):
-            column = filled(column, scale.centre)
-        outliers = _has_outliers(levels, counts, robust)
-        measured.append(Measured(column, step, scale, robust.unit, outliers))
-    return terms, measured
-
-
-def _has_gaps(values: Sequence[float]) -> bool:
-    return not isinstance(values, bytearray) and any(map(isnan, values))
-
-
-def _has_outliers(levels: Vector, counts: Vector, scale: Scale) -> bool:
-    low, high = scale.centre - FAR * scale.unit, scale.centre + FAR * scale.unit
-    if not scale.unit or low < levels[0] <= levels[-1] < high:
-        return False
-    far = sum(count for level, count in zip(levels, counts) if not low < level < high)
-    return far < MAX_OUTLIER_SHARE * sum(counts)
+    def _newton(self, objective: FastObjective, tol: float) -> SampledNewton:
+        finder = StepFinder(objective, self.reach, self.sizes)
+        return SampledNewton(objective, finder, tol, self.most_products)

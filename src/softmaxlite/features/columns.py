@@ -6,6 +6,7 @@ from array import array
 from collections import defaultdict
 from itertools import compress
 from math import isfinite, isnan
+from operator import itemgetter
 from typing import Any, Hashable, Iterable, Iterator, NamedTuple, Sequence
 
 from ..errors import InputError
@@ -43,19 +44,36 @@ def count_terms(examples: Examples) -> int:
 
 def mapping_columns(examples: Examples, *, fill: bool) -> Iterator[tuple[Term, Column]]:
     """Keys come in the order that they are met; or sorted, if all are integers."""
-    mappings = examples.rows.items
-    cells: dict[Any, list[Any]] = defaultdict(list)  # for each key: a row, its value, a row, ...
-    for i, place in enumerate(examples.places):
-        for name, value in mappings[place].items():
-            cells[name] += i, value
-    for name in sorted(cells) if set(map(type, cells)) == {int} else list(cells):
-        found = cells.pop(name)
-        rows, values = found[::2], found[1::2]
+    for name, rows, values in _cells_by_key(examples.rows.items, examples.places):
         numbers = _plain_numbers(values)
         if numbers is None:
             yield from _mixed_columns(name, zip(rows, values), examples.places, fill=fill)
         else:
             yield (name, None), Column(rows, numbers)
+
+
+def _cells_by_key(
+    items: Sequence[Any], places: Sequence[int]
+) -> Iterator[tuple[Hashable, list[int], list[Any]]]:
+    """Each key, the rows that have it, and its values there."""
+    all_rows = list(range(len(places)))
+    keys = items[places[0]].keys() if places else {}
+    if all(items[i].keys() == keys for i in places):  # as a table's do, which is far quicker
+        mappings = [items[i] for i in places]
+        for name in _in_key_order(keys):
+            yield name, all_rows, list(map(itemgetter(name), mappings))
+        return
+    cells: dict[Any, list[Any]] = defaultdict(list)  # for each key: a row, its value, a row, ...
+    for i, place in zip(all_rows, places):
+        for name, value in items[place].items():
+            cells[name] += i, value
+    for name in _in_key_order(cells):
+        found = cells.pop(name)
+        yield name, found[::2], found[1::2]
+
+
+def _in_key_order(keys: Iterable[Any]) -> list[Any]:
+    return sorted(keys) if set(map(type, keys)) == {int} else list(keys)
 
 
 def _plain_numbers(values: list[Any]) -> Sequence[float] | None:

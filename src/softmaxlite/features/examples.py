@@ -88,7 +88,7 @@ def read_examples(
         class_numbers(class_weight, training_classes(labels))  # refuses a label that y lacks
 
     # A row of weight 0 takes no part.
-    places = list(compress(range(n), repeats))
+    places = range(n) if all(repeats) else list(compress(range(n), repeats))
     labels = list(compress(labels, repeats))
     repeats = list(compress(repeats, repeats))
     classes = training_classes(labels)

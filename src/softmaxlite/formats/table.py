@@ -6,7 +6,9 @@ from array import array
 from collections import Counter
 from itertools import chain, islice
 from math import isfinite, nan
-from typing import Iterable, Iterator
+from operator import itemgetter
+from sys import intern
+from typing import Callable, Iterable, Iterator, Sequence
 
 from ..errors import InputError
 from ..features.layout import FEATURE_KINDS, Layout
@@ -59,27 +61,32 @@ class Table:
         labelled = [places[name] for name in self.layout.named("label")]
         numeric = [places[name] for name in names]
         plain = self.layout.decimal == "."
+        numbers_in, levels_in = _picker(numeric), _picker([places[name] for name in categories])
+        keys = names + categories
+        blank = _blank_row(keys)
         line, cells = 0, [""]
         for line, cells in self._records:
-            if len(cells) < width or any(cells[width:]):
+            if len(cells) != width and (len(cells) < width or any(cells[width:])):
                 raise InputError(
                     f"line {line}, column {min(len(cells), width) + 1}: expected {width} cells, but"
                     f" found {len(cells)}. Quote cells that hold a delimiter, or pass --delimiter"
                 )
-            numbers = _plain_numbers([cells[j] for j in numeric]) if plain else None
+            numbers = _plain_numbers(numbers_in(cells)) if plain else None
             if numbers is None:
-                numbers = array("d", [self._number(cells[j], line, j) for j in numeric])
-            label = None if not labelled or cells[labelled[0]] in UNLABELLED else cells[labelled[0]]
+                numbers = [self._number(cells[j], line, j) for j in numeric]
+            # Interning keeps one copy of each label and level, however many rows have it.
+            label = intern(cells[labelled[0]]) if labelled else ""
             if not (categories or texts):
-                yield numbers, label
+                yield array("d", numbers), None if label in UNLABELLED else label
                 continue
-            row: dict[str, float | str] = dict(zip(names, numbers))
-            for name in categories:
-                cell = cells[places[name]]
-                row[name] = self._missing(name) if cell in MISSING else cell
+            levels = levels_in(cells)
+            row = blank.copy()
+            row.update(zip(keys, [*numbers, *map(intern, levels)]))
+            if not MISSING.isdisjoint(levels):
+                row.update({x: self._missing(x) for x in categories if row[x] in MISSING})
             for name, prefix in prefixes.items():
                 row.update({prefix + x: n for x, n in words(cells[places[name]]).items()})
-            yield row, label
+            yield row, None if label in UNLABELLED else label
         self.doubts += total_row(line, cells)
 
     def _missing(self, name: str) -> float:
@@ -103,13 +110,26 @@ class Table:
         raise InputError(f"{place}: {cell!r:.40} is not a finite, plain number. {remedy}")
 
 
-def _plain_numbers(cells: list[str]) -> array[float] | None:
+def _picker(places: list[int]) -> Callable[[list[str]], Sequence[str]]:
+    """A function that takes these cells from a row: in C, if there are several."""
+    return itemgetter(*places) if len(places) > 1 else lambda cells: [cells[j] for j in places]
+
+
+def _blank_row(keys: list[str]) -> dict[str, float | str]:
+    """An object's attributes, as CPython lets copies of those share their keys: half the memory."""
+    holder = type("Holder", (), {})()
+    for key in keys:
+        vars(holder)[key] = nan
+    return vars(holder)
+
+
+def _plain_numbers(cells: Sequence[str]) -> list[float] | None:
     """The usual row, all in C; None for one that needs a closer look."""
     try:
         values = list(map(float, cells))
     except ValueError:
         return None
-    return array("d", values) if isfinite(sum(values)) and "_" not in "".join(cells) else None
+    return values if isfinite(sum(values)) and "_" not in "".join(cells) else None
 
 
 def _delimiter(head: list[str], known: Layout | None) -> str:

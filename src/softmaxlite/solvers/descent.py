@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from math import hypot
 from random import Random
 
@@ -9,6 +10,8 @@ from ..errors import InputError
 from ..linalg import Vector, add_scaled
 from . import Function, Path, Progress
 
+RECENT = 10  # iterations
+LEAP = 1.001  # times the objective before; short enough steps never go uphill at all
 HOPELESS_RISE = 1e100  # of the objective; the next steps would only overflow
 
 
@@ -28,6 +31,7 @@ def descend(objective: Function, start: Vector, rate: float, stop: str, tol: flo
     yield Progress(point.weights, point.value)
     ceiling = point.value + HOPELESS_RISE
     changes = []
+    recent = deque([point.value], maxlen=RECENT)
     while True:
         before = point.value
         point = objective.at(add_scaled(point.weights, -rate, point.gradient))
@@ -35,7 +39,20 @@ def descend(objective: Function, start: Vector, rate: float, stop: str, tol: flo
             raise uphill_error(rate)
         changes.append(abs(point.value - before))
         done = on_plateau(changes) if stop == "plateau" else hypot(*point.gradient) <= tol
-        yield Progress(point.weights, point.value, "converged" if done else None)
+        recent.append(point.value)
+        verdict = "converged" if done else None
+        if done and stop == "plateau" and leaps(list(recent)):
+            verdict = "stalled"
+        yield Progress(point.weights, point.value, verdict)
+
+
+def leaps(values: Vector) -> bool:
+    """Steps that are too long leap across the valley, and may land twice at the same height.
+
+    >>> leaps([183, 22, 166, 165]), leaps([183, 166, 165])
+    (True, False)
+    """
+    return any(after > LEAP * before for before, after in zip(values, values[1:]))
 
 
 def on_plateau(changes: Vector) -> bool:

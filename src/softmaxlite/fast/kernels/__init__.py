@@ -1,1 +1,1 @@
-"""The loops over the data. kernel.py says what they do; choose.py picks one for dense rows."""
+"""The loops over the data. kernel.py says what they do, and the others how."""

@@ -14,8 +14,6 @@ def gatherer(indices: Sequence[int]) -> Gather:
     >>> gatherer([2, 0])([7, 8, 9]), gatherer([1])([7, 8]), gatherer([])([7, 8])
     ((9, 7), [8], [])
     """
-    if isinstance(indices, range):
-        return itemgetter(slice(indices.start, indices.stop, indices.step))
     if len(indices) > 1:
         return itemgetter(*indices)
     # Given one index, itemgetter would return the item, and not a sequence of it.

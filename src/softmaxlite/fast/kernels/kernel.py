@@ -1,142 +1,152 @@
-"""What a kernel does; and the plainest one, whose products are the ground floor's loops.
+"""X, and the products that a fit takes with it. A kernel changes the time, never the optimum.
 
-A kernel changes the time, never the optimum. Its products are for one class at a time.
+X is the sum of three parts and the intercept's column of ones:
+
+    packed   the columns that are well filled, as codes in long integers
+    sparse   the other columns' cells, as floats
+    far      outliers, as floats, so that a packed column's codes need not span them
+
+Products are for all classes at once. The caller says what rounding it can bear; 0 means none.
 """
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
 from array import array
-from functools import cached_property
-from operator import add
-from typing import Callable, Iterable, NamedTuple, Sequence
+from itertools import repeat
+from typing import Iterable, MutableSequence, Sequence
 
-from ...features.columns import Column
-from ...linalg import Matrix, Vector, dot, matvec, times
+from ...linalg import Matrix, Vector, times
 from ...training import Clock
-from ..deadline import watch
 from .gather import gatherer
+from .packed import Packed, finest, in_grains
+from .sparse import Cells
 
-Scores = Sequence[float]  # one class's, for each row
-Tracker = Callable[[Vector, float], Vector]  # from residuals and a grain, to X^T r
+Scores = MutableSequence[float]  # one class's, for each row
 
-# Rough nanoseconds, of which only the ratios matter: they size samples and preconditioners.
-ROW_COST = 250
-COLUMN_COST = 300
-FLOAT_CELL_COST = 30.0
+# Rough nanoseconds for both products of one class. They size samples and preconditioners.
+CALL_COST = 40_000
+ROW_COST = 300
+COLUMN_COST = 150
+LANE_COST = 350
+LANE_BYTE_COST = 0.8
+FLOAT_CELL_COST = 160
 
 
-class Kernel(ABC):
-    """X, as n rows of `width` columns."""
+class Shape:
+    """`places` has each lane's column. A constant lane has none: its place is -1, its step 0."""
 
-    cell_cost = FLOAT_CELL_COST
-
-    def __init__(self, n: int, width: int, n_cells: int, clock: Clock) -> None:
-        self.n = n
+    def __init__(self, width: int, places: list[int], *, has_intercept: bool) -> None:
         self.width = width
-        self.cells_per_row = n_cells / n
-        self.clock = clock
+        self.places = places
+        self.has_intercept = has_intercept
+        self.lanes = {j: lane for lane, j in enumerate(places)}
+        self.gather = gatherer(places)
+        self.spread = gatherer([self.lanes.get(j, len(places)) for j in range(width)])
 
-    @abstractmethod
-    def column(self, j: int) -> Vector: ...
 
-    @abstractmethod
-    def scores(self, weights: Vector) -> Scores:
-        """X w"""
+class Kernel:
+    def __init__(self, shape: Shape, packed: Packed, sparse: Cells, far: Cells) -> None:
+        self.shape = shape
+        self.width = shape.width
+        self.n = len(packed.rows)
+        self.clock: Clock = packed.clock
+        self.packed = packed
+        self.sparse = sparse
+        self.far = far
 
-    @abstractmethod
-    def gradient(self, residuals: Vector) -> Vector:
-        """X^T r"""
-
-    @abstractmethod
     def take(self, rows: Sequence[int]) -> Kernel:
-        """The same kind of kernel, on some of the rows."""
-
-    def cells(self, j: int) -> Column:
-        """Column j, perhaps without its zeros."""
-        return Column(range(self.n), self.column(j))
-
-    def squares(self, row_weights: Vector) -> Vector:
-        """The weighted sum of squares of each column."""
-        columns = map(self.column, watch(self.clock, range(self.width)))
-        return [dot(times(row_weights, x), x) for x in columns]
+        """The kernel of some of the rows, for many products."""
+        codes = [self.packed.rows[i] for i in rows]
+        packed = Packed(codes, self.packed.coding, self.clock, keeps=True)
+        return Kernel(self.shape, packed, self.sparse.take(rows), self.far.take(rows))
 
     def cost(self, n: float) -> float:
-        """Of one class's product with n rows."""
-        return n * (ROW_COST + self.cell_cost * self.cells_per_row) + COLUMN_COST * self.width
+        """Of one class's two products with n rows."""
+        n_lanes = len(self.shape.places)
+        row = LANE_BYTE_COST * n_lanes * self.packed.coding.lanes.size
+        row += ROW_COST + FLOAT_CELL_COST * (self.sparse.count + self.far.count) / self.n
+        return CALL_COST + COLUMN_COST * self.width + LANE_COST * n_lanes + n * row
 
-    # L-BFGS can trade precision for speed. It says what rounding it can bear, as a `grain`,
-    # and a kernel that has nothing to gain from that rounds nothing.
+    def rounded(self, weights: Vector, error: float) -> Vector:
+        """Nearby weights, whose `scores` with this `error` are exact."""
+        multipliers, grain = self._multipliers(weights, error)
+        rounded = list(weights)
+        for j, step, multiplier in zip(self.shape.places, self.packed.coding.steps, multipliers):
+            if step:
+                rounded[j] = multiplier * grain / step
+        return rounded
 
-    def rounded_scores(
-        self, weights: Vector, grain: float | None, base: Iterable[float]
-    ) -> tuple[Vector, Scores]:
-        """The weights as rounded, and `base` plus their exact scores. With no grain, we choose."""
-        return weights, list(map(add, self.scores(weights), base))
+    def scores(
+        self, W: Matrix, error: float = 0.0, bases: Sequence[Scores] | None = None
+    ) -> list[Scores]:
+        """X w for each class, to within about `error`; plus that class's base, if there is one."""
+        multipliers, grains, offsets = [], [], []
+        for weights in W:
+            whole, grain = self._multipliers(weights, error)
+            bias = weights[-1] if self.shape.has_intercept else 0.0
+            multipliers.append(whole)
+            grains.append(grain)
+            offsets.append(bias + self.packed.offset(whole, grain))
 
-    def gradient_tracker(self) -> Tracker:
-        """For one class's residuals, as they change from one iteration to the next."""
-        return lambda residuals, grain: self.gradient(residuals)
+        scores = [array("d") for _ in W]  # a quarter of a list's memory
+        olds: list[Iterable[float]] = list(map(iter, bases)) if bases else [repeat(0.0)] * len(W)
+        for k, sums in self.packed.code_sums(multipliers):
+            grain, offset = grains[k], offsets[k]
+            scores[k].fromlist([grain * x + offset + old for x, old in zip(sums, olds[k])])
+        for cells in self.sparse, self.far:
+            if cells.count:
+                for weights, class_scores in zip(W, scores):
+                    cells.add_scores(weights, class_scores)
+        return list(scores)
 
-    def rounded_gradient(self, residuals: Vector, grain: float) -> Vector:
-        return self.gradient_tracker()(residuals, grain)
+    def gradient(self, R: Matrix, grains: Iterable[float] = repeat(0.0)) -> Matrix:
+        """X^T r for each class, with r rounded to that class's grain."""
+        grains = [grain or finest(residuals) for residuals, grain in zip(R, grains)]
+        multiples = []
+        for residuals, grain in zip(R, grains):
+            self.clock.check()
+            multiples.append(in_grains(residuals, grain))
+        gradients = []
+        for k, by_lane in enumerate(self.packed.gradient(multiples, grains)):
+            gradient = self._by_column(by_lane, intercept=sum(multiples[k]) * grains[k])
+            # Columns that add up to another must see the same rounding, or it looks like a slope.
+            if self.sparse.count:
+                self.sparse.add_gradient(times(multiples[k], repeat(grains[k])), gradient)
+            if self.far.count:  # but an outlier would magnify it
+                self.far.add_gradient(R[k], gradient)
+            gradients.append(gradient)
+        return gradients
 
-
-class DenseColumn(NamedTuple):
-    """Stands for (values - centre) / unit, which a packed kernel need never write out.
-
-    `spread` is the values' typical distance from their middle; 0 only if they are all 0.
-    """
-
-    values: Sequence[float]
-    centre: float
-    unit: float
-    spread: float
-
-    @classmethod
-    def of_ones(cls, n: int) -> DenseColumn:
-        """All in the centre, so that there is nothing to pack."""
-        return cls(bytearray(n), centre=-1, unit=1, spread=0)
-
-    def floats(self) -> Vector:
-        values, centre, unit, _ = self
-        return [(value - centre) / unit for value in values]
-
-
-class ListKernel(Kernel):
-    """`precise` asks a kernel that rounds X to keep all of a float's digits, at some cost."""
-
-    def __init__(self, columns: list[DenseColumn], clock: Clock, *, precise: bool) -> None:
-        n = len(columns[0].values)
-        super().__init__(n, len(columns), n * len(columns), clock)
-        self.columns = columns
-        self.precise = precise
-
-    @cached_property
-    def _by_column(self) -> Matrix:
-        return [column.floats() for column in watch(self.clock, self.columns)]
-
-    @cached_property
-    def _by_row(self) -> Matrix:
-        return [list(row) for row in watch(self.clock, zip(*self._by_column))]
+    def squares(self, amounts: Matrix) -> Matrix:
+        """For each class, roughly each column's sum of amount * cell^2."""
+        squares = []
+        for class_amounts, by_lane in zip(amounts, self.packed.squares(amounts)):
+            squares.append(self._by_column(by_lane, intercept=sum(class_amounts)))
+            self.sparse.add_squares(class_amounts, squares[-1])
+            self.far.add_squares(class_amounts, squares[-1])
+        return squares
 
     def column(self, j: int) -> Vector:
-        return self.columns[j].floats()
+        if self.shape.has_intercept and j == self.width - 1:
+            return [1.0] * self.n
+        if j in self.shape.lanes:
+            column = self.packed.column(self.shape.lanes[j])
+        else:
+            column = [0.0] * self.n
+            self.sparse.add_column(j, column)
+        self.far.add_column(j, column)
+        return column
 
-    def scores(self, weights: Vector) -> Scores:
-        return matvec(watch(self.clock, self._by_row), weights)
+    def float_cells(self, i: int) -> list[tuple[int, float]]:
+        """The cells of row i that are not packed, the intercept's too."""
+        intercept = [(self.width - 1, 1.0)] if self.shape.has_intercept else []
+        return [*self.sparse.in_row(i), *self.far.in_row(i), *intercept]
 
-    def gradient(self, residuals: Vector) -> Vector:
-        return matvec(watch(self.clock, self._by_column), residuals)
+    def _multipliers(self, weights: Vector, error: float) -> tuple[list[int], float]:
+        return self.packed.multipliers(self.shape.gather(weights), error)
 
-    def take(self, rows: Sequence[int]) -> Kernel:
-        gather = gatherer(rows)
-        columns = []
-        for column in watch(self.clock, self.columns):
-            values = gather(column.values)
-            if isinstance(column.values, bytearray):
-                values = bytearray(values)  # type: ignore[arg-type]
-            else:
-                values = array("d", values)
-            columns.append(column._replace(values=values))
-        return type(self)(columns, self.clock, precise=self.precise)
+    def _by_column(self, by_lane: Vector, intercept: float) -> Vector:
+        by_column = list(self.shape.spread([*by_lane, 0.0]))
+        if self.shape.has_intercept:
+            by_column[-1] = intercept
+        return by_column

@@ -1,184 +1,181 @@
-"""The fast kernel for dense rows: X in fixed point, in the lanes of long integers (lanes.py).
+"""The full columns of X, as whole codes in the lanes of long integers (lanes.py).
 
-Each column is held as  offset + step * code,  with whole codes from 0 up. Bytes are their own
-codes, exactly, and floats are rounded. Offsets and steps are applied to the short vectors, so X
-is never centred or scaled.
+A cell is  step * (code - centre),  with a step and a centre for each column. These are applied
+to the short vectors, so the codes themselves are never centred or scaled.
 
-X is packed twice: scores are sums of columns, and the gradient is a sum of rows.
+Scores are sums of columns, and a gradient is a sum of rows, so a block is packed both ways.
 """
 
 from __future__ import annotations
 
-from array import array
-from functools import cached_property
-from itertools import repeat
-from math import floor, frexp
-from operator import add, sub
-from struct import pack
-from typing import Iterable, Iterator
+from itertools import compress, cycle
+from math import floor
+from operator import add
+from random import Random
+from typing import Iterator, NamedTuple, Sequence
 
-from ...linalg import Vector, add_scaled, dot
+from ...linalg import Matrix, Vector, dot, times
 from ...training import Clock
-from ..deadline import watch, watched
-from .kernel import DenseColumn, ListKernel, Scores, Tracker
+from ..deadline import watch
 from .lanes import Lanes
 
-BLOCK = 4096  # rows at a time, so that what is being summed stays in the processor's cache
-ROUGH_BITS = 26  # of a float column's spread that its codes keep: enough for the default `tol`
-PRECISE_BITS = 40  # and for any `tol`
-MAX_CODE = 2**47  # six bytes, with a bit to spare for rounding
-MAX_STEP = 1e100  # or its inverse; past these, products of steps and grains could overflow
-WHOLE = 2.0**52  # floats from here up are whole: adding it rounds, and the low bytes are the code
-MANY_ROWS = 2000  # from here, the shortest lanes save more than their coarser steps cost
-BYTES_PER_NANOSECOND = 3  # of lanes, as they are multiplied and added
-BUDGET_MARGIN = 1.1  # on the finest grain that a lane has room for, as rounding may go up
+BLOCK = 2048  # rows at a time, so that what is being summed stays in the processor's cache
+BLOCK_BYTES = 2_000_000  # of codes in a block, at most, since the clock is looked at between them
+PRECISE_HEADROOM = 7  # bytes of a lane, for multipliers that have all of a float's digits
+
+# Adding a random fraction before rounding down is right on average. Rounding to the nearest
+# would drop every small residual, and together they are not small.
+_draw = Random(0).random
+DITHER = [_draw() for _ in range(BLOCK)]
+
+SQUARE_BYTES = [bytes(code * code // place % 256 for code in range(256)) for place in (1, 256)]
+SQUARE_LANES = Lanes(width=2, headroom=2)
+SQUARE_STEPS = 8  # grains in a mean amount, when squares are summed
 
 
-class PackedKernel(ListKernel):
-    def __init__(self, columns: list[DenseColumn], clock: Clock, *, precise: bool) -> None:
-        super().__init__(columns, clock, precise=precise)
-        self.offsets = [-column.centre / column.unit for column in columns]
-        self.steps: dict[int, float] = {}  # of the packed columns
-        self.wild: dict[int, Vector] = {}  # columns with outliers that fixed point cannot span
-        self.codes: list[bytes] = []
-        are_bytes = all(isinstance(column.values, bytearray) for column in columns)
-        largest_code = 255
-        for j, column in enumerate(watch(clock, columns)):
-            if not column.spread:
-                continue
-            if are_bytes:
-                self.steps[j] = 1 / column.unit
-                self.codes.append(column.values)  # type: ignore[arg-type]
+class Coding(NamedTuple):
+    """What each lane of a row means. `reach` is the score that a rounding of 1 a code may add."""
+
+    steps: Vector
+    centres: Vector
+    lanes: Lanes
+    reach: float
+
+
+class Block:
+    """Some rows of codes, little-endian. If `keeps`, each packing is made only once."""
+
+    def __init__(self, rows: Sequence[bytes], coding: Coding, *, keeps: bool) -> None:
+        self.rows = rows
+        self.lanes = coding.lanes
+        self.count = len(coding.steps)
+        self.keeps = keeps
+        self._columns: list[int] = []
+        self._rows: list[int] = []
+
+    def planes(self) -> list[bytes]:
+        codes, width = b"".join(self.rows), self.lanes.width
+        return [codes[byte::width] for byte in range(width)]
+
+    def by_row(self) -> list[int]:
+        packed = self._rows or self.lanes.pack(self.planes(), self.count or 1)
+        if self.keeps:
+            self._rows = packed
+        return packed
+
+    def by_column(self) -> list[int]:
+        packed = self._columns
+        if not packed:
+            count = self.count
+            planes = [b"".join([x[j::count] for j in range(count)]) for x in self.planes()]
+            packed = self.lanes.pack(planes, len(self.rows))
+        if self.keeps:
+            self._columns = packed
+        return packed
+
+
+class Packed:
+    """Its vectors of weights have an item for each lane."""
+
+    def __init__(self, rows: list[bytes], coding: Coding, clock: Clock, *, keeps: bool) -> None:
+        self.rows = rows
+        self.coding = coding
+        self.clock = clock
+        size = max(1, min(BLOCK, BLOCK_BYTES // (len(rows[0]) or 1)))
+        self.blocks = {
+            start: Block(rows[start : start + size], coding, keeps=keeps)
+            for start in range(0, len(rows), size)
+        }
+
+    def multipliers(self, weights: Sequence[float], error: float) -> tuple[list[int], float]:
+        """Each code's weight in whole grains, and the grain. A score moves by about `error`."""
+        per_code = times(weights, self.coding.steps)
+        grain = max(error / self.coding.reach, finest(per_code))
+        scale = 1 / grain
+        return [floor(x * scale + 0.5) for x in per_code], grain
+
+    def code_sums(self, multipliers: list[list[int]]) -> Iterator[tuple[int, Sequence[int]]]:
+        """Block by block, for each class: its number, and each row's sum of multiplier * code."""
+        combine = self.coding.lanes.combine
+        for block in self.blocks.values():
+            columns = block.by_column()
+            for k, class_multipliers in enumerate(multipliers):
+                self.clock.check()
+                yield k, combine(columns, class_multipliers, len(block.rows))
+
+    def gradient(self, multiples: list[list[int]], grains: Vector) -> Matrix:
+        """X^T r, for each class's residuals, which are given in whole grains."""
+        steps, centres, lanes, _ = self.coding
+        sums: list[Sequence[int]] = [()] * len(multiples)
+        for start, block in self.blocks.items():
+            parts = [x[start : start + len(block.rows)] for x in multiples]
+            if not block.keeps:  # then pack only the rows that some class needs
+                is_needed = list(map(any, zip(*parts)))
+                parts = [list(compress(part, is_needed)) for part in parts]
+                block = Block(list(compress(block.rows, is_needed)), self.coding, keeps=False)
+            rows = block.by_row()
+            for k, part in enumerate(watch(self.clock, parts)):
+                more = lanes.combine(rows, part, len(steps))
+                sums[k] = list(map(add, sums[k], more)) if start else more
+        return [
+            [(x - total * centre) * grain * step for x, centre, step in zip(xs, centres, steps)]
+            for xs, total, grain in zip(sums, map(sum, multiples), grains)
+        ]
+
+    def squares(self, amounts: Matrix) -> Matrix:
+        """For each class, roughly each column's sum of amount * cell^2: by a code's top byte."""
+        steps, centres, lanes, _ = self.coding
+        count = len(steps)
+        grains = [max(sum(x) / len(x) / SQUARE_STEPS, finest(x)) for x in amounts]
+        multiples = list(map(in_grains, watch(self.clock, amounts), grains))
+        top_sums = [[0] * count for _ in amounts]
+        square_sums = [[0] * count for _ in amounts]
+        for start, block in self.blocks.items():
+            top = block.planes()[-1]
+            if lanes.width == 1:
+                top_lanes, tops = lanes, block.by_row()
             else:
-                largest_code = max(largest_code, self._add_floats(j, column))
+                top_lanes, tops = SQUARE_LANES, SQUARE_LANES.pack([top], count)
+            squares = SQUARE_LANES.pack(list(map(top.translate, SQUARE_BYTES)), count or 1)
+            for k, class_multiples in enumerate(watch(self.clock, multiples)):
+                part = class_multiples[start : start + len(block.rows)]
+                top_sums[k] = list(map(add, top_sums[k], top_lanes.combine(tops, part, count)))
+                more = SQUARE_LANES.combine(squares, part, count)
+                square_sums[k] = list(map(add, square_sums[k], more))
 
-        # The bytes that a lane has for the multipliers: all of a float's, or just a direction's.
-        if precise:
-            headroom = 7
-        elif are_bytes and self.n > MANY_ROWS:
-            headroom = 2
-        else:
-            headroom = 3
-        code_bytes = (largest_code.bit_length() + 7) // 8
-        self.lanes = Lanes(code_bytes, headroom, stride=1 if are_bytes else 8)
-        self.cell_cost = self.lanes.size / BYTES_PER_NANOSECOND
+        # (top - middle)^2 = top^2 - middle (2 top - middle)
+        span = 256 ** (lanes.width - 1)
+        middles = [(centre - (span - 1) / 2) / span for centre in centres]
+        top_steps = [step * span for step in steps]
+        return [
+            [
+                max(square - middle * (2 * top - middle * total), 0) * grain * step * step
+                for top, square, middle, step in zip(tops, squares, middles, top_steps)
+            ]
+            for tops, squares, total, grain in zip(
+                top_sums, square_sums, map(sum, multiples), grains
+            )
+        ]
 
-    def _add_floats(self, j: int, column: DenseColumn) -> int:
-        """Round a column to codes, or keep it in floats. Returns its largest code."""
-        values, centre, unit, spread = column
-        step = spread / 2 ** (PRECISE_BITS if self.precise else ROUGH_BITS)
-        low = min(values)
-        span = max(values) - low
-        if not (1 / MAX_STEP < step < MAX_STEP and span < MAX_CODE * step):
-            self.wild[j] = column.floats()
-            self.offsets[j] = 0
-            return 0
-        self.offsets[j] = (low - centre) / unit
-        self.steps[j] = step / unit
-        self.codes.append(pack(f"<{self.n}d", *[(x - low) / step + WHOLE for x in values]))
-        return int(span / step + 1)
+    def column(self, lane: int) -> Vector:
+        step, centre = self.coding.steps[lane], self.coding.centres[lane]
+        width = self.coding.lanes.width
+        if width == 1:
+            return [(row[lane] - centre) * step for row in self.rows]
+        cell, from_bytes = slice(lane * width, (lane + 1) * width), int.from_bytes
+        return [(from_bytes(row[cell], "little") - centre) * step for row in self.rows]
 
-    def _blocks(self) -> Iterator[list[bytes]]:
-        length = BLOCK * self.lanes.stride
-        for start in range(0, self.n * self.lanes.stride, length):
-            yield [codes[start : start + length] for codes in self.codes]
-
-    @cached_property
-    def column_blocks(self) -> list[list[int]]:
-        return [list(map(self.lanes.pack, watch(self.clock, block))) for block in self._blocks()]
-
-    @cached_property
-    def row_blocks(self) -> list[list[int]]:
-        return [self.lanes.across(watched(self.clock, block)) for block in self._blocks()]
-
-    def scores(self, weights: Vector) -> Scores:
-        _, scores = self.rounded_scores(weights, 0.0, repeat(0.0))
-        return scores
-
-    def rounded_scores(
-        self, weights: Vector, grain: float | None, base: Iterable[float]
-    ) -> tuple[Vector, Scores]:
-        per_code = [weights[j] * step for j, step in self.steps.items()]
-        if grain is None:  # as fine as one product allows
-            code_grain = BUDGET_MARGIN * sum(map(abs, per_code)) / self.lanes.budget
-        else:
-            codes_per_unit = sum(1 / step for step in self.steps.values())
-            code_grain = grain * len(self.steps) / (codes_per_unit or 1)
-        code_grain = max(code_grain, _finest(per_code))
-        multipliers = _multiples(per_code, code_grain)
-        rounded = list(weights)
-        for (j, step), multiplier in zip(self.steps.items(), multipliers):
-            rounded[j] = multiplier * code_grain / step
-
-        offset = dot(rounded, self.offsets)
-        olds = iter(base)
-        packed_part = array("d")  # a quarter of a list's memory, and a line search holds three sets
-        for block in watch(self.clock, self.column_blocks):
-            sums = self.lanes.combine(block, multipliers, min(BLOCK, self.n - len(packed_part)))
-            packed_part.fromlist([code_grain * x + offset + old for x, old in zip(sums, olds)])
-        scores: Scores = packed_part
-        for j, column in watch(self.clock, self.wild.items()):
-            scores = add_scaled(scores, rounded[j], column)
-        return rounded, scores
-
-    def gradient(self, residuals: Vector) -> Vector:
-        return self.rounded_gradient(residuals, 0.0)
-
-    def gradient_tracker(self) -> Tracker:
-        return GradientTracker(self).update
+    def offset(self, multipliers: list[int], grain: float) -> float:
+        """What the centres add to every score."""
+        return -grain * dot(multipliers, self.coding.centres)
 
 
-class GradientTracker:
-    """Rounds the residuals to a grid, and multiplies only by their change since the last time.
-
-    Most rows have not moved by a whole grid step, and cost nothing. The sums are exact integers,
-    and each grid contains the one before, so no error builds up.
-    """
-
-    def __init__(self, kernel: PackedKernel) -> None:
-        self.kernel = kernel
-        self.grain: float | None = None
-        self.multiples = [0] * kernel.n  # the last residuals, in grains
-        self.sums = [0] * len(kernel.steps)  # their products with each column's codes
-
-    def update(self, residuals: Vector, grain: float) -> Vector:
-        """X^T r, with r rounded to at most this grain; or, given 0, to all its digits."""
-        kernel = self.kernel
-        _, exponent = frexp(grain / 2 or _finest(residuals))
-        grain = self._refine(2.0**exponent)
-        multiples = _multiples(residuals, grain)
-        changes = list(map(sub, multiples, self.multiples))
-        self.multiples = multiples
-        for start, rows in zip(range(0, kernel.n, BLOCK), watch(kernel.clock, kernel.row_blocks)):
-            more = kernel.lanes.combine(rows, changes[start : start + BLOCK], len(self.sums))
-            self.sums = list(map(add, self.sums, more))
-
-        total = sum(multiples) * grain
-        gradient = [total * offset for offset in kernel.offsets]
-        for (j, step), x in zip(kernel.steps.items(), self.sums):
-            gradient[j] += x * grain * step
-        for j, column in watch(kernel.clock, kernel.wild.items()):
-            gradient[j] = dot(residuals, column)
-        return gradient
-
-    def _refine(self, grain: float) -> float:
-        """Move to this power of two if it is finer than the last, and return the one in use."""
-        if self.grain is None:
-            self.grain = grain
-        elif grain < self.grain:
-            finer = int(self.grain / grain)
-            self.multiples = [finer * multiple for multiple in self.multiples]
-            self.sums = [finer * x for x in self.sums]
-            self.grain = grain
-        return self.grain
-
-
-def _finest(values: Vector) -> float:
+def finest(values: Sequence[float]) -> float:
     """A grain that loses no more than floats do, still fits a precise lane, and is never 0."""
     return max(sum(map(abs, values)) * 2.0**-54, 1e-300)
 
 
-def _multiples(values: Vector, grain: float) -> list[int]:
-    """Each value as the nearest whole number of grains."""
+def in_grains(values: Sequence[float], grain: float) -> list[int]:
+    """Each value as a whole number of grains, the one above or the one below."""
     scale = 1 / grain
-    return [floor(value * scale + 0.5) for value in values]
+    return [floor(x * scale + dither) for x, dither in zip(values, cycle(DITHER))]

@@ -1,82 +1,100 @@
-"""The kernel for mapping rows: its time and memory follow the non-zero cells."""
+"""The cells of X that are not packed, as floats: time and memory follow their number."""
 
 from __future__ import annotations
 
+from array import array
+from collections import defaultdict
 from functools import cached_property
-from operator import mul
-from typing import Iterable, Optional, Sequence, Tuple
+from itertools import accumulate, chain, repeat
+from typing import Iterable, Iterator, Mapping, MutableSequence, Sequence
 
-from ...features.columns import Column, with_zeros
-from ...linalg import Vector, times
+from ...features.columns import Column
+from ...linalg import Vector
 from ...training import Clock
 from ..deadline import watch
-from .gather import Gather, gatherer
-from .kernel import Kernel, Scores
 
-# A row or a column: what gathers the matching items of a vector, and the values (None if all 1).
-Line = Tuple[Gather, Optional[Sequence[float]]]
+CELLS_BETWEEN_LOOKS = 50_000  # at the clock: a few milliseconds
 
 
-class SparseKernel(Kernel):
-    def __init__(self, columns: list[Column], n: int, clock: Clock) -> None:
-        super().__init__(n, len(columns), sum(len(column.rows) for column in columns), clock)
-        self.columns = columns
+class Cells:
+    """Three arrays, in the order of the rows: each cell's row, its column and its value.
 
-    @cached_property
-    def column_lines(self) -> list[Line]:
-        return [_line(*column) for column in watch(self.clock, self.columns)]
+    Each `add_` method adds this part's share to a result that the packed part has begun.
+    """
 
-    @cached_property
-    def row_lines(self) -> list[Line]:
-        return [_line(*row) for row in self.transposed(self.columns, self.n)]
+    def __init__(self, counts: Sequence[int], clock: Clock) -> None:
+        """Room for so many cells in each row."""
+        self.clock = clock
+        self.starts = array("i", accumulate(counts, initial=0))
+        self.count = self.starts[-1]
+        self.rows = array("i", chain.from_iterable(map(repeat, range(len(counts)), counts)))
+        self.places = array("i")
+        self.values = array("d")
 
-    def transposed(self, lines: Iterable[Column], size: int) -> Iterable[Column]:
-        """From the places and values of columns, those of the `size` rows; or the reverse."""
-        places: list[list[int]] = [[] for _ in range(size)]
-        values: list[Vector] = [[] for _ in range(size)]
-        for i, line in enumerate(watch(self.clock, lines)):
-            for j, x in zip(*line):
-                places[j].append(i)
-                values[j].append(x)
-        return map(Column, watch(self.clock, places), values)
+    @classmethod
+    def of_columns(cls, columns: Mapping[int, Column], n: int, clock: Clock) -> Cells:
+        counts = [0] * n if columns else []
+        for column in watch(clock, columns.values()):
+            for i in column.rows:
+                counts[i] += 1
+        cells = cls(counts, clock)
+        places = cells.places = array("i", [0]) * cells.count
+        values = cells.values = array("d", [0]) * cells.count
+        next_free = cells.starts[:]
+        for j, column in watch(clock, columns.items()):
+            for i, x in zip(*column):
+                at = next_free[i]
+                next_free[i] = at + 1
+                places[at] = j
+                values[at] = x
+        return cells
 
-    def cells(self, j: int) -> Column:
-        return self.columns[j]
-
-    def column(self, j: int) -> Vector:
-        return list(with_zeros(self.columns[j], self.n).values)
-
-    def scores(self, weights: Vector) -> Scores:
-        return self._times(self.row_lines, weights)
-
-    def gradient(self, residuals: Vector) -> Vector:
-        return self._times(self.column_lines, residuals)
-
-    def squares(self, row_weights: Vector) -> Vector:
-        lines = watch(self.clock, self.column_lines)
-        squared = [(gather, times(x, x) if x else None) for gather, x in lines]
-        return self._times(squared, row_weights)
-
-    def take(self, rows: Sequence[int]) -> SparseKernel:
-        lines = [self.row_lines[i] for i in rows]
-        numbers = list(range(self.width))  # gathering from these gives a line's places back
-        cells = (_cells(line, numbers) for line in lines)
-        part = SparseKernel(list(self.transposed(cells, self.width)), len(rows), self.clock)
-        part.row_lines = lines
+    def take(self, rows: Sequence[int]) -> Cells:
+        if not self.count:
+            return self
+        starts = self.starts
+        part = Cells([starts[i + 1] - starts[i] for i in rows], self.clock)
+        for i in rows:
+            span = slice(starts[i], starts[i + 1])
+            part.places += self.places[span]
+            part.values += self.values[span]
         return part
 
-    def _times(self, lines: Iterable[Line], vector: Vector) -> Vector:
-        return [
-            sum(map(mul, values, gather(vector)) if values else gather(vector), 0.0)
-            for gather, values in watch(self.clock, lines)
-        ]
+    def occupied(self) -> list[int]:
+        """The rows that have any cells."""
+        return list(dict.fromkeys(self.rows))
 
+    def in_row(self, i: int) -> Iterable[tuple[int, float]]:
+        span = slice(self.starts[i], self.starts[i + 1]) if self.count else slice(0)
+        return zip(self.places[span], self.values[span])
 
-def _line(places: Sequence[int], values: Sequence[float]) -> Line:
-    return gatherer(places), None if values.count(1) == len(values) else values
+    def add_scores(self, weights: Vector, scores: MutableSequence[float]) -> None:
+        for run in self._runs():
+            for i, j, x in run:
+                scores[i] += x * weights[j]
 
+    def add_gradient(self, residuals: Sequence[float], gradient: Vector) -> None:
+        for run in self._runs():
+            for i, j, x in run:
+                gradient[j] += x * residuals[i]
 
-def _cells(line: Line, numbers: list[int]) -> Column:
-    gather, values = line
-    places: Sequence[int] = gather(numbers)  # type: ignore[assignment]
-    return Column(places, values or [1.0] * len(places))
+    def add_squares(self, amounts: Vector, squares: Vector) -> None:
+        for run in self._runs():
+            for i, j, x in run:
+                squares[j] += amounts[i] * x * x
+
+    def add_column(self, j: int, column: Vector) -> None:
+        for at in self._by_column.get(j, ()):
+            column[self.rows[at]] += self.values[at]
+
+    @cached_property
+    def _by_column(self) -> dict[int, list[int]]:
+        found = defaultdict(list)
+        for at, j in enumerate(self.places):
+            found[j].append(at)
+        return found
+
+    def _runs(self) -> Iterator[Iterable[tuple[int, int, float]]]:
+        for start in watch(self.clock, range(0, self.count, CELLS_BETWEEN_LOOKS)):
+            run = slice(start, start + CELLS_BETWEEN_LOOKS)
+            yield zip(self.rows[run], self.places[run], self.values[run])

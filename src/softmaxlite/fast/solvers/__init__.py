@@ -1,1 +1,1 @@
-"""L-BFGS for large problems, and what gives it a head start."""
+"""Newton's method for large problems, and a head start for wide, sparse ones."""

@@ -1,6 +1,7 @@
-"""A warm-up for sparse data with far more weights than rows: coordinate ascent on the dual.
+"""A solver for sparse data with far more weights than rows: coordinate ascent on the dual.
 
-There, L-BFGS spends its time on vectors of K d weights. But at the optimum the gradient is zero, so
+There, Newton's method spends its time on vectors of K d weights. But at the optimum the gradient
+is zero, so
 
     ridge W = sum_i s_i (y_i - q_i) x_i^T,    where q_i = softmax(W x_i).
 
@@ -19,19 +20,21 @@ from struct import pack
 from typing import Iterator
 
 from ...linalg import Vector, dot
+from ...objective import Penalty
 from ...softmax import cross_entropy
 from ..deadline import watch
+from ..kernels.kernel import Kernel
 from ..kernels.lanes import Lanes
-from ..kernels.sparse import SparseKernel
 from ..objective import FastObjective
 
-WEIGHTS_PER_ROW = 4  # past this, L-BFGS spends longer on its vectors than on the data
-MAX_ROUNDS = 40  # after these, L-BFGS finishes sooner
-HALVING_ROUNDS = 4  # a gap that has not halved in so many rounds is left to L-BFGS too
+WEIGHTS_PER_ROW = 4  # past this, Newton spends longer on its vectors than on the data
+MAX_ROUNDS = 40  # after these, Newton finishes sooner
+HALVING_ROUNDS = 4  # a gap that has not halved in so many rounds is left to Newton too
 REPORTED_ROUNDS = 1, 2, 4, 8, 16  # writing the weights out takes longer than a round
 
 WHOLE = 2**30  # a probability of 1, in fixed point
 CODES_PER_UNIT = 2**12  # at least, for any column
+ROUNDING = 1e-5  # what those codes may add to the objective
 MAX_LEVERAGE = 1e7  # a squared cell over n times its ridge: past it, rounding a q moves a score
 MAX_RIDGE = 1e6  # times 1 / n: past it, the other columns' codes grow too long
 INTERCEPT_RIDGE = 4  # times the weakest: stiffer, since every row moves the intercept
@@ -41,23 +44,24 @@ SETTLED = 0.02  # the error in a row's scores at which its next visit will do be
 LEAST_BELIEF = 1e-12  # so that every q has a logarithm
 
 
-def suits_dual(objective: FastObjective) -> bool:
-    kernel, ridge = objective.kernel, objective.penalty.ridge
+def suits_dual(kernel: Kernel, penalty: Penalty) -> bool:
+    ridge = penalty.ridge
     is_binary = len(ridge) == kernel.width
-    if (
-        not isinstance(kernel, SparseKernel)
-        or is_binary
-        or len(ridge) <= WEIGHTS_PER_ROW * kernel.n
-    ):
+    if kernel.shape.places or is_binary or penalty.lasso:
+        return False
+    if len(ridge) <= WEIGHTS_PER_ROW * kernel.n:
         return False
     weakest = min(ridge[: kernel.width - 1], default=0)
-    largest = max(max(map(abs, column.values), default=0) for column in kernel.columns)
+    largest = max(map(abs, chain(kernel.sparse.values, kernel.far.values)), default=0)
     can_round = max(largest, 1) < sqrt(MAX_LEVERAGE * kernel.n * weakest)
     return can_round and kernel.n * max(ridge) < MAX_RIDGE
 
 
-def dual_ascent(objective: FastObjective, tol: float) -> Iterator[Vector]:
-    """Weights near the optimum; and on the way to it too, if the clock may cut us short."""
+def dual_ascent(objective: FastObjective, tol: float) -> Iterator[tuple[Vector, float]]:
+    """Weights near the optimum; and on the way to it too, if the clock may cut us short.
+
+    With them comes a floor: a value that the objective cannot go below.
+    """
     dual = Dual(objective)
     order = list(range(objective.kernel.n))
     shuffle = Random(0).shuffle
@@ -72,7 +76,8 @@ def dual_ascent(objective: FastObjective, tol: float) -> Iterator[Vector]:
         due = count in REPORTED_ROUNDS and objective.clock.limit < inf
         beats_guessing = gap < log(dual.n_classes)
         if beats_guessing and (done or due):
-            yield dual.weights()
+            weights = dual.weights()
+            yield weights, dual.floor(weights, objective) if done else -inf
         if done:
             return
         dual.recentre()
@@ -98,18 +103,19 @@ class Dual:
         common = max(ridge) * CODES_PER_UNIT**2
         self.scales = [sqrt(common / x) for x in ridge]
         self.grain = 1 / (common * WHOLE * kernel.n)
-        self.places: list[list[int]] = [[] for _ in self.labels]
-        self.codes: list[list[int]] = [[] for _ in self.labels]
-        for j, scale in enumerate(watch(self.clock, self.scales)):
-            for i, x in zip(*kernel.cells(j)):
-                self.places[i].append(j)
-                self.codes[i].append(round(x * scale))
+        self.places: list[list[int]] = []
+        self.codes: list[list[int]] = []
+        for i in watch(self.clock, range(kernel.n)):
+            cells = kernel.float_cells(i)
+            self.places.append([j for j, _ in cells])
+            self.codes.append([round(x * self.scales[j]) for j, x in cells])
         self.lengths = [sum(map(mul, codes, codes)) for codes in self.codes]
 
         # A score is a sum over all rows of n s (y - q) x . x'. Each recentring adds another.
         largest_score = MAX_ROUNDS * 2 * kernel.n * WHOLE * max(self.lengths)
         score_bytes = largest_score.bit_length() // 8 + 1
-        self.lanes = Lanes(width=7, headroom=max(score_bytes - 7, 1), stride=8)
+        self.lanes = Lanes(width=7, headroom=max(score_bytes - 7, 1))
+        self.form = "<" + f"q{self.lanes.size - 8}x" * self.n_classes  # for struct: a lane each
         self.sums = [0] * kernel.width
         self.wholes = [round(kernel.n * share * WHOLE) for share in self.shares]
         classes = range(self.n_classes)
@@ -117,7 +123,7 @@ class Dual:
         self.packed = list(map(self._packed, self.beliefs, self.wholes))
 
     def _packed(self, belief: Vector, whole: int) -> int:
-        return self.lanes.pack(pack(f"<{self.n_classes}q", *[int(whole * q) for q in belief]))
+        return int.from_bytes(pack(self.form, *[int(whole * q) for q in belief]), "little")
 
     def visit(self, i: int) -> tuple[float, float]:
         """Settle a row. Returns its part of the loss, and of the gap left to the optimum."""
@@ -142,6 +148,18 @@ class Dual:
             moved = self.sums[-1] - self.centre
             self.centre += moved
             self.sums[-1] += moved
+
+    def floor(self, weights: Vector, objective: FastObjective) -> float:
+        """The dual's value: the beliefs' entropy, less the penalty on their weights."""
+        entropies = (-sum([q * log(q) for q in belief if q]) for belief in self.beliefs)
+        floor = dot(self.shares, entropies) - objective.penalty.value(weights) - ROUNDING
+        if self.has_intercept:  # the beliefs should add up to each class's share, but not quite
+            for k, rows in enumerate(watch(self.clock, objective.members)):
+                believed = dot(self.shares, [belief[k] for belief in self.beliefs])
+                slope = believed - sum(self.shares[i] for i in rows)
+                intercept = weights[(k + 1) * objective.width - 1]
+                floor += slope * intercept - slope * slope / objective.weakest_ridge / 2
+        return floor
 
     def weights(self) -> Vector:
         columns = []

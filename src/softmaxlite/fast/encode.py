@@ -1,0 +1,169 @@
+"""Measured columns to a kernel: each cell goes to the part that suits it."""
+
+from __future__ import annotations
+
+from math import ceil, frexp, hypot, ldexp, log
+from struct import pack
+from typing import NamedTuple, Sequence
+
+from ..features.columns import Column, with_zeros
+from ..linalg import Vector
+from ..scaling import scaled
+from ..training import Clock
+from .columns import ByteRows
+from .deadline import watch
+from .kernels.kernel import Kernel, Shape
+from .kernels.lanes import Lanes
+from .kernels.packed import PRECISE_HEADROOM, Coding, Packed
+from .kernels.sparse import Cells
+from .measure import Measured
+
+WELL_FILLED = 0.04  # of the rows; a lane costs about this share of what a float cell does
+FAR = 8  # units from the centre, past which a cell is an outlier
+WILD = 1e9  # units; rounding the weight of a column that reaches so far would be seen
+LEAST_UNIT, MOST_UNIT = 1e-100, 1e100  # past these, products of steps and grains could overflow
+MAX_CODE_BYTES = 6  # as many as WHOLE leaves room for
+WHOLE = 2.0**52  # floats from here up are whole: adding it rounds, and the low bytes are the code
+NARROW = 40  # lanes; with fewer, a byte more of headroom costs little and saves splitting products
+INT_BYTES = 50  # that an integer takes beside its digits
+KEPT_BYTES = 75_000_000  # of packed rows and columns; a larger table is packed again each pass
+TYPICAL_SHARE = 0.1  # rounding's root mean square, times a cell's, against their largest
+
+
+class Needs(NamedTuple):
+    """`step` is the coarsest that a cell may be rounded to, in its column's unit.
+
+    `precise` asks for lanes with room for a float's digits, and `packs` for lanes at all.
+    """
+
+    step: float
+    precise: bool
+    packs: bool
+    has_intercept: bool
+    centred: bool
+
+
+def largest_cells(columns: Sequence[Measured], needs: Needs) -> Vector:
+    """Of each column, as the solver sees it."""
+    centres = [x.scale.centre if needs.centred else 0.0 for x in columns]
+    return [max(x.high - c, c - x.low) / x.scale.unit for x, c in zip(columns, centres)]
+
+
+def byte_kernel(table: ByteRows, columns: list[Measured], needs: Needs, clock: Clock) -> Kernel:
+    """Bytes are their own codes, so these rows are not copied. Constant columns stay in them."""
+    places, steps, centres = [], [], []
+    kept: list[Measured] = []
+    for x in columns:
+        centre, unit, _ = x.scale
+        places.append(len(kept) if unit else -1)
+        steps.append(table.step / unit if unit else 0.0)
+        centres.append(centre / table.step if needs.centred else 0.0)
+        if unit:
+            kept.append(x)
+    sizes = [(x.high - x.low) / table.step for x in kept]
+    packed = _packed(table.rows, steps, centres, sizes, 1, needs, clock)
+    shape = Shape(len(kept) + needs.has_intercept, places, has_intercept=needs.has_intercept)
+    return Kernel(shape, packed, Cells([], clock), Cells([], clock))
+
+
+def mixed_kernel(columns: list[Measured], n: int, needs: Needs, clock: Clock) -> Kernel:
+    """For the columns that vary."""
+    sparse: dict[int, Column] = {}
+    far: dict[int, Column] = {}
+    full = {}
+    for j, (x, size) in enumerate(zip(watch(clock, columns), largest_cells(columns, needs))):
+        is_filled = len(x.column.rows) >= WELL_FILLED * n or x.robust.centre
+        is_tame = size < WILD and LEAST_UNIT < x.robust.unit < MOST_UNIT
+        if needs.packs and is_filled and is_tame:
+            full[j] = x
+        else:
+            centre = x.scale.centre if needs.centred else 0.0
+            column = with_zeros(x.column, n) if centre else x.column
+            is_near = size * x.scale.unit <= FAR * x.robust.unit
+            (sparse if is_near else far)[j] = Column(
+                column.rows, scaled(column.values, x.scale._replace(centre=centre))
+            )
+
+    code_bytes = max((_bytes_needed(x, needs) for x in watch(clock, full.values())), default=1)
+    steps, centres, sizes = [], [], []
+    length = code_bytes * len(full)
+    table = bytearray(n * length)
+    for lane, (j, x) in enumerate(watch(clock, full.items())):
+        codes, step, zero, outliers = _codes(x, n, code_bytes)
+        if outliers.rows:
+            far[j] = outliers
+        for byte in range(code_bytes):
+            table[lane * code_bytes + byte :: length] = codes[byte::8]
+        steps.append(step / x.scale.unit)
+        centres.append(zero if needs.centred else zero - x.robust.centre / step)
+        sizes.append((x.high - x.low) / step)
+    data = bytes(table)
+    rows = [data[i * length : (i + 1) * length] for i in range(n)]
+    packed = _packed(rows, steps, centres, sizes, code_bytes, needs, clock)
+    shape = Shape(len(columns) + needs.has_intercept, list(full), has_intercept=needs.has_intercept)
+    return Kernel(
+        shape, packed, Cells.of_columns(sparse, n, clock), Cells.of_columns(far, n, clock)
+    )
+
+
+def _packed(
+    rows: list[bytes],
+    steps: Vector,
+    centres: Vector,
+    sizes: Vector,
+    code_bytes: int,
+    needs: Needs,
+    clock: Clock,
+) -> Packed:
+    headroom = 2
+    if needs.precise:
+        headroom = PRECISE_HEADROOM
+    elif len(steps) < NARROW:
+        headroom = 3
+    lanes = Lanes(code_bytes, headroom)
+    coding = Coding(steps, centres, lanes, reach=TYPICAL_SHARE * hypot(*sizes) or 1.0)
+    keeps = needs.precise or len(rows) * (2 * len(steps) * lanes.size + INT_BYTES) < KEPT_BYTES
+    return Packed(rows, coding, clock, keeps=keeps)
+
+
+def _span(x: Measured) -> tuple[float, float]:
+    """How far the packed cells lie below the centre, and above it."""
+    centre, unit, _ = x.robust
+    return min(max(centre - x.low, 0), FAR * unit), min(max(x.high - centre, 0), FAR * unit)
+
+
+def _bytes_needed(x: Measured, needs: Needs) -> int:
+    span = sum(_span(x))
+    step = needs.step * x.robust.unit
+    if step < 1 and span < 256**2 and all(map(float.is_integer, x.column.values)):
+        step = 1.0
+    codes = span / step + 2 if step else 256.0**MAX_CODE_BYTES
+    return min(ceil(log(codes + 1e-9, 256)), MAX_CODE_BYTES)
+
+
+def _codes(x: Measured, n: int, code_bytes: int) -> tuple[bytes, float, int, Column]:
+    """Eight bytes for each row, the step, the centre's code, and the outliers that are left out."""
+    below, above = _span(x)
+    centre, unit, _ = x.robust
+    # A power of two keeps whole numbers exact.
+    _, exponent = frexp((below + above) / (256**code_bytes - 2))
+    step = ldexp(1, exponent)
+    zero = ceil(below / step)
+    rows, values = with_zeros(x.column, n) if centre else x.column
+    low, high = centre - FAR * unit, centre + FAR * unit
+    far: list[int] = []
+    if x.low < low or x.high > high:
+        far = [at for at, value in enumerate(values) if not low <= value <= high]
+    outliers = Column(
+        [rows[at] for at in far], [(values[at] - centre) / x.scale.unit for at in far]
+    )
+
+    scale, whole = 1 / step, WHOLE + zero
+    codes = [(value - centre) * scale + whole for value in values]
+    for at in far:
+        codes[at] = whole
+    if len(rows) < n:
+        listed, codes = codes, [whole] * n
+        for i, code in zip(rows, listed):
+            codes[i] = code
+    return pack(f"<{n}d", *codes), step, zero, outliers

@@ -1,0 +1,59 @@
+"""Ever more of the rows, each sample standing for them all."""
+
+from __future__ import annotations
+
+from typing import Iterator
+
+from ..features.examples import Examples
+from ..training import Clock
+from .deadline import watch
+
+GROWTH = 4  # times the rows, from one sample to the next
+LEAST_ROWS = 500  # in a sample; fewer say too little about the rest
+LEAST_LONG_ROWS = 50  # or down to so many, while a sample has over MANY_CELLS
+MANY_CELLS = 1_000_000
+CLASS_ROWS = 10  # in any sample, or all that the class has
+GOLDEN = 0.6180339887498949  # its multiples spread evenly over 0 to 1, and have no period
+
+
+def growing_samples(examples: Examples, clock: Clock) -> Iterator[Examples]:
+    """The smallest first. Each has every class, and each holds the one before."""
+    sizes = _sizes(examples)
+    if not sizes:
+        return
+    # A row is taken if its mark is under its chance. Marks are evenly spread within each class,
+    # so the order of the rows does not matter.
+    members: list[list[int]] = [[] for _ in examples.classes]
+    for i, label in enumerate(examples.labels):
+        members[label].append(i)
+    weights, total = examples.weights, sum(examples.weights)
+    largest_rate = sizes[-1] / total
+    candidates = []
+    for rows in watch(clock, members):
+        least = CLASS_ROWS / len(rows)
+        marked = ((i, rank * GOLDEN % 1) for rank, i in enumerate(rows))
+        candidates += [
+            (i, x, least) for i, x in marked if x < least or x < largest_rate * weights[i]
+        ]
+    del members
+
+    for size in watch(clock, sizes):
+        rate = size / total
+        taken = [(i, least) for i, x, least in candidates if x < least or x < rate * weights[i]]
+        # Weights are raised to make up for the rows that are left out.
+        raised = [max(weights[i], min(1 / rate, weights[i] / least)) for i, least in taken]
+        yield examples.take([i for i, _ in taken])._replace(
+            weights=raised, repeats=[1.0] * len(taken)
+        )
+
+
+def _sizes(examples: Examples) -> list[int]:
+    row_length = len(examples.rows.items[examples.places[0]])
+    least = min(LEAST_ROWS, max(LEAST_LONG_ROWS, MANY_CELLS // (row_length or 1)))
+    least = max(least, CLASS_ROWS * len(examples.classes))
+    sizes = []
+    size = examples.n // GROWTH
+    while size >= least and len(examples.classes) > 1:
+        sizes.append(size)
+        size //= GROWTH
+    return sizes[::-1]

@@ -1,0 +1,37 @@
+"""How to switch off each mechanism of the fast engine. The benchmarks use this too."""
+
+from contextlib import ExitStack
+from math import inf
+from unittest.mock import patch
+
+
+def nothing(*_, **__):
+    return ()
+
+
+SWITCHES = {  # names within softmaxlite.fast, and what takes their place
+    "lanes": {"encode.WILD": 0},
+    "byte rows": {"columns.byte_rows": nothing},
+    "sorted measuring": {"measure.MANY_LEVELS": inf},
+    "rounding": {"solvers.newton.HARM": 0.0, "solvers.bowl.PRODUCT_ERROR": 0.0},
+    "grouping": {"kernels.lanes.WORTH_GROUPING": inf},
+    "distances": {"kernels.dots.CPYTHON": False},
+    "growing samples": {"stages.growing_samples": nothing},
+    "stiffer samples": {"stages.STIFFENING": 0},
+    "sampled pairs": {"solvers.steps.LEAST_PAIRS": 1e12},
+    "written Hessian": {"solvers.steps.writing_cost": lambda *_: inf},
+    "exact products": {"solvers.steps.EXACT_PRODUCTS": 0},
+    "factored block": {"solvers.precondition.BUILD_COST": inf},
+    "damping": {"solvers.steps.DAMPING": 0.0},
+    "mistakes": {"solvers.steps.mistakes": lambda *_, **__: {}},
+    "reach": {"reach.UNUSUAL": inf},
+    "outliers": {"solvers.outliers.OUTLIER_REACH": inf},
+    "dual": {"problem.suits_dual": nothing},
+}
+
+
+def switched_off(mechanism):
+    stack = ExitStack()
+    for name, stand_in in SWITCHES[mechanism].items():
+        stack.enter_context(patch(f"softmaxlite.fast.{name}", stand_in))
+    return stack
