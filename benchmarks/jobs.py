@@ -4,7 +4,6 @@ import json
 import sys
 import time
 import warnings
-from operator import mul
 
 import sets
 
@@ -14,30 +13,30 @@ def timed(function, *arguments, **options):
     return function(*arguments, **options), time.perf_counter() - began
 
 
+def weights(model):
+    return {"coef": model.coef_, "intercept": model.intercept_}
+
+
 def peak_megabytes():
     with open("/proc/self/status") as status:  # getrusage would count the parent's memory too
         return next(int(line.split()[1]) // 1024 for line in status if line.startswith("VmHWM"))
 
 
-def ours(name, options):
+def ours(name, without=None):
     from softmaxlite.formats import read
 
+    if without:
+        from switches import switched_off
+
+        with switched_off(without):
+            return ours(name)
     train, test, flags = sets.SETS[name]
     data = read(sets.path(train), **flags)
-    model, seconds = timed(data.fit, **options)
+    model, seconds = timed(data.fit)
     held = test and read(sets.path(test), like=model)
     accuracy = held and model.score(held.X, held.y)
-    fitted = {"coef": model.coef_, "intercept": model.intercept_, "terms": model.terms_}
+    fitted = {"terms": model.terms_, **weights(model)}
     return {"fit": seconds, "accuracy": accuracy, "converged": model.converged_, **fitted}
-
-
-def ours_on_kernel(name, kernel):
-    """The fast engine, held to "lists" or "packed" for dense rows, or left on "auto"."""
-    from softmaxlite.fast.kernels import choose
-
-    if kernel == "lists":
-        choose.WORTH_PACKING = float("inf")
-    return ours(name, {"backend": "packed" if kernel == "packed" else "auto"})
 
 
 def bundled(name, path):
@@ -51,55 +50,104 @@ def bundled(name, path):
     return {"fit": seconds, "coef": model.coef_}
 
 
-def peer(name):
+def peer(name, solver):
     from sklearn.linear_model import LogisticRegression
     from sklearn.pipeline import make_pipeline
 
     X, y, held = sets.arrays(name)
-    steps = [LogisticRegression()]
+    steps = [LogisticRegression(solver=solver)]
     if name in sets.DENSE:
         from sklearn.preprocessing import StandardScaler
 
         steps.insert(0, StandardScaler())
     model, seconds = timed(make_pipeline(*steps).fit, X, y)
     accuracy = held and model.score(*held)
-    last = steps[-1]
-    return {"fit": seconds, "accuracy": accuracy, "coef": last.coef_, "intercept": last.intercept_}
+    return {"fit": seconds, "accuracy": accuracy, **weights(steps[-1])}
 
 
-def ours_mnist(options, floats, task):
+def peer_csv(name):
+    import pandas as pd
+    from sklearn.compose import make_column_transformer
+    from sklearn.impute import SimpleImputer
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import OneHotEncoder, StandardScaler
+
+    file, _, flags = sets.CSV[name]
+    header = None if name == "adult" else 0
+    table = pd.read_csv(sets.path(file), header=header, skipinitialspace=True).rename(columns=str)
+    y, X = table.pop(table.columns[-1]), table.drop(columns=flags.get("drop", []))
+    numbers = list(X.select_dtypes("number"))
+    encoder = make_column_transformer(
+        (make_pipeline(SimpleImputer(strategy="median"), StandardScaler()), numbers),
+        remainder=OneHotEncoder(handle_unknown="ignore"),
+    )
+    make_pipeline(encoder, LogisticRegression()).fit(X, y)
+    return {}
+
+
+def ours_images(name, options, target=None):
+    """With a `target`, it stops after the first iteration whose objective is that low."""
+    from softmaxlite import Model
+
+    stop = target and (lambda step: step.objective <= target)
+    model, seconds = timed(Model(**options).fit, *sets.images(name, "train"), callback=stop)
+    accuracy = model.score(*sets.images(name, "t10k"))
+    return {"fit": seconds, "accuracy": accuracy, "converged": model.converged_, **weights(model)}
+
+
+def peer_images(name):
+    from sklearn.linear_model import LogisticRegression
+
+    model, seconds = timed(LogisticRegression().fit, *sets.image_arrays(name, "train"))
+    accuracy = model.score(*sets.image_arrays(name, "t10k"))
+    return {"fit": seconds, "accuracy": accuracy, **weights(model)}
+
+
+def ones(options):
     from softmaxlite import Model
     from softmaxlite.metrics import f1_score
 
     def part(name):
-        X, y = sets.mnist(name, floats=floats)
-        return X, [int(label == 1) for label in y] if task == "ones" else y
+        X, y = sets.images("MNIST", name)
+        return [[x / 255 for x in row] for row in X], [int(label == 1) for label in y]
 
     model, seconds = timed(Model(**options).fit, *part("train"))
     X, y = part("t10k")
-    answers, predict = timed(model.predict, X)
-    return {
-        "fit": seconds,
-        "predict": predict,
-        "accuracy": sum(a == b for a, b in zip(answers, y)) / len(y),
-        "f1": task == "ones" and f1_score(y, answers),
-        "history": model.history_,
-        "coef": model.coef_,
-        "intercept": model.intercept_,
-    }
+    return {"fit": seconds, "iterations": model.n_iter_, "f1": f1_score(y, model.predict(X))}
 
 
-def peer_mnist():
-    from sklearn.linear_model import LogisticRegression
+def floats(who):
+    """Each side is handed the rows in its own form."""
+    X, y = sets.general_floats(50_000, 200, 20)
+    if who == "ours":
+        from softmaxlite import Model
 
-    model, seconds = timed(LogisticRegression().fit, *sets.mnist_arrays("train"))
-    accuracy = model.score(*sets.mnist_arrays("t10k"))
-    return {
-        "fit": seconds,
-        "accuracy": accuracy,
-        "coef": model.coef_,
-        "intercept": model.intercept_,
-    }
+        model = Model()
+    else:
+        import numpy as np
+        from sklearn.linear_model import LogisticRegression
+        from sklearn.pipeline import make_pipeline
+        from sklearn.preprocessing import StandardScaler
+
+        X, model = np.array(X), LogisticRegression()
+        if who == "scaled":
+            model = make_pipeline(StandardScaler(), model)
+    _, seconds = timed(model.fit, X[:40_000], y[:40_000])
+    return {"fit": seconds, "accuracy": model.score(X[40_000:], y[40_000:])}
+
+
+def one_row(who):
+    from timeit import repeat
+
+    if who == "ours":
+        from softmaxlite import Model
+    else:
+        from sklearn.linear_model import LogisticRegression as Model
+
+    X, y = sets.general_floats(200, 10, 2)
+    model, rows = Model().fit(X, y), X[:1]
+    return {"call": min(repeat(lambda: model.predict(rows), number=200, repeat=20)) / 200}
 
 
 def command(*arguments):
@@ -123,31 +171,51 @@ def peer_contest(path):
 
 
 def passes(shape):
-    """Seconds for a pass of ours (a whole iteration), and for the textbook's two products alone."""
+    """Seconds for a whole iteration over all the rows, and the memory that the fit adds."""
     from softmaxlite import Model
 
-    X, y = sets.general_floats(*shape) if shape else sets.mnist("train")
-    before, model = peak_megabytes(), Model(solver="lbfgs", tol=1e-7, max_iter=8).fit(X, y)
+    X, y = sets.general_floats(*shape)
+    before, model = peak_megabytes(), Model(tol=1e-6, max_iter=4).fit(X, y)
     ends, grown = [step.seconds for step in model.history_], peak_megabytes() - before
-    rows = [list(map(float, row)) for row in X[:1000]]
-    columns = list(zip(*rows))
-
-    def textbook():
-        for weights in model.coef_:
-            scores = [sum(map(mul, row, weights)) for row in rows]
-            [sum(map(mul, column, scores)) for column in columns]
-
-    plain = min(timed(textbook)[1] for _ in range(3)) * len(X) / len(rows)
-    return {"pass": (ends[-1] - ends[0]) / (len(ends) - 1), "textbook": plain, "grown": grown}
+    return {"pass": (ends[-1] - ends[0]) / (len(ends) - 1), "grown": grown}
 
 
 def limited(name, limits):
-    """For each time limit, the seconds taken and the accuracy on a slice of the rows."""
+    """For each time limit, the seconds taken and the accuracy on rows that were held out."""
+    from softmaxlite import Model
+
+    train, held = sets.held_out(name)
+    fits = (timed(Model(time_limit=x, missing="median").fit, *train) for x in limits)
+    return {"fits": [(seconds, model.score(*held)) for model, seconds in fits]}
+
+
+def without(mechanism, name):
+    """Fits with it and without it take turns. One that takes far longer is cut short."""
+    from switches import switched_off
+
     from softmaxlite import Model
 
     X, y = sets.rows(name)
-    fits = (timed(Model(time_limit=limit).fit, X, y) for limit in limits)
-    return {"fits": [(seconds, model.score(X[::7], y[::7])) for model, seconds in fits]}
+    on, off = [], []
+    while sum(on) < 6 and len(on) < 9:
+        on.append(timed(Model(missing="median", time_limit=1e6).fit, X, y)[1])
+        with switched_off(mechanism):
+            model, seconds = timed(Model(missing="median", time_limit=3 * on[0] + 3).fit, X, y)
+        off.append(seconds)
+    return {"ratio": sum(off) / sum(on), "cut_short": not model.converged_}
+
+
+def battery(seeds):
+    """For each problem: its kind, why the fit stopped, and its gap as a share of the promise."""
+    from battery import judge, make
+
+    from softmaxlite import Model
+
+    fits = []
+    for kind, *problem in map(make, range(seeds)):
+        model, share = judge(Model, kind, *problem)
+        fits.append((kind, model.stop_reason_, share))
+    return {"fits": fits}
 
 
 def path(name):

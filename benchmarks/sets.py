@@ -57,6 +57,15 @@ def rows(name):
     return data.X, data.y
 
 
+def held_out(name):
+    """The same, as two pairs: for training, and every fourth row."""
+    if name in IMAGES:
+        return images(name, "train"), images(name, "t10k")
+    X, y = rows(name)
+    kept = [i for i in range(len(y)) if i % 4]
+    return ([X[i] for i in kept], [y[i] for i in kept]), (X[::4], y[::4])
+
+
 def arrays(name):
     """X, y and the test pair, as a user of scikit-learn would read them."""
     import numpy as np
@@ -121,7 +130,7 @@ def write_flights():
     table[columns].to_csv(FLIGHTS, index=False)
 
 
-def general_floats(n, d, classes=10):
+def general_floats(n, d, classes):
     """Correlated columns of mixed scales and offsets, with labels from a noisy linear model."""
     draw = random.Random(0)
     scales = [10 ** draw.uniform(-3, 3) for _ in range(d)]

@@ -1,8 +1,9 @@
 """Objectives, recomputed with NumPy from `coef_` and `intercept_` alone."""
 
 import numpy as np
+from scipy.optimize import minimize
 from scipy.sparse import csc_matrix, diags, issparse
-from scipy.special import logsumexp
+from scipy.special import logsumexp, softmax
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
@@ -18,6 +19,29 @@ def objective(coef, intercept, X, y):
 def optimum(X, y):
     best = LogisticRegression(solver="newton-cg", tol=1e-9, max_iter=1000).fit(X, y)
     return objective(best.coef_, best.intercept_, X, y)
+
+
+def optimum_near(coef, intercept, X, y):
+    """For images, where that takes too long: L-BFGS, with each class's curvature undone."""
+    n = len(X)
+    X, ridge = np.c_[X, np.ones(n)], np.r_[np.ones(X.shape[1]), 0]
+    start, own = np.c_[coef, intercept], np.eye(len(coef))[y]
+    roots = []
+    for p in softmax(X @ start.T, 1).T:
+        rows = X[p > 1e-4] * np.sqrt(p * (1 - p))[p > 1e-4, None]
+        roots.append(np.linalg.inv(np.linalg.cholesky(rows.T @ rows + np.eye(len(ridge)))))
+    roots = np.array(roots)
+
+    def total_and_slopes(u):
+        W = start + (u.reshape(len(start), 1, -1) @ roots)[:, 0]
+        z = X @ W.T
+        total = np.sum(logsumexp(z, 1)) - np.sum(z * own) + np.sum(ridge * W**2) / 2
+        gradient = (softmax(z, 1) - own).T @ X + ridge * W
+        return total, (roots @ gradient[:, :, None]).ravel()
+
+    options = {"ftol": 1e-7, "maxcor": 30}
+    zeros = np.zeros(start.size)
+    return minimize(total_and_slopes, zeros, jac=True, method="L-BFGS-B", options=options).fun / n
 
 
 def in_our_units(rows, terms):

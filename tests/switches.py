@@ -10,7 +10,7 @@ def nothing(*_, **__):
 
 
 SWITCHES = {  # names within softmaxlite.fast, and what takes their place
-    "lanes": {"encode.WILD": 0},
+    "lanes": {"encode.WILD": 0, "columns.byte_rows": nothing},
     "byte rows": {"columns.byte_rows": nothing},
     "sorted measuring": {"measure.MANY_LEVELS": inf},
     "rounding": {"solvers.newton.HARM": 0.0, "solvers.bowl.PRODUCT_ERROR": 0.0},

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from array import array
 from math import ceil, frexp, hypot, ldexp, log
-from struct import pack
+from struct import iter_unpack, pack
 from typing import NamedTuple, Sequence
 
 from ..features.columns import Column, with_zeros
@@ -80,30 +81,35 @@ def mixed_kernel(columns: list[Measured], n: int, needs: Needs, clock: Clock) ->
             centre = x.scale.centre if needs.centred else 0.0
             column = with_zeros(x.column, n) if centre else x.column
             is_near = size * x.scale.unit <= FAR * x.robust.unit
-            (sparse if is_near else far)[j] = Column(
-                column.rows, scaled(column.values, x.scale._replace(centre=centre))
-            )
+            values = array("d", scaled(column.values, x.scale._replace(centre=centre)))
+            (sparse if is_near else far)[j] = Column(column.rows, values)
 
-    code_bytes = max((_bytes_needed(x, needs) for x in watch(clock, full.values())), default=1)
-    steps, centres, sizes = [], [], []
-    length = code_bytes * len(full)
+    packed, outliers = _coded(list(full.values()), n, needs, clock)
+    far.update((j, column) for j, column in zip(full, outliers) if column.rows)
+    shape = Shape(len(columns) + needs.has_intercept, list(full), has_intercept=needs.has_intercept)
+    return Kernel(
+        shape, packed, Cells.of_columns(sparse, n, clock), Cells.of_columns(far, n, clock)
+    )
+
+
+def _coded(
+    columns: list[Measured], n: int, needs: Needs, clock: Clock
+) -> tuple[Packed, list[Column]]:
+    """These columns in lanes, and each one's outliers, which are left out."""
+    code_bytes = max((_bytes_needed(x, needs) for x in watch(clock, columns)), default=1)
+    steps, centres, sizes, far = [], [], [], []
+    length = code_bytes * len(columns)
     table = bytearray(n * length)
-    for lane, (j, x) in enumerate(watch(clock, full.items())):
+    for lane, x in enumerate(watch(clock, columns)):
         codes, step, zero, outliers = _codes(x, n, code_bytes)
-        if outliers.rows:
-            far[j] = outliers
         for byte in range(code_bytes):
             table[lane * code_bytes + byte :: length] = codes[byte::8]
         steps.append(step / x.scale.unit)
         centres.append(zero if needs.centred else zero - x.robust.centre / step)
         sizes.append((x.high - x.low) / step)
-    data = bytes(table)
-    rows = [data[i * length : (i + 1) * length] for i in range(n)]
-    packed = _packed(rows, steps, centres, sizes, code_bytes, needs, clock)
-    shape = Shape(len(columns) + needs.has_intercept, list(full), has_intercept=needs.has_intercept)
-    return Kernel(
-        shape, packed, Cells.of_columns(sparse, n, clock), Cells.of_columns(far, n, clock)
-    )
+        far.append(outliers)
+    rows = [row for (row,) in iter_unpack(f"{length}s", table)] if length else [b""] * n
+    return _packed(rows, steps, centres, sizes, code_bytes, needs, clock), far
 
 
 def _packed(

@@ -6,6 +6,7 @@ step is one `map` over n numbers, which runs in C.
 
 from __future__ import annotations
 
+from array import array
 from itertools import repeat
 from math import exp, log, log2
 from operator import truediv
@@ -17,22 +18,37 @@ from ..training import Clock
 from .deadline import watch
 from .kernels.kernel import Scores
 
+BLOCK_SCORES, LEAST_ROWS = 8000, 30  # at a time, so as to stay in the processor's cache
 SAFE_TOTAL = 1e200  # a sum of exponentials within this factor of 1 has kept all its digits
 MAX_EXPONENT = 700  # exp overflows a little past this, and is far past SAFE_TOTAL already
 
 
 def mean_loss(
     scores: Sequence[Scores], labels: list[int], shares: Vector, clock: Clock
-) -> tuple[float, Matrix]:
+) -> tuple[float, Sequence[Sequence[float]]]:
     """The mean loss, and every class's masses: s p, each row's share times its probability."""
-    powers = [_powers(z) for z in watch(clock, scores)]
+    loss = 0.0
+    masses = [array("d") for _ in range(max(2, len(scores)))]
+    size = max(BLOCK_SCORES // len(scores), LEAST_ROWS)
+    for start in watch(clock, range(0, len(labels), size)):
+        rows = slice(start, start + size)
+        part, more = _block_loss([z[rows] for z in scores], labels[rows], shares[rows])
+        loss += part
+        for class_masses, class_more in zip(masses, more):
+            class_masses.fromlist(class_more)
+    return loss, masses
+
+
+def _block_loss(
+    scores: Sequence[Scores], labels: list[int], shares: Vector
+) -> tuple[float, Matrix]:
+    powers = list(map(_powers, scores))
     if len(scores) == 1:  # two classes, of which the first scores 0
         totals = [1.0 + power for power in powers[0]]
         own_scores = times(scores[0], labels)
     else:
         totals = list(map(sum, zip(*powers), repeat(0.0)))
         own_scores = [scores[label][i] for i, label in enumerate(labels)]
-    clock.check()
 
     # No maximum was subtracted, so rows with extreme scores are set aside, and redone with care.
     extreme = []
@@ -44,11 +60,11 @@ def mean_loss(
     loss = log(2) * dot(shares, map(log2, totals)) - dot(shares, own_scores)  # log2 is quicker
 
     factors = list(map(truediv, shares, totals))
-    masses = [times(powers.pop(0), factors) for _ in watch(clock, scores)]  # pop frees memory
+    masses = [times(class_powers, factors) for class_powers in powers]
     if len(scores) == 1:
         masses.insert(0, factors)
 
-    for i in watch(clock, extreme):
+    for i in extreme:
         z = class_scores([class_z[i] for class_z in scores])
         loss += shares[i] * cross_entropy(z, labels[i])
         for class_masses, p in zip(masses, softmax(z)):

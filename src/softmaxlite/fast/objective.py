@@ -22,7 +22,7 @@ class Position(NamedTuple):
 
     weights: Vector
     scores: Sequence[Scores]
-    masses: Matrix
+    masses: Sequence[Sequence[float]]
     value: float
 
 
@@ -49,10 +49,10 @@ class FastObjective:
         loss, masses = mean_loss(scores, self.labels, self.shares, self.clock)
         return Position(weights, scores, masses, loss + self.penalty.value(weights))
 
-    def residuals(self, here: Position) -> Matrix:
+    def residuals(self, here: Position) -> Sequence[Sequence[float]]:
         """s (p - y), for each class that has weights."""
         shares, n_rows = self.shares, len(here.scores)
-        residuals = [list(masses) for masses in here.masses[-n_rows:]]
+        residuals = [array("d", masses) for masses in here.masses[-n_rows:]]
         for class_residuals, rows in zip(watch(self.clock, residuals), self.members[-n_rows:]):
             for i in rows:
                 class_residuals[i] -= shares[i]

@@ -6,21 +6,21 @@ its own. No other row can stand in for it, so it must be drawn more readily.
 
 from __future__ import annotations
 
+from array import array
 from itertools import compress
 from typing import Iterable
 
 from ..features.columns import with_zeros
-from ..linalg import Vector
 from .measure import Measured
 
 UNUSUAL = 8  # spreads from the centre
 MOST_UNUSUAL = 0.1  # of a column; if more is far off, that is its shape, and no accident
-MOST_REACH = 1e30  # which keeps sums of them finite
+FURTHEST = 1e15  # spreads that are counted, which keeps sums of their squares finite
 
 
-def row_reach(columns: Iterable[Measured], n: int, width: int, step: float) -> Vector:
+def row_reach(columns: Iterable[Measured], n: int, width: int, step: float) -> array[float]:
     """An ordinary row's squares, in spreads, add up to about `width`. Values are times `step`."""
-    reach = [1.0] * n
+    reach = array("d", [1]) * n
     for x in columns:
         centre, _, spread = x.robust
         low, high = centre - UNUSUAL * spread, centre + UNUSUAL * spread
@@ -36,5 +36,5 @@ def row_reach(columns: Iterable[Measured], n: int, width: int, step: float) -> V
         if len(rows) < MOST_UNUSUAL * n:
             for i, value in zip(rows, values):
                 distance = (value * step - centre) / spread
-                reach[i] += distance * distance / width
-    return [x if x < MOST_REACH else MOST_REACH for x in reach]
+                reach[i] += distance * distance / width if abs(distance) < FURTHEST else FURTHEST**2
+    return reach

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from array import array
 from typing import Iterator
 
 from ..features.examples import Examples
@@ -9,6 +10,7 @@ from ..training import Clock
 from .deadline import watch
 
 GROWTH = 4  # times the rows, from one sample to the next
+BINARY_GROWTH = 16
 LEAST_ROWS = 500  # in a sample; fewer say too little about the rest
 LEAST_LONG_ROWS = 50  # or down to so many, while a sample has over MANY_CELLS
 MANY_CELLS = 1_000_000
@@ -23,7 +25,7 @@ def growing_samples(examples: Examples, clock: Clock) -> Iterator[Examples]:
         return
     # A row is taken if its mark is under its chance. Marks are evenly spread within each class,
     # so the order of the rows does not matter.
-    members: list[list[int]] = [[] for _ in examples.classes]
+    members = [array("i") for _ in examples.classes]
     for i, label in enumerate(examples.labels):
         members[label].append(i)
     weights, total = examples.weights, sum(examples.weights)
@@ -35,7 +37,6 @@ def growing_samples(examples: Examples, clock: Clock) -> Iterator[Examples]:
         candidates += [
             (i, x, least) for i, x in marked if x < least or x < largest_rate * weights[i]
         ]
-    del members
 
     for size in watch(clock, sizes):
         rate = size / total
@@ -52,7 +53,7 @@ def _sizes(examples: Examples) -> list[int]:
     least = min(LEAST_ROWS, max(LEAST_LONG_ROWS, MANY_CELLS // (row_length or 1)))
     least = max(least, CLASS_ROWS * len(examples.classes))
     sizes = []
-    size = examples.n // GROWTH
+    size = examples.n // (GROWTH if len(examples.classes) > 2 else BINARY_GROWTH)
     while size >= least and len(examples.classes) > 1:
         sizes.append(size)
         size //= GROWTH

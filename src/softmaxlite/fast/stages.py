@@ -24,6 +24,7 @@ from .samples import growing_samples
 
 FIRST_ITERATIONS, ITERATIONS = 4, 2  # on a sample; more would only fit its noise
 SAMPLE_TOL = 1e-3
+PRIOR = 1
 STIFFENING = 20  # rows' worth of ridge, for a sample that has a weight for each row
 MOST_STIFFENING = 40  # or it would have too little to say, if time ran out
 
@@ -40,7 +41,7 @@ class SampleProblem(FastProblem):
         n = self.examples.n
         # A rare word has little curvature of its own, and a ridge for full columns would erase it.
         filled_share = self.n_cells / (n * len(self.terms) or 1)
-        extra = filled_share * min(STIFFENING * self.n_weights / n, MOST_STIFFENING) / n
+        extra = (PRIOR + filled_share * min(STIFFENING * self.n_weights / n, MOST_STIFFENING)) / n
         extras = [extra] * len(self.kept) + [0.0] * (self.width - len(self.kept))
         ridge, lasso = super().penalty(C)
         return Penalty([x + y for x, y in zip(ridge, extras * self.examples.n_weight_rows)], lasso)

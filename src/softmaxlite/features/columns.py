@@ -54,9 +54,9 @@ def mapping_columns(examples: Examples, *, fill: bool) -> Iterator[tuple[Term, C
 
 def _cells_by_key(
     items: Sequence[Any], places: Sequence[int]
-) -> Iterator[tuple[Hashable, list[int], list[Any]]]:
+) -> Iterator[tuple[Hashable, Sequence[int], list[Any]]]:
     """Each key, the rows that have it, and its values there."""
-    all_rows = list(range(len(places)))
+    all_rows = range(len(places))
     keys = items[places[0]].keys() if places else {}
     if all(items[i].keys() == keys for i in places):  # as a table's do, which is far quicker
         mappings = [items[i] for i in places]
@@ -87,7 +87,7 @@ def _mixed_columns(
     name: Hashable, cells: Iterable[tuple[int, object]], places: Sequence[int], *, fill: bool
 ) -> Iterator[tuple[Term, Column]]:
     """The columns for one key that has strings, gaps or mistakes among its values."""
-    rows_with_level = defaultdict(list)
+    rows_with_level: dict[str, array[int]] = defaultdict(lambda: array("i"))
     numbers = {}
     for i, value in cells:
         if isinstance(value, str):

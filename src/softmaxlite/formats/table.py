@@ -63,7 +63,6 @@ class Table:
         plain = self.layout.decimal == "."
         numbers_in, levels_in = _picker(numeric), _picker([places[name] for name in categories])
         keys = names + categories
-        blank = _blank_row(keys)
         line, cells = 0, [""]
         for line, cells in self._records:
             if len(cells) != width and (len(cells) < width or any(cells[width:])):
@@ -80,8 +79,7 @@ class Table:
                 yield array("d", numbers), None if label in UNLABELLED else label
                 continue
             levels = levels_in(cells)
-            row = blank.copy()
-            row.update(zip(keys, [*numbers, *map(intern, levels)]))
+            row: dict[str, float | str] = dict(zip(keys, [*numbers, *map(intern, levels)]))
             if not MISSING.isdisjoint(levels):
                 row.update({x: self._missing(x) for x in categories if row[x] in MISSING})
             for name, prefix in prefixes.items():
@@ -113,14 +111,6 @@ class Table:
 def _picker(places: list[int]) -> Callable[[list[str]], Sequence[str]]:
     """A function that takes these cells from a row: in C, if there are several."""
     return itemgetter(*places) if len(places) > 1 else lambda cells: [cells[j] for j in places]
-
-
-def _blank_row(keys: list[str]) -> dict[str, float | str]:
-    """An object's attributes, as CPython lets copies of those share their keys: half the memory."""
-    holder = type("Holder", (), {})()
-    for key in keys:
-        vars(holder)[key] = nan
-    return vars(holder)
 
 
 def _plain_numbers(cells: Sequence[str]) -> list[float] | None:

@@ -9,7 +9,8 @@ from __future__ import annotations
 from math import copysign, sqrt
 from operator import add
 
-from ...linalg import Matrix, Vector, add_scaled, dot, flip, solve_lower, times
+from ...linalg import Matrix, Vector, add_scaled, dot, solve_lower, times
+from ..deadline import watch
 from ..kernels.dots import Dots
 from ..kernels.kernel import Kernel
 from .bowl import LEAST_CURVATURE
@@ -55,7 +56,7 @@ class Block:
     def _factor(self, rank: int) -> None:
         rest, floors = self.rest, self.floors
         factor: Matrix = [[] for _ in rest]
-        self.lower: Matrix = []
+        lower: Matrix = []
         for _ in range(rank):
             pivot = max(self.free, key=lambda j: rest[j] - floors[j])
             self.free.remove(pivot)
@@ -69,11 +70,20 @@ class Block:
                 factor[j].append(x)
                 rest[j] -= x * x
             self.pivots.append(pivot)
-            self.lower.append([*pivot_row, root])
-        self.upper = flip(self.lower)
-        below = [factor[j] for j in self.free]
-        self.down = Dots(below)
-        self.up = Dots(zip(*below))
+            lower.append([*pivot_row, root])
+        self._invert(lower, [factor[j] for j in self.free])
+
+    def _invert(self, lower: Matrix, below: Matrix) -> None:
+        """Products run in C, as triangular solves cannot. So write out what those would do."""
+        rank = len(lower)
+        identity = ([float(i == j) for i in range(rank)] for j in range(rank))
+        undone = [solve_lower(lower, unit) for unit in watch(self.kernel.clock, identity)]
+        backwards = Dots(undone)  # the transpose of L's inverse
+        # How each free column follows from the pivots.
+        slopes = list(map(backwards.times, watch(self.kernel.clock, below)))
+        self.down = Dots(slopes)
+        self.up = Dots(zip(*slopes))
+        self.among_pivots = Dots(map(backwards.times, undone))
 
     def solve(self, gradient: Vector) -> Vector:
         last = gradient[-1]
@@ -81,12 +91,13 @@ class Block:
         if not self.pivots:
             x = times(x, self.inverse)
         else:
-            halfway = solve_lower(self.lower, [x[pivot] for pivot in self.pivots])
+            given = [x[pivot] for pivot in self.pivots]
+            solved = self.among_pivots.times(given)
             if self.free:
-                for j, explained in zip(self.free, self.down.times(halfway)):
+                for j, explained in zip(self.free, self.down.times(given)):
                     x[j] = (x[j] - explained) * self.inverse[j]
-                halfway = add_scaled(halfway, -1, self.up.times([x[j] for j in self.free]))
-            for pivot, value in zip(self.pivots[::-1], solve_lower(self.upper, halfway[::-1])):
+                solved = add_scaled(solved, -1, self.up.times([x[j] for j in self.free]))
+            for pivot, value in zip(self.pivots, solved):
                 x[pivot] = value
         x.append(last / self.corner - dot(self.means, x))
         return x

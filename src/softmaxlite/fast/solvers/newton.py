@@ -30,6 +30,9 @@ HARM = 0.02  # the share of a step's gain that rounding may cost
 NEXT_GAIN = 0.1  # of the last gain: a careful guess at the next
 START_ERROR = 0.05  # in a score, by which the starting weights are rounded
 
+OVERFIT = 0.8
+NEAR = 0.08
+NEXT_STEP = 0.3
 FIRST_CAUTION = 0.3
 KEPT_PROMISE = 0.9  # of its gain; a step that delivers so much halves the caution
 MORE_CAUTION = 3  # times, after a step that was too long
@@ -134,7 +137,7 @@ class SampledNewton:
         is_slow = t < 1 or fall > QUICK_FALL * self.last_fall
         if is_slow or fall > SETTLED_FALL:
             self.finder.forget()
-        if is_slow and fall < SETTLED_FALL:
+        if (is_slow and fall < SETTLED_FALL) or fall < OVERFIT * gain < NEAR:
             self.finder.enlarge_sample()
 
         if t < 1:
@@ -146,4 +149,6 @@ class SampledNewton:
             elif fall > KEPT_PROMISE * gain:
                 self.caution /= 2
             self.caution = min(self.caution, sqrt(gain))
+            if SHORTFALL * NEXT_STEP * gain < MARGIN * self.tol:
+                self.caution = min(self.caution, self.finder.harmless_caution)
         self.last_gain, self.last_fall = gain, fall

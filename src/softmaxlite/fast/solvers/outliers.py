@@ -18,14 +18,14 @@ from ..deadline import watched
 from ..objective import FastObjective, Position
 from .bowl import Step
 
-OUTLIER_REACH = 30  # ordinary rows that one must count for
+OUTLIER_REACH = 300  # ordinary rows that one must count for
 MOST_OUTLIERS = 400  # rows; past these, the nearer ones are left to the bowl
 MOST_WEIGHTS = 200  # past these, Cholesky's method costs more than the passes that it saves
 ITERATIONS = 8  # for one step; an outlier's probability falls by only a factor of e in each
 TOL = 1e-7
 
 
-def outlying_rows(objective: FastObjective, reach: Vector) -> list[int]:
+def outlying_rows(objective: FastObjective, reach: Sequence[float]) -> list[int]:
     """None, if this way is not wanted. It is under L1, which the ground floor solves exactly."""
     if len(objective.penalty.ridge) > MOST_WEIGHTS:
         return []

@@ -10,9 +10,10 @@ nearly all the bends are tiny. A few for each weight, drawn by their size, stand
 
 from __future__ import annotations
 
+from array import array
 from collections import defaultdict
 from math import tanh
-from operator import add, truediv
+from operator import add
 from random import Random
 from typing import Dict, Tuple
 
@@ -43,7 +44,7 @@ def mistakes(
     here: Position,
     strength: float,
     rates: Vector,
-    reach: Vector,
+    reach: Sequence[float],
     seed: int,
 ) -> Bends:
     """A sample of extra bends for wrong rows, between their class and the one that is ahead.
@@ -72,7 +73,7 @@ def mistakes(
 
 
 def draw_bends(
-    objective: FastObjective, here: Position, rates: Vector, reach: Vector, seed: int
+    objective: FastObjective, here: Position, rates: Vector, reach: Sequence[float], seed: int
 ) -> Bends:
     """Keep a pair with the chance  rate * reach * bend,  and raise its bend to make up for that.
 
@@ -80,8 +81,7 @@ def draw_bends(
     """
     random = Random(seed).random
     masses, shares = here.masses, objective.shares
-    boosts = list(map(truediv, reach, shares))
-    marks = [random() / boost for boost in boosts]
+    marks = array("d", [random() * share / x for share, x in zip(shares, reach)])
     order = sorted(range(len(masses)), key=rates.__getitem__)
     drawn: Bends = defaultdict(dict)
     commoner = masses[order[0]]  # the mass of all the classes so far
@@ -91,7 +91,7 @@ def draw_bends(
         # First the rows that have any such pair, and then which.
         rows = zip(range(len(own)), own, commoner, marks)
         for i in watch(objective.clock, [i for i, a, b, mark in rows if rate * a * b > mark]):
-            pull = rate * own[i] * boosts[i]
+            pull = rate * own[i] * reach[i] / shares[i]
             given_row = max(pull, 1 / commoner[i])
             for other, bends in partners:
                 if given_row * other[i] > random():

@@ -40,7 +40,7 @@ class Preconditioner:
     enough = 0.09  # the sample is too rough for a closer step to be a better one
 
     def __init__(
-        self, kernel: Kernel, hessian: Hessian, reach: Vector, ridge: Vector, budget: float
+        self, kernel: Kernel, hessian: Hessian, reach: Sequence[float], ridge: Vector, budget: float
     ) -> None:
         self.clock = kernel.clock
         self.width = kernel.width
@@ -93,7 +93,7 @@ def _build_cost(kernel: Kernel, rank: int, n_rows: int) -> float:
     return rank * (product + kernel.width * (BUILD_COST + BUILD_PIVOT_COST * rank))
 
 
-def _thinned(bends: dict[int, float], reach: Vector, size: float) -> tuple[list[int], Vector]:
+def _thinned(bends: dict[int, float], reach: Sequence[float], size: float) -> tuple[list[int], Vector]:
     """About `size` rows, by how much each bends the loss; and bends that make up for the rest."""
     if len(bends) > size:
         random = Random(0).random

@@ -41,13 +41,15 @@ STEEP = 100  # times its class's doubt: a diagonal so large is an outlier's doin
 class StepFinder:
     """`reach` is how many ordinary rows each counts for. `sizes` are the columns' largest cells."""
 
-    def __init__(self, objective: FastObjective, reach: Vector, sizes: Vector) -> None:
+    def __init__(self, objective: FastObjective, reach: Sequence[float], sizes: Vector) -> None:
         self.objective = objective
         self.reach = reach
         kernel, ridge = objective.kernel, objective.penalty.ridge
         n_rows = len(ridge) // kernel.width
         self.damping = [DAMPING * min(x, FURTHEST_DAMPED) ** 2 / kernel.n for x in sizes] * n_rows
         self.ordinary_damping = DAMPING * ORDINARY_SIZE**2 / kernel.n
+        # A thin valley's gain is lost from sight under much more damping than it has curvature.
+        self.harmless_caution = HARMLESS_DAMPING * objective.weakest_ridge / self.ordinary_damping
         self.outliers = outlying_rows(objective, reach)
 
         wanted = min(
@@ -78,18 +80,13 @@ class StepFinder:
             return self._around_outliers(here, gradient, aim)
         hessian = self.written or self._hessian(here, aim)
         guess = hessian if isinstance(hessian, Written) else self._guess(hessian, aim.caution)
-        bowl = Bowl(self.objective, hessian, guess, aim)
+        may_be_last = aim.caution <= self.harmless_caution
+        bowl = Bowl(self.objective, hessian, guess, aim if may_be_last else aim._replace(small=0.0))
         step = bowl.descend(here.weights, gradient, [aim.caution * x for x in self.damping])
-        if step.gain < aim.small and self._may_hide(aim.caution * self.ordinary_damping):
-            step = bowl.descend(here.weights, gradient, [0.0] * len(gradient))
         self.spent += bowl.n_products * hessian.cost
         slopes = self.objective.slopes(here.weights, gradient)
         hidden = self._hidden_by_outliers(slopes, guess.squares, aim.doubts)
-        return step._replace(left=step.left + hidden)
-
-    def _may_hide(self, damping: float) -> bool:
-        """A thin valley's gain is lost from sight under more damping than it has curvature."""
-        return damping > HARMLESS_DAMPING * self.objective.weakest_ridge
+        return step._replace(left=step.left + hidden if may_be_last else inf)
 
     def _hessian(self, here: Position, aim: Aim) -> Hessian | Written:
         objective, n_classes = self.objective, len(aim.doubts)

@@ -1,0 +1,59 @@
+"""Sections on what stands round the fit: the bundle, choosing C, and the readers."""
+
+import random
+import struct
+import tempfile
+from pathlib import Path
+
+from measure import fastest, heading, job, row
+
+
+def bundle():
+    heading("The bundle: seconds to fit", "Set", "Package", "Bundle", "Ratio", "Same weights")
+    with tempfile.TemporaryDirectory() as folder:
+        file = f"{folder}/solution.py"
+        job("command", "bundle", "-o", file)
+        for name in "optdigits", "letter", "a9a", "news20":
+            ours, single = fastest(3, ("bundled", name, None), ("bundled", name, file), by="fit")
+            same = "yes" if ours["coef"] == single["coef"] else "no"
+            row(name, ours["fit"], single["fit"], single["fit"] / ours["fit"], same)
+
+
+def path():
+    heading("A path of ten C, in five folds", "Set", "Seconds", "In cold fits", "In fits at C = 1")
+    for name in "optdigits", "sat", "spambase", "dna", "SMS":
+        x = job("path", name)
+        row(name, x["path"], x["path"] / x["cold"], x["path"] / x["default"])
+
+
+def readers():
+    heading("Readers: 20,000 rows, then 200,000", "Format", "Seconds", "Growth", "MB", "Growth")
+    draw = random.Random(0)
+    rows = [[draw.randrange(256) for _ in range(30)] for _ in range(200_000)]
+    lines = {
+        "contest": lambda x: " ".join(f"{v / 7:.3f}" for v in x) + f" c{x[0] % 3}\n",
+        "table": lambda x: ",".join(f"{v / 7:.3f}" for v in x) + f',"k, {x[1] % 9}",c{x[0] % 3}\n',
+        "libsvm": lambda x: f"{x[0] % 3}" + "".join(f" {j}:{v}" for j, v in enumerate(x)) + "\n",
+    }
+
+    def reading(form, n, folder):
+        file, labels, options = Path(folder, f"data{n}"), Path(folder, f"labels{n}"), {}
+        if form == "idx":
+            file.write_bytes(
+                struct.pack(">3I", 0x802, n, 300) + b"".join(bytes(x * 10) for x in rows[:n])
+            )
+            labels.write_bytes(struct.pack(">2I", 0x801, n) + bytes(x[0] % 3 for x in rows[:n]))
+            options["labels"] = str(labels)
+        else:
+            file.write_text("".join(map(lines[form], rows[:n])))
+        return "reader", str(file), options
+
+    for form in [*lines, "idx"]:
+        with tempfile.TemporaryDirectory() as folder:
+            jobs = [reading(form, n, folder) for n in (20_000, 200_000)]
+            small, large = fastest(7, *jobs, by="read")
+        growth = [large[key] / small[key] for key in ("read", "grown")]
+        row(form, large["read"], growth[0], large["grown"], growth[1])
+
+
+SECTIONS = [bundle, path, readers]
