@@ -14,7 +14,7 @@ Solvers see W as one flat vector, row after row.
 
 from __future__ import annotations
 
-from math import log
+from math import inf, log
 from typing import Callable, NamedTuple, Sequence
 
 from .linalg import Dense, Matrix, Sparse, Vector, add_scaled, dot, split, times, transpose
@@ -44,6 +44,24 @@ class Penalty(NamedTuple):
     def gradient(self, weights: Vector) -> Vector:
         """Of the ridge alone. The lasso has a corner at 0, so no gradient: see solvers/lasso.py."""
         return times(self.ridge, weights)
+
+    def most_to_gain(self, slopes: Vector, width: int) -> float:
+        """The ridge alone bends the objective so much that it can fall no further than this.
+
+        An intercept has no ridge, but every row bends it: it is allowed the weakest one.
+
+        >>> Penalty(ridge=[4, 0], lasso=[]).most_to_gain([2, 0], width=2)
+        0.5
+        """
+        weakest = self.weakest_ridge(width)
+        if not weakest:
+            return inf if any(slopes) else 0.0
+        return sum([slope * slope / (x or weakest) for slope, x in zip(slopes, self.ridge)]) / 2
+
+    def weakest_ridge(self, width: int) -> float:
+        """Of a class's `width` weights. The last may be the intercept, which has none."""
+        *ridges, last = self.ridge[:width]
+        return min([*ridges, last] if last else ridges, default=0.0)
 
 
 def make_penalty(C: float, n_rows: float, l1_ratio: float, factors: Vector) -> Penalty:

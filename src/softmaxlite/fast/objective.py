@@ -36,8 +36,7 @@ class FastObjective:
         self.labels = labels
         self.shares = shares
         self.penalty = penalty
-        but_intercept = penalty.ridge[: kernel.width - 1]
-        self.weakest_ridge = min(but_intercept or penalty.ridge)
+        self.weakest_ridge = penalty.weakest_ridge(kernel.width)
         n_classes = max(2, len(penalty.ridge) // kernel.width)
         self.members = [array("i") for _ in range(n_classes)]  # each class's rows
         for i, label in enumerate(labels):

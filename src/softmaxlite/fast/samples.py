@@ -10,7 +10,7 @@ from ..training import Clock
 from .deadline import watch
 
 GROWTH = 4  # times the rows, from one sample to the next
-BINARY_GROWTH = 16
+LAST_BINARY_GROWTH = 16  # with two classes, passes are too cheap to repay reading a quarter
 LEAST_ROWS = 500  # in a sample; fewer say too little about the rest
 LEAST_LONG_ROWS = 50  # or down to so many, while a sample has over MANY_CELLS
 MANY_CELLS = 1_000_000
@@ -53,7 +53,7 @@ def _sizes(examples: Examples) -> list[int]:
     least = min(LEAST_ROWS, max(LEAST_LONG_ROWS, MANY_CELLS // (row_length or 1)))
     least = max(least, CLASS_ROWS * len(examples.classes))
     sizes = []
-    size = examples.n // (GROWTH if len(examples.classes) > 2 else BINARY_GROWTH)
+    size = examples.n // (GROWTH if len(examples.classes) > 2 else LAST_BINARY_GROWTH)
     while size >= least and len(examples.classes) > 1:
         sizes.append(size)
         size //= GROWTH

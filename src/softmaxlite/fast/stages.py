@@ -24,7 +24,6 @@ from .samples import growing_samples
 
 FIRST_ITERATIONS, ITERATIONS = 4, 2  # on a sample; more would only fit its noise
 SAMPLE_TOL = 1e-3
-PRIOR = 1
 STIFFENING = 20  # rows' worth of ridge, for a sample that has a weight for each row
 MOST_STIFFENING = 40  # or it would have too little to say, if time ran out
 
@@ -39,9 +38,10 @@ class SampleProblem(FastProblem):
     def penalty(self, C: float) -> Penalty:
         """With few rows for each weight, a sample's optimum is overfitted: penalise it more."""
         n = self.examples.n
-        # A rare word has little curvature of its own, and a ridge for full columns would erase it.
+        # Every column gets a row's worth, as in a fit of these rows alone. A rare word has little
+        # curvature of its own, and the rest, which is for full columns, would erase it.
         filled_share = self.n_cells / (n * len(self.terms) or 1)
-        extra = (PRIOR + filled_share * min(STIFFENING * self.n_weights / n, MOST_STIFFENING)) / n
+        extra = (1 + filled_share * min(STIFFENING * self.n_weights / n, MOST_STIFFENING)) / n
         extras = [extra] * len(self.kept) + [0.0] * (self.width - len(self.kept))
         ridge, lasso = super().penalty(C)
         return Penalty([x + y for x, y in zip(ridge, extras * self.examples.n_weight_rows)], lasso)

@@ -19,7 +19,7 @@ from .search import is_converged, line_search, straight, verdict
 
 MEMORY = 20  # pairs; more would seldom save an iteration
 WINDOW = 10  # iterations over which the objective must have stopped falling
-LULL = 1e-3  # of `tol`: before it finds a long, thin valley, L-BFGS may gain little more than this
+LULL = 1e-12  # of the objective: before it finds a long, thin valley, L-BFGS may gain very little
 
 Guess = Callable[[Vector, float], Vector]  # a number times H^-1 v, for the first guess at H
 
@@ -49,11 +49,11 @@ def lbfgs(objective: Function, start: Vector, tol: float) -> Path:
             continue
         turn = map(sub, point.gradient, before.gradient)
         pairs += curved_pair(map(sub, point.weights, before.weights), turn)
-        # A guessed H can promise too little, so see too what the last iterations really gained.
-        gain = values[0] - point.value
-        settled = not t or (len(values) == WINDOW and gain <= LULL * tol * point.value)
+        # A guessed H can promise far too little. So ask for proof, or else wait for a long lull.
+        is_proven = objective.penalty.most_to_gain(slopes, objective.width) <= tol * point.value
+        is_idle = len(values) == WINDOW and values[0] - point.value <= LULL * point.value
         values.append(point.value)
-        converged = settled and is_converged(before.value, slope, slopes, tol)
+        converged = (is_proven or is_idle or not t) and is_converged(before.value, slope, slopes, tol)
         yield Progress(point.weights, point.value, verdict(converged=converged, moved=t > 0))
 
 

@@ -16,6 +16,8 @@ PRODUCT_ERROR = 0.25  # over 2 more than the products so far: a long run needs m
 CHECKING_PRODUCTS = 300  # at most, to make sure that a step is the last
 PINNING_ROUNDS = 6
 GOOD_SHARE = 0.7  # of its gain, that a step keeps though it is cut off at zero
+POOR_SHARE = 0.2  # one that keeps less is tried at these shorter lengths
+SHORTER = [3.0**-power for power in range(1, 9)]
 FLOAT_DAMPING = 1e-12  # of the diagonal, so that no direction is quite flat
 LEAST_CURVATURE = 1e-30  # stands in for none at all, so that it can divide
 
@@ -101,29 +103,37 @@ class Bowl:
 
     def _around_corners(self, weights: Vector, slopes: Vector, damping: Vector) -> Step:
         """A weight that would pass through zero is pinned there, and the rest are solved again."""
+        objective = self.objective
         diagonal = add_scaled(self.guess.squares, 1, self.added)
-        corners = Corners(weights, slopes, self.objective.penalty.lasso, diagonal)
+        corners = Corners(weights, slopes, objective.penalty.lasso, diagonal, objective.width)
         self.added = add_scaled(self.added, 1, corners.brakes)
         self.free = corners.free
-        steps = []
+
+        def gain_of(vector: Vector) -> float:
+            return -dot(slopes, vector) - dot(vector, self._times(vector, 0.0)) / 2
+
+        steps: list[Step] = []
         pull = slopes
         for _ in range(PINNING_ROUNDS):
             self.guess.adapt(corners.diagonal())
-            vector, free_gain, left = self._towards_bottom(pull, damping)
-            crossed = corners.pin_crossings(vector)
-            vector = add_scaled(times(vector, corners.free), 1, corners.pins)
-            gain = -dot(slopes, vector) - dot(vector, self._times(vector, 0.0)) / 2
-            steps.append(Step(vector, gain, left))
-            if not crossed or gain > GOOD_SHARE * free_gain > self.aim.small:
+            step = self._towards_bottom(pull, damping)
+            if not steps:
+                boldest = step._replace(vector=add_scaled(step.vector, 1, corners.pins))
+            crossed = corners.pin_crossings(step.vector)
+            vector = add_scaled(times(step.vector, corners.free), 1, corners.pins)
+            steps.append(Step(vector, gain_of(vector), step.left))
+            if not crossed or steps[-1].gain > GOOD_SHARE * step.gain > self.aim.small:
                 break
             pull = add_scaled(slopes, 1, self._times(corners.pins, 0.0))
+
         best = max(steps, key=lambda step: step.gain)
-        # Each weight on its own shows a gain, and a way down, that no wrong pin can hide.
-        alone = corners.steps_alone(slopes)
-        least_gain = -min(times(slopes, alone)) / 2
-        if best.gain < least_gain:
-            return Step(alone, least_gain, best.left + least_gain)
-        return best
+        if best.gain < POOR_SHARE * boldest.gain or best.gain <= 0:  # some pin was wrong
+            for t in SHORTER:
+                vector = corners.cut_off([t * x for x in boldest.vector])
+                steps.append(Step(vector, gain_of(vector), boldest.gain + boldest.left))
+            best = max(steps, key=lambda step: step.gain)
+        unseen = max(corners.least_gain(slopes) - best.gain, 0.0)
+        return Step(best.vector, max(best.gain, 0.0), best.left + unseen)
 
     def _times(self, v: Vector, size: float) -> Vector:
         """`size` is about v^T H v, which is the total bend times the square of a typical score."""

@@ -18,6 +18,7 @@ from ...solvers.search import INVISIBLE, line_search, verdict
 from ..deadline import watch
 from ..objective import FastObjective, Position
 from .bowl import Aim, Step
+from .corners import cheapest_shift
 from .pairs import doubts_of
 from .steps import StepFinder
 
@@ -30,15 +31,17 @@ HARM = 0.02  # the share of a step's gain that rounding may cost
 NEXT_GAIN = 0.1  # of the last gain: a careful guess at the next
 START_ERROR = 0.05  # in a score, by which the starting weights are rounded
 
-OVERFIT = 0.8
-NEAR = 0.08
-NEXT_STEP = 0.3
 FIRST_CAUTION = 0.3
 KEPT_PROMISE = 0.9  # of its gain; a step that delivers so much halves the caution
 MORE_CAUTION = 3  # times, after a step that was too long
 LESS_CAUTION = 30  # times, when the gains are small, to see if damping is what keeps them so
-SETTLED_FALL = 0.01  # of the objective; a step that gains less has hardly changed the Hessian
-QUICK_FALL = 0.25  # of the last fall; one that is not below this calls for a better Hessian
+NEARLY_DONE = 70  # times `tol`: after such a gain, the next step may be the last
+FAILED_STEP = 0.01  # of its length; if no more could be taken, rounding may have misled it
+
+# Falls, as shares of the objective.
+NEAR_FALL = 0.08  # below it, a broken promise is the sample's fault, and not the distance's
+SETTLED_FALL = 0.01  # below it, the Hessian has hardly changed
+QUICK_FALL = 0.25  # of the last fall; one that is not below this calls for a fresh Hessian
 
 
 class SampledNewton:
@@ -62,7 +65,8 @@ class SampledNewton:
             doubts = doubts_of(objective, here)
             gradient = self._rounded_gradient(here, doubts)
             before, allowed = here.value, self._allowed(here)
-            if self._gap_bound(here, gradient) <= allowed:
+            slopes = objective.slopes(here.weights, gradient)
+            if objective.penalty.most_to_gain(slopes, objective.width) <= allowed:
                 break
             small = allowed / SHORTFALL / 2
             aim = Aim(small, self.caution, doubts, self.most_products, self.may_round)
@@ -98,17 +102,6 @@ class SampledNewton:
         grains = [max(2 * each, sqrt(8 * each * x / n)) for x in doubts[-len(here.scores) :]]
         return self.objective.balanced(self.objective.gradient(here, grains))
 
-    def _gap_bound(self, here: Position, gradient: Vector) -> float:
-        """The most that there is left to gain, since the ridge alone bends the objective so much.
-
-        An intercept has no ridge, but is bent by every row: it is allowed the weakest one.
-        """
-        ridge, weakest = self.objective.penalty.ridge, self.objective.weakest_ridge
-        slopes = self.objective.slopes(here.weights, gradient)
-        if not weakest:
-            return inf if any(slopes) else 0.0
-        return sum([slope * slope / (x or weakest) for slope, x in zip(slopes, ridge)]) / 2
-
     def _take(
         self, step: Step, here: Position, gradient: Vector, doubts: Vector
     ) -> tuple[Position, float]:
@@ -127,18 +120,22 @@ class SampledNewton:
             if t != 1:
                 classes = watch(objective.clock, zip(here.scores, ends))
                 scores = [array("d", [a + t * (b - a) for a, b in zip(*pair)]) for pair in classes]
-            return objective.position(add_scaled(here.weights, t, vector), scores)
+            weights = add_scaled(here.weights, t, vector)
+            if objective.penalty.lasso:
+                weights = cheapest_shift(weights, objective.penalty, kernel.width)
+            return objective.position(weights, scores)
 
         slope = dot(gradient, vector) + lasso_growth(here.weights, vector, objective.penalty.lasso)
         return line_search(move, here, slope)
 
     def _learn(self, gain: float, fall: float, t: float) -> None:
         """From what a step promised and delivered, as shares of the objective, and its length."""
-        is_slow = t < 1 or fall > QUICK_FALL * self.last_fall
-        if is_slow or fall > SETTLED_FALL:
+        if t < 1 or fall > min(SETTLED_FALL, QUICK_FALL * self.last_fall):
             self.finder.forget()
-        if (is_slow and fall < SETTLED_FALL) or fall < OVERFIT * gain < NEAR:
+        if fall < min(NEAR_FALL, KEPT_PROMISE * gain):
             self.finder.enlarge_sample()
+        if t < FAILED_STEP:
+            self.may_round = False
 
         if t < 1:
             self.caution = min(MORE_CAUTION * min(max(self.caution, sqrt(self.tol)), sqrt(gain)), 1)
@@ -149,6 +146,6 @@ class SampledNewton:
             elif fall > KEPT_PROMISE * gain:
                 self.caution /= 2
             self.caution = min(self.caution, sqrt(gain))
-            if SHORTFALL * NEXT_STEP * gain < MARGIN * self.tol:
+            if gain < NEARLY_DONE * self.tol:
                 self.caution = min(self.caution, self.finder.harmless_caution)
         self.last_gain, self.last_fall = gain, fall

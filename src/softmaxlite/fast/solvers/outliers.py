@@ -26,12 +26,10 @@ TOL = 1e-7
 
 
 def outlying_rows(objective: FastObjective, reach: Sequence[float]) -> list[int]:
-    """None, if this way is not wanted. It is under L1, which the ground floor solves exactly."""
-    if len(objective.penalty.ridge) > MOST_WEIGHTS:
+    """None, if the ground floor's Newton would be too dear, as it is under L1."""
+    if len(objective.penalty.ridge) > MOST_WEIGHTS or objective.penalty.lasso:
         return []
     rows = [i for i in objective.kernel.far.occupied() if reach[i] > OUTLIER_REACH]
-    if objective.penalty.lasso and not rows:
-        return [0]
     return sorted(rows, key=reach.__getitem__)[-MOST_OUTLIERS:]
 
 

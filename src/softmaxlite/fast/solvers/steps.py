@@ -20,14 +20,15 @@ PAIRS_PER_SCORE = 0.08  # or so many for each row and class, if that is more
 LEAST_PAIRS = 3000
 PAIR_COST = 8000  # nanoseconds; a Hessian that is written out draws for as long as a pass takes
 MOST_PAIRS_PER_WEIGHT = 200  # even then
-SAMPLE_GROWTH = 1.5  # when the steps have been disappointing
+SAMPLE_GROWTH = 2  # after a step that promised more than it gave
+ALL_PAIRS = 1e15  # asking for so many draws every pair that floats can see
 MOST_CROWDING = 5  # rows that one takes the place of, in the sample; the rest of its reach is extra
 
 # What other work may cost, in products with the sample.
 WRITING_PRODUCTS = 10
 EXACT_PRODUCTS = 1.5  # one product with all the pairs
 BUILDING_PRODUCTS = 8  # a preconditioner
-LIFETIME = 12  # times what it cost, after which a larger one is built
+LIFETIME = 30  # times what it cost, after which a larger one is built
 TRIFLE = 2e7  # nanoseconds that are not worth saving
 
 DAMPING = 0.6  # at full caution, as if a row with every column's largest cell had this bend
@@ -68,8 +69,9 @@ class StepFinder:
         self.budget = self.spent = 0.0  # on building the preconditioner, and on products since
 
     def enlarge_sample(self) -> None:
-        self.n_pairs *= SAMPLE_GROWTH
-        self.n_written_pairs *= SAMPLE_GROWTH
+        if self.n_pairs < ALL_PAIRS:
+            self.n_pairs *= SAMPLE_GROWTH
+            self.n_written_pairs *= SAMPLE_GROWTH
 
     def forget(self) -> None:
         """The Hessian has changed since it was written out."""
