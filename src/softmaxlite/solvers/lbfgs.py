@@ -53,7 +53,9 @@ def lbfgs(objective: Function, start: Vector, tol: float) -> Path:
         is_proven = objective.penalty.most_to_gain(slopes, objective.width) <= tol * point.value
         is_idle = len(values) == WINDOW and values[0] - point.value <= LULL * point.value
         values.append(point.value)
-        converged = (is_proven or is_idle or not t) and is_converged(before.value, slope, slopes, tol)
+        converged = (is_proven or is_idle or not t) and is_converged(
+            before.value, slope, slopes, tol
+        )
         yield Progress(point.weights, point.value, verdict(converged=converged, moved=t > 0))
 
 

@@ -99,7 +99,9 @@ class Kernel:
                     cells.add_scores(weights, class_scores)
         return list(scores)
 
-    def gradient(self, R: Sequence[Sequence[float]], grains: Iterable[float] = repeat(0.0)) -> Matrix:
+    def gradient(
+        self, R: Sequence[Sequence[float]], grains: Iterable[float] = repeat(0.0)
+    ) -> Matrix:
         """X^T r for each class, with r rounded to that class's grain."""
         grains = [grain or finest(residuals) for residuals, grain in zip(R, grains)]
         multiples = []

@@ -30,6 +30,8 @@ def outlying_rows(objective: FastObjective, reach: Sequence[float]) -> list[int]
     if len(objective.penalty.ridge) > MOST_WEIGHTS or objective.penalty.lasso:
         return []
     rows = [i for i in objective.kernel.far.occupied() if reach[i] > OUTLIER_REACH]
+    if max([reach[i] for i in rows], default=0) < objective.kernel.n:  # none outweighs the rest
+        return []
     return sorted(rows, key=reach.__getitem__)[-MOST_OUTLIERS:]
 
 

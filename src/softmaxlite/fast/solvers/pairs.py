@@ -15,7 +15,7 @@ from collections import defaultdict
 from math import tanh
 from operator import add
 from random import Random
-from typing import Dict, Tuple
+from typing import Dict, Sequence, Tuple
 
 from ...linalg import Vector
 from ...softmax import class_scores

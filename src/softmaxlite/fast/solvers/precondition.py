@@ -9,13 +9,14 @@ from __future__ import annotations
 
 from itertools import chain
 from random import Random
+from typing import Sequence
 
 from ...linalg import Matrix, Vector, split, times
 from ..deadline import watch
 from ..kernels.kernel import Kernel
 from .block import Block
 from .bowl import LEAST_CURVATURE
-from .hessians import Hessian
+from .sampled import Sampled
 
 # The block's sample needs enough rows in all, for each factored column, and to meet each column.
 LEAST_ROWS = 300
@@ -40,7 +41,7 @@ class Preconditioner:
     enough = 0.09  # the sample is too rough for a closer step to be a better one
 
     def __init__(
-        self, kernel: Kernel, hessian: Hessian, reach: Sequence[float], ridge: Vector, budget: float
+        self, kernel: Kernel, hessian: Sampled, reach: Sequence[float], ridge: Vector, budget: float
     ) -> None:
         self.clock = kernel.clock
         self.width = kernel.width
@@ -93,7 +94,9 @@ def _build_cost(kernel: Kernel, rank: int, n_rows: int) -> float:
     return rank * (product + kernel.width * (BUILD_COST + BUILD_PIVOT_COST * rank))
 
 
-def _thinned(bends: dict[int, float], reach: Sequence[float], size: float) -> tuple[list[int], Vector]:
+def _thinned(
+    bends: dict[int, float], reach: Sequence[float], size: float
+) -> tuple[list[int], Vector]:
     """About `size` rows, by how much each bends the loss; and bends that make up for the rest."""
     if len(bends) > size:
         random = Random(0).random

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from math import inf
+from typing import Sequence
 
 from ...linalg import Vector, add_scaled
 from ..objective import FastObjective, Position
 from .bowl import Aim, Bowl, Step
-from .hessians import Exact, Hessian, Sampled, exact_cost
 from .outliers import BowlWithOutliers, outlying_rows
 from .pairs import Bends, draw_bends, mistakes
 from .precondition import Preconditioner
+from .sampled import Sampled
 from .written import Written, write_out, writing_cost
 
 # The sample's size. About half of this many pairs are drawn, as each has two classes.
@@ -26,7 +27,6 @@ MOST_CROWDING = 5  # rows that one takes the place of, in the sample; the rest o
 
 # What other work may cost, in products with the sample.
 WRITING_PRODUCTS = 10
-EXACT_PRODUCTS = 1.5  # one product with all the pairs
 BUILDING_PRODUCTS = 8  # a preconditioner
 LIFETIME = 30  # times what it cost, after which a larger one is built
 TRIFLE = 2e7  # nanoseconds that are not worth saving
@@ -90,7 +90,7 @@ class StepFinder:
         hidden = self._hidden_by_outliers(slopes, guess.squares, aim.doubts)
         return step._replace(left=step.left + hidden if may_be_last else inf)
 
-    def _hessian(self, here: Position, aim: Aim) -> Hessian | Written:
+    def _hessian(self, here: Position, aim: Aim) -> Sampled | Written:
         objective, n_classes = self.objective, len(aim.doubts)
         n_drawn = min(self.n_pairs, objective.kernel.n * n_classes) / 2
         n_groups = min(n_classes * (n_classes - 1) / 2, n_drawn)
@@ -99,26 +99,22 @@ class StepFinder:
         if writing_cost(objective.width, n_classes, n_drawn) < affordable:
             self.written = Written(objective, self._draw(here, aim, self.n_written_pairs))
             return self.written
-        if n_classes > 2 and exact_cost(objective) < EXACT_PRODUCTS * product_cost:
-            return Exact(objective, here, self._mistakes(here, aim, [inf] * n_classes))
         return Sampled(objective, self._draw(here, aim, self.n_pairs))
-
-    def _mistakes(self, here: Position, aim: Aim, rates: Vector) -> Bends:
-        strength = min(1, aim.caution / MISTAKE_CAUTION)
-        return mistakes(self.objective, here, strength, rates, self.reach, seed=-self.n_draws)
 
     def _draw(self, here: Position, aim: Aim, n_pairs: float) -> Bends:
         self.n_draws += 1
         for_each_class = n_pairs / self.crowding / len(aim.doubts)
         rates = [for_each_class / doubt for doubt in aim.doubts]
         drawn = draw_bends(self.objective, here, rates, self.reach, seed=self.n_draws)
-        for pair, extra in self._mistakes(here, aim, rates).items():
+        strength = min(1, aim.caution / MISTAKE_CAUTION)
+        wrong = mistakes(self.objective, here, strength, rates, self.reach, seed=-self.n_draws)
+        for pair, extra in wrong.items():
             bends = drawn.setdefault(pair, {})
             for i, bend in extra.items():
                 bends[i] = bends.get(i, 0.0) + bend
         return drawn
 
-    def _guess(self, hessian: Hessian, caution: float) -> Preconditioner:
+    def _guess(self, hessian: Sampled, caution: float) -> Preconditioner:
         """The last one, until products have cost so much that a better one would pay."""
         if not self.preconditioner or self.spent > LIFETIME * self.budget:
             kernel, (ridge, lasso) = self.objective.kernel, self.objective.penalty
