@@ -61,7 +61,7 @@ def byte_kernel(table: ByteRows, columns: list[Measured], needs: Needs, clock: C
         centres.append(centre / table.step if needs.centred else 0.0)
         if unit:
             kept.append(x)
-    sizes = [(x.high - x.low) / table.step for x in kept]
+    sizes = [_extent(x, needs) / table.step for x in kept]
     packed = _packed(table.rows, steps, centres, sizes, 1, needs, clock)
     shape = Shape(len(kept) + needs.has_intercept, places, has_intercept=needs.has_intercept)
     return Kernel(shape, packed, Cells([], clock), Cells([], clock))
@@ -106,7 +106,7 @@ def _coded(
             table[lane * code_bytes + byte :: length] = codes[byte::8]
         steps.append(step / x.scale.unit)
         centres.append(zero if needs.centred else zero - x.robust.centre / step)
-        sizes.append((x.high - x.low) / step)
+        sizes.append(_extent(x, needs) / step)
         far.append(outliers)
     rows = [row for (row,) in iter_unpack(f"{length}s", table)] if length else [b""] * n
     return _packed(rows, steps, centres, sizes, code_bytes, needs, clock), far
@@ -130,6 +130,12 @@ def _packed(
     coding = Coding(steps, centres, lanes, reach=TYPICAL_SHARE * hypot(*sizes) or 1.0)
     keeps = needs.precise or len(rows) * (2 * len(steps) * lanes.size + INT_BYTES) < KEPT_BYTES
     return Packed(rows, coding, clock, keeps=keeps)
+
+
+def _extent(x: Measured, needs: Needs) -> float:
+    """Its range, with the point that the solver takes for 0. Rounding a weight is seen so far."""
+    origin = x.scale.centre if needs.centred else 0.0
+    return max(x.high, origin) - min(x.low, origin)
 
 
 def _span(x: Measured) -> tuple[float, float]:
