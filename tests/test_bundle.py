@@ -1,8 +1,6 @@
 """The file itself. Its mathematics is also tested wherever a test takes `lib`."""
 
 import ast
-import base64
-import bz2
 import re
 import shutil
 import sys
@@ -25,6 +23,7 @@ from . import linalg
 calls: int = 0
 unset: int
 sum = "not the builtin"
+SPACED = f"{ {1} } {calls = }", 1 .real, - -1
 TEXT = """  keeps # its
 
     own: lines -> é"""
@@ -50,7 +49,7 @@ def dot(a: (int), *rest: int, scale: dict[  # why: (
     calls += 1
     return math.floor(a * scale["é"]), linalg.dot([1], [2]), paths.basename("a/b"), f"{calls:>3}"
 
-RESULT = TEXT, sum, Point(x=1), Derived().dot(), dot(a=1.5), vars(Point(1).__class__)["_fields"]
+RESULT = TEXT, SPACED, sum, Point(x=1), Derived().dot(), dot(a=1.5), Point._fields
 '''
 
 
@@ -65,11 +64,18 @@ def test_size_and_header(bundle_path):
     assert all(word in text[:300] for word in (__version__, "MIT", "compressed", "--readable"))
 
 
-def test_the_default_is_the_readable_text_compressed(bundle_path, readable_path):
-    packed = "".join(bundle_path.read_text().split("'''")[1].split())
-    library, readable = bz2.decompress(base64.b85decode(packed)).decode(), readable_path.read_text()
-    assert library in readable and len(readable) - len(library) < 1000
-    assert not re.search(r'exec|eval|"""', readable)
+def test_the_default_is_the_readable_code_compressed(monkeypatch, bundle_path, readable_path):
+    texts, real_exec = [], exec
+    with monkeypatch.context() as patch:
+        patch.setattr("builtins.exec", lambda x, *names: real_exec(texts.append(x) or x, *names))
+        defined(bundle_path)
+    _, _, *modules = (ast.parse(x).body for x in texts if isinstance(x, str))
+    readable = readable_path.read_text()
+    functions = [x for x in ast.parse(readable).body[0].body if getattr(x, "name", "") == "_"]
+    assert [[*map(ast.dump, x)] for x in modules] == [
+        [*map(ast.dump, x.body[1:])] for x in functions
+    ]
+    assert len(modules) > 30 and not re.search(r'exec|eval|"""', readable)
 
 
 class WithoutProse(ast.NodeTransformer):
@@ -123,7 +129,7 @@ def test_a_module_may_be_written_in_any_style_and_vendored(tmp_path):
 
 
 def test_it_takes_the_packages_very_steps(either_path):
-    """Both warm-ups, the narrow kernel and packed prediction: any one missing would show."""
+    """Samples, both Hessians, the dual and packed prediction: any one missing would show."""
     floats, y = problem(10_000, 4, 3)
     wide, wide_y = problem(300, 45, 3)
     pixels = [[round(60 * x + 128) for x in row] for row in wide]

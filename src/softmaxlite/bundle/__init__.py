@@ -1,33 +1,32 @@
 """The library as one pasteable file, made from the installed source.
 
-Each module is there whole, but for its docstrings, comments and annotations, as the body of a
-function. That function is called with a real module's globals, so its names and its relative
-imports work as they do in the package, and none of them meets the user's.
+Each module is there whole, but for its docstrings, comments and annotations: as a string, or, in
+the readable form, as the body of a function. It runs with a real module's globals, so its names
+and its relative imports work as they do in the package, and none of them meets the user's.
 """
 
 from __future__ import annotations
 
-import bz2
-from base64 import b85encode
 from os import PathLike
 
 from .. import __version__
 from ..files import write_whole
+from .compress import compressed
 from .modules import ROOT, Module, modules_needed, names_defined
-from .strip import stripped
+from .strip import squeezed, stripped
 
 __all__ = ["write_bundle"]
 
 PUBLIC = "FitWarning, InputError, Model, read_contest, sigmoid, softmax, words"
 WANTED = ROOT, f"{ROOT}.formats.contest"
-LEFT_OUT = (f"{ROOT}.storage",)  # a submission has no model file; `export` is for those who do
-LINE_LENGTH = 200  # of the compressed text: pasting may damage longer lines, and shorter cost bytes
+# A submission has no model file (`export` is for those who do), and no scikit-learn.
+LEFT_OUT = f"{ROOT}.storage", f"{ROOT}.features.tags"
 
 HEADER = f"""\
 # softmaxlite {__version__}: logistic regression. Made by `softmaxlite bundle`.
 # Copyright (c) 2026 The softmaxlite developers. MIT License (SPDX-License-Identifier: MIT).
 """
-# These use no builtin but by import, since the user's own program may have taken its name.
+# It uses no builtin but by import, since the user's own program may have taken its name.
 LIBRARY = f"""\
 def _softmaxlite():
     import sys
@@ -39,7 +38,7 @@ def _softmaxlite():
                 sys.modules[name] = ModuleType(name)
             names = sys.modules[name].__dict__
             names.update(__package__=package, __builtins__=sys.modules["builtins"])
-            FunctionType(body.__code__, names)()
+            {{run}}
         return run
 
     for package in {{packages}}:
@@ -50,18 +49,6 @@ def _softmaxlite():
     library = sys.modules["{ROOT}"]
     library.read_contest = sys.modules["{ROOT}.formats.contest"].read_contest
     return {", ".join(f"library.{name}" for name in PUBLIC.split(", "))}
-"""
-COMPRESSED = """\
-# This is the text that `softmaxlite bundle --readable` writes, compressed with bz2.
-def _softmaxlite():
-    from base64 import b85decode
-    from builtins import exec
-    from bz2 import decompress
-    names = {{}}
-    exec(decompress(b85decode("".join('''
-{text}
-'''.split()))), names)
-    return names["_softmaxlite"]()
 """
 MAIN = """
 if __name__ == "__main__":
@@ -85,14 +72,20 @@ def write_bundle(path: str | PathLike[str], *, main: bool = True, readable: bool
     """
     modules = modules_needed(WANTED, LEFT_OUT)
     packages = sorted({module.package for module in modules})
-    library = LIBRARY.format(packages=packages, modules="\n".join(map(_as_function, modules)))
-    library = library.encode("ascii", "backslashreplace").decode()
+    if readable:
+        bodies, run = map(_as_function, modules), "FunctionType(body.__code__, names)()"
+    else:
+        bodies, run = map(_as_string, modules), "exec(body, names)"
+    library = LIBRARY.format(packages=packages, modules="\n".join(bodies), run=run)
     if not readable:
-        packed = b85encode(bz2.compress(library.encode())).decode()  # a fifth smaller than by zlib
-        starts = range(0, len(packed), LINE_LENGTH)
-        library = COMPRESSED.format(text="\n".join(packed[i : i + LINE_LENGTH] for i in starts))
+        library = compressed(library)
     text = f"{HEADER}{library}{PUBLIC} = _softmaxlite()\n{MAIN if main else ''}"
-    write_whole(path, text.encode("ascii"))
+    write_whole(path, text.encode("ascii", "backslashreplace"))
+
+
+def _as_string(module: Module) -> str:
+    text = squeezed(stripped(module.source, ""))
+    return f'    module("{module.name}", "{module.package}")({text!a})'
 
 
 def _as_function(module: Module) -> str:

@@ -41,6 +41,26 @@ def stripped(source: str, indent: str) -> str:
     return "".join(lines)
 
 
+def squeezed(text: str) -> str:
+    """Without the spaces and line breaks beside its signs.
+
+    >>> squeezed("x = f(1,\\n      2) if y else ', '")
+    "x=f(1,2)if y else ', '"
+    """
+    line_starts = [0, 0, *accumulate(map(len, StringIO(text)))]
+    tokens = [token for token in _tokens(text) if token.type != tokenize.NL]
+    kept, at, depth = [], 0, 0
+    for before, after in zip(tokens, tokens[1:]):
+        kind = tokenize.tok_name[before.type]  # from Python 3.12, an f-string is many tokens
+        depth += kind.endswith("STRING_START") - kind.endswith("STRING_END")
+        needs_space = (before.type, after.string) == (tokenize.NUMBER, ".")
+        is_by_sign = before.string.strip() and tokenize.OP in (before.type, after.type)
+        if is_by_sign and after.string.strip() and not depth and not needs_space:
+            kept.append(text[at : line_starts[before.end[0]] + before.end[1]])
+            at = line_starts[after.start[0]] + after.start[1]
+    return "".join([*kept, text[at:]])
+
+
 def _tokens(text: str) -> Iterator[tokenize.TokenInfo]:
     return tokenize.generate_tokens(StringIO(text).readline)
 
