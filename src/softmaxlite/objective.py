@@ -21,6 +21,7 @@ from .linalg import Dense, Matrix, Sparse, Vector, add_scaled, dot, split, times
 from .softmax import class_scores, loss_and_residuals, softmax
 
 MAX_STRENGTH = 1e100  # holds a weight at 0 as well as infinity would, and can still be squared
+RARE_BEND = 1e-4  # the curvature of a rare class's intercept: about its share of the rows
 
 
 class Point(NamedTuple):
@@ -48,15 +49,18 @@ class Penalty(NamedTuple):
     def most_to_gain(self, slopes: Vector, width: int) -> float:
         """The ridge alone bends the objective so much that it can fall no further than this.
 
-        An intercept has no ridge, but every row bends it: it is allowed the weakest one.
+        An intercept has no ridge, but every row bends it: it is allowed a weak one.
 
         >>> Penalty(ridge=[4, 0], lasso=[]).most_to_gain([2, 0], width=2)
         0.5
         """
-        weakest = self.weakest_ridge(width)
+        weakest = self.least_bend(width)
         if not weakest:
             return inf if any(slopes) else 0.0
         return sum([slope * slope / (x or weakest) for slope, x in zip(slopes, self.ridge)]) / 2
+
+    def least_bend(self, width: int) -> float:
+        return min(self.weakest_ridge(width), RARE_BEND)
 
     def weakest_ridge(self, width: int) -> float:
         """Of a class's `width` weights. The last may be the intercept, which has none."""

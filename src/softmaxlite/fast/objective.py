@@ -36,7 +36,6 @@ class FastObjective:
         self.labels = labels
         self.shares = shares
         self.penalty = penalty
-        self.weakest_ridge = penalty.weakest_ridge(kernel.width)
         n_classes = max(2, len(penalty.ridge) // kernel.width)
         self.members = [array("i") for _ in range(n_classes)]  # each class's rows
         for i, label in enumerate(labels):

@@ -154,11 +154,12 @@ class Dual:
         entropies = (-sum([q * log(q) for q in belief if q]) for belief in self.beliefs)
         floor = dot(self.shares, entropies) - objective.penalty.value(weights) - ROUNDING
         if self.has_intercept:  # the beliefs should add up to each class's share, but not quite
+            least_bend = objective.penalty.least_bend(objective.width)
             for k, rows in enumerate(watch(self.clock, objective.members)):
                 believed = dot(self.shares, [belief[k] for belief in self.beliefs])
                 slope = believed - sum(self.shares[i] for i in rows)
                 intercept = weights[(k + 1) * objective.width - 1]
-                floor += slope * intercept - slope * slope / objective.weakest_ridge / 2
+                floor += slope * intercept - slope * slope / least_bend / 2
         return floor
 
     def weights(self) -> Vector:

@@ -25,6 +25,7 @@ from .steps import StepFinder
 # What a step leaves to gain: a share of what it promised, since the bowl was not quite right, and
 # more if the objective did not fall as promised.
 SHORTFALL, SURPRISE = 0.2, 1.5
+SLOWEST_RATE = 0.7  # a gain over the one before; a larger ratio is noise, and no trend
 MARGIN = 4  # times `tol`: the estimated gap at which we stop, where ten times is the promise
 
 HARM = 0.02  # the share of a step's gain that rounding may cost
@@ -36,7 +37,7 @@ KEPT_PROMISE = 0.9  # of its gain; a step that delivers so much halves the cauti
 MORE_CAUTION = 3  # times, after a step that was too long
 LESS_CAUTION = 30  # times, when the gains are small, to see if damping is what keeps them so
 NEARLY_DONE = 70  # times `tol`: after such a gain, the next step may be the last
-FAILED_STEP = 0.01  # of its length; if no more could be taken, rounding may have misled it
+FAILED_STEP = 0.01  # of its length or its gain; if it has no more, rounding may have misled it
 
 # Falls, as shares of the objective.
 NEAR_FALL = 0.08  # below it, a broken promise is the sample's fault, and not the distance's
@@ -75,12 +76,13 @@ class SampledNewton:
 
             fall = before - here.value
             surprise = abs(fall - step.gain) if step.gain > INVISIBLE * before else 0.0
-            converged = SHORTFALL * step.gain + SURPRISE * surprise + step.left <= allowed
+            # If gains go on shrinking at this rate, they add up to a geometric series.
+            rate = min(step.gain / before / (self.last_gain or inf), SLOWEST_RATE)
+            to_come = max(SHORTFALL, rate / (1 - rate)) * step.gain
+            converged = to_come + SURPRISE * surprise + step.left <= allowed
             self._learn(step.gain / before, fall / before, t)
-            if t or converged or not self.may_round:
+            if t or converged or not aim.may_round:  # else try once more, with all the digits
                 yield Progress(here.weights, here.value, verdict(converged=converged, moved=t > 0))
-            else:  # try once more, with all the digits
-                self.may_round = False
         yield Progress(here.weights, here.value, "converged")
 
     def _allowed(self, here: Position) -> float:
@@ -134,7 +136,7 @@ class SampledNewton:
             self.finder.forget()
         if fall < min(NEAR_FALL, KEPT_PROMISE * gain):
             self.finder.enlarge_sample()
-        if t < FAILED_STEP:
+        if t < FAILED_STEP or fall < FAILED_STEP * gain:
             self.may_round = False
 
         if t < 1:

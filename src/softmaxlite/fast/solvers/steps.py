@@ -50,7 +50,8 @@ class StepFinder:
         self.damping = [DAMPING * min(x, FURTHEST_DAMPED) ** 2 / kernel.n for x in sizes] * n_rows
         self.ordinary_damping = DAMPING * ORDINARY_SIZE**2 / kernel.n
         # A thin valley's gain is lost from sight under much more damping than it has curvature.
-        self.harmless_caution = HARMLESS_DAMPING * objective.weakest_ridge / self.ordinary_damping
+        weakest = objective.penalty.weakest_ridge(kernel.width)
+        self.harmless_caution = HARMLESS_DAMPING * weakest / self.ordinary_damping
         self.outliers = outlying_rows(objective, reach)
 
         wanted = min(
