@@ -4,6 +4,8 @@ from contextlib import ExitStack
 from math import inf
 from unittest.mock import patch
 
+from softmaxlite.fast import FastProblem
+
 
 def nothing(*_, **__):
     return ()
@@ -17,7 +19,7 @@ SWITCHES = {  # names within softmaxlite.fast, and what takes their place
     "grouping": {"kernels.lanes.WORTH_GROUPING": inf},
     "distances": {"kernels.dots.CPYTHON": False},
     "growing samples": {"stages.growing_samples": nothing},
-    "stiffer samples": {"stages.STIFFENING": 0},
+    "batches": {"stages.SampleProblem.solve": FastProblem.solve},
     "sampled pairs": {"solvers.steps.LEAST_PAIRS": 1e12},
     "written Hessian": {"solvers.steps.writing_cost": lambda *_: inf},
     "factored block": {"solvers.precondition.BUILD_COST": inf},

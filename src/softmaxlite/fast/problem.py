@@ -43,6 +43,7 @@ class FastProblem(Problem):
         super().__init__(examples, options, terms, [x.scale for x in measured])
         self.clock = clock
         self.n_cells = sum(len(column.rows) for column in columns)
+        self.is_sparse = self.n_cells < WELL_FILLED * examples.n * len(terms)
         if not self.n_weights:
             return
         if self._is_large():
@@ -70,12 +71,11 @@ class FastProblem(Problem):
         precise = plan.solver != "lbfgs" or plan.tol < PRECISE_BELOW
         ridge = min(self.penalty(self.options.C).ridge[: len(self.kept)], default=0)
         step = min(CELL_STEP * sqrt(plan.tol * ridge), REPORTED_STEP * sqrt(n))
-        is_sparse = self.n_cells < WELL_FILLED * n * len(self.terms)
         is_wide = self.n_weights > max(WEIGHTS_PER_ROW * n, self.width)
         return Needs(
             step=0.0 if precise else step,
             precise=precise,
-            packs=not (is_sparse and is_wide),  # the dual wants every cell as a float
+            packs=not (self.is_sparse and is_wide),  # the dual wants every cell as a float
             has_intercept=self.options.fit_intercept,
             centred=plan.solver != "gd",
         )

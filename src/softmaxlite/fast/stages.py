@@ -16,16 +16,18 @@ from ..features.columns import named_terms
 from ..features.examples import Examples
 from ..features.labels import class_totals
 from ..fitted import Fitted, Predictor
+from ..linalg import Vector
 from ..objective import Penalty, best_intercepts
 from ..options import Options
-from ..training import Monitor
+from ..solvers import Path, Progress
+from ..training import Monitor, Run
+from .objective import FastObjective
 from .problem import FastProblem
 from .samples import growing_samples
+from .solvers.batches import batch_descent
 
 FIRST_ITERATIONS, ITERATIONS = 4, 2  # on a sample; more would only fit its noise
 SAMPLE_TOL = 1e-3
-STIFFENING = 20  # rows' worth of ridge, for a sample that has a weight for each row
-MOST_STIFFENING = 40  # or it would have too little to say, if time ran out
 
 USABLE_SHARE = 0.97  # of the limit; the rest is for freeing the memory
 HANDOVER_SECONDS = 5e-7  # for each weight, to put it in the caller's units
@@ -36,15 +38,28 @@ class SampleProblem(FastProblem):
     most_products = 10
 
     def penalty(self, C: float) -> Penalty:
-        """With few rows for each weight, a sample's optimum is overfitted: penalise it more."""
-        n = self.examples.n
-        # Every column gets a row's worth, as in a fit of these rows alone. A rare word has little
-        # curvature of its own, and the rest, which is for full columns, would erase it.
-        filled_share = self.n_cells / (n * len(self.terms) or 1)
-        extra = (1 + filled_share * min(STIFFENING * self.n_weights / n, MOST_STIFFENING)) / n
-        extras = [extra] * len(self.kept) + [0.0] * (self.width - len(self.kept))
+        """The rows' raised weights would overfit them. So add the ridge of their own fit."""
+        extras = [1 / self.examples.n] * len(self.kept) + [0.0] * (self.width - len(self.kept))
         ridge, lasso = super().penalty(C)
         return Penalty([x + y for x, y in zip(ridge, extras * self.examples.n_weight_rows)], lasso)
+
+    def solve(self, C: float, monitor: Monitor, start: Vector | None = None) -> Run:
+        """With fewer rows than weights, Newton's method would only be slow to fit their noise."""
+        if self.examples.n >= self.n_weights or self.is_sparse:
+            return super().solve(C, monitor, start)
+        run = Run(start or self.start(), self.plan, monitor, self.predictor)
+        run.follow(_batch_path(self.objective(C), run))
+        return run
+
+
+def _batch_path(objective: FastObjective, run: Run) -> Path:
+    """The pass counts as one iteration, and is undone if it did not help."""
+    for weights in batch_descent(objective, run.start):
+        run.weights = weights
+    before, after = map(objective.position, (run.start, run.weights))
+    best = after if after.value < before.value else before
+    yield Progress(before.weights, before.value)
+    yield Progress(best.weights, best.value, "max_iter")
 
 
 def fit(examples: Examples, options: Options, monitor: Monitor) -> Fitted:
