@@ -8,58 +8,72 @@ import random
 import pytest
 from pytest import approx
 from support import documents, flat, problem, traced
+from switches import SWITCHES, switched_off
 
 from softmaxlite import Model
 from softmaxlite.fast import FastProblem
 from softmaxlite.fast.kernels.lanes import Lanes
+from softmaxlite.fast.samples import growing_samples
+from softmaxlite.fast.solvers.batches import batch_descent
 from softmaxlite.fast.solvers.dual import dual_ascent, suits_dual
 from softmaxlite.features.examples import read_examples
+from softmaxlite.inference import summarize
 from softmaxlite.model import options_of
 from softmaxlite.training import Clock
 
 
 def correlated():
-    X, y = problem(1500, 12, 3, noise=2)
+    X, y = problem(1500, 60, 3, noise=2)
     return [[first, *(x + 3 * first for x in rest)] for first, *rest in X], y
 
 
-def with_outliers():
-    """Cells so large that a row lies on the border between two classes."""
-    X, y = problem(1000, 5, 4, noise=0.3)
-    draw = random.Random(1)
-    return [[x * 1e3 if draw.random() < 0.01 else x for x in row] for row in X], y
+def with_sentinels():
+    X, y = problem(1000, 30, 3, noise=3)
+    for j in range(3):
+        X[100 * j][j] = 9999999
+    return X, y
 
 
-def nothing(*_):
-    return ()
+def pixels():
+    X, y = problem(2100, 130, 5, noise=4)
+    return [bytes(round(60 * x + 128) for x in row) for row in X], y
 
 
-MECHANISMS = {  # the rows, the most passes over all of them, and how to switch it off
-    "sample": (lambda: problem(3000, 8, 4), 7, "problem.warm_up", nothing),
-    "batches": (lambda: problem(10_000, 8, 4), 5, "solvers.warmup._batch_steps", nothing),
-    "dual": (lambda: documents(400, 3000, 8), 3, "solvers.warmup.suits_dual", nothing),
-    "sampled Hessian": (with_outliers, 35, "solvers.lbfgs.needs_coupling", nothing),
-    "factored blocks": (correlated, 12, "solvers.precondition.MAX_RANK", 0),
+def fast_objective(X, y, weights=None, **options):
+    examples = read_examples(X, y, weights)
+    return FastProblem(examples, options_of(Model(**options)), Clock()).objective(1.0)
+
+
+SAVINGS = {  # the rows, and the most passes over all of them
+    "growing samples": (lambda: problem(8000, 8, 4), 4),
+    "dual": (lambda: documents(400, 3000, 8), 2),
+    "outliers": (with_sentinels, 10),
+    "factored block": (correlated, 8),
 }
 
 
-@pytest.mark.parametrize("name", MECHANISMS)
-def test_it_saves_passes(monkeypatch, name):
-    rows, ceiling, switch, off = MECHANISMS[name]
+@pytest.mark.parametrize("mechanism", SAVINGS)
+def test_it_saves_passes(mechanism):
+    rows, ceiling = SAVINGS[mechanism]
     X, y = rows()
-    model = Model(solver="lbfgs").fit(X, y)
-    monkeypatch.setattr(f"softmaxlite.fast.{switch}", off)
-    without = Model(solver="lbfgs").fit(X, y)
-    assert model.n_iter_ <= ceiling < without.n_iter_
+    model = Model().fit(X, y)
+    with switched_off(mechanism):
+        without = Model().fit(X, y)
+    assert model.converged_ and model.n_iter_ <= ceiling < without.n_iter_
     assert model.history_[-1].objective < 1.001 * without.history_[-1].objective
 
 
-@pytest.mark.parametrize("width, narrow", [(8, True), (50, False)])
-def test_a_narrow_table_is_never_packed_by_rows(width, narrow):
-    X, y = problem(600, width, 4)
-    calls = traced(lambda: Model(solver="lbfgs", backend="packed").fit(X, y))
-    assert (("fast.kernels.lanes", "across") not in calls) == narrow
-    assert (("fast.kernels.narrow", "_by_distances") in calls) == narrow
+@pytest.fixture(scope="module")
+def optima():
+    sets = pixels(), with_sentinels(), documents(200, 3000, 8)
+    return [(X, y, Model(tol=1e-8).fit(X, y).history_[-1].objective) for X, y in sets]
+
+
+@pytest.mark.parametrize("mechanism", SWITCHES)
+def test_no_mechanism_changes_the_optimum(optima, mechanism):
+    with switched_off(mechanism):
+        for X, y, optimum in optima:
+            assert Model().fit(X, y).history_[-1].objective == approx(optimum, rel=1e-3)
 
 
 def test_most_rows_cost_a_gradient_nothing(monkeypatch):
@@ -85,20 +99,56 @@ def test_many_rows_of_bytes_are_packed_to_predict():
     assert flat(model.decision_function(X)) == approx(one_by_one, abs=1e-12)
 
 
+def test_a_large_summary_takes_its_hessian_from_the_kernel():
+    X, y = problem(600, 20, 3, noise=6)
+    calls = traced(lambda: summarize(X, y))
+    assert ("fast.objective", "hessian") in calls and ("objective", "hessian") not in calls
+
+
+def test_l1_takes_only_a_few_times_the_passes_of_l2():
+    X, y = problem(800, 25, 12, noise=2)
+    ridge, lasso = (Model(l1_ratio=x).fit(X, y) for x in (0, 1))
+    assert lasso.converged_ and lasso.n_iter_ <= 3 * ridge.n_iter_
+
+
+def test_each_sample_holds_the_last_and_stands_for_all_the_rows():
+    draw = random.Random(0)
+    y = sorted(draw.choices(range(3), weights=[70, 29.95, 0.05], k=40_000))
+    examples = read_examples([[i] for i in range(len(y))], y, None)
+    samples = list(growing_samples(examples, Clock()))
+    assert [x.n for x in samples] == approx([625, 2500, 10_000], rel=0.03)
+    for sample, larger in zip(samples, [*samples[1:], examples]):
+        assert set(sample.places) < set(larger.places)
+        for k in range(3):
+            total = sum(w for w, label in zip(sample.weights, sample.labels) if label == k)
+            assert total == approx(y.count(k), rel=0.15)
+
+
+def test_one_pass_of_batches_goes_most_of_the_way():
+    X, y = pixels()
+    objective = fast_objective(X, y)
+    start = [0.0] * len(objective.penalty.ridge)
+    *_, end = batch_descent(objective, start)
+    first, reached = (objective.at(weights).value for weights in (start, end))
+    optimum = Model().fit(X, y).history_[-1].objective
+    assert reached - optimum < 0.3 * (first - optimum)
+
+
 @pytest.mark.parametrize("kind", ["plain", "weighted", "signed", "no intercept", "outlier"])
-def test_the_dual_warm_up_alone_nears_the_optimum(kind):
+def test_the_dual_alone_nears_the_optimum_and_proves_a_floor(kind):
     X, y = documents(80, 400, 5)
     X[0] = {}
     if kind == "signed":
         X = [{word: x * (-1.3) ** len(word) for word, x in row.items()} for row in X]
     if kind == "outlier":
         X[1]["w0"] = 1e30
-    model = Model(fit_intercept=kind != "no intercept", tol=1e-10, backend="lists")
+    options = {"fit_intercept": kind != "no intercept", "tol": 1e-10}
     weights = [10 if i % 3 == 0 and kind == "weighted" else 1 for i in range(80)]
-    target = FastProblem(read_examples(X, y, weights), options_of(model), Clock()).objective(1.0)
-    if kind == "outlier":  # fixed point cannot span it, so the whole fit is left to L-BFGS
-        assert not suits_dual(target)
-    else:
-        found = [target.at(weights).value for weights in dual_ascent(target, 1e-5)]
-        assert suits_dual(target)
-        assert found == [approx(model.fit(X, y, weights).history_[-1].objective, rel=2e-3)]
+    target = fast_objective(X, y, weights, **options)
+    # Fixed point cannot span an outlier, so the whole fit is left to Newton's method.
+    assert suits_dual(target.kernel, target.penalty) == (kind != "outlier")
+    if kind != "outlier":
+        [(found, floor)] = dual_ascent(target, 1e-5)
+        optimum = Model(backend="lists", **options).fit(X, y, weights).history_[-1].objective
+        assert target.at(found).value == approx(optimum, rel=2e-3)
+        assert 0.99 * optimum < floor <= optimum

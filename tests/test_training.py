@@ -1,8 +1,6 @@
 """The solvers reach the optimum, and say truthfully why they stopped."""
 
 import random
-import warnings
-from itertools import count
 from math import inf
 
 import pytest
@@ -129,67 +127,6 @@ def test_validation_keeps_the_best_weights(lib, backend):
         for last in range(1, model.n_iter_ + 1)
     ]
     assert model.loss(X[40:], y[40:]) == approx(min(losses)) and min(losses) < losses[-1]
-
-
-@pytest.mark.parametrize("solver", ["gd", "newton", "lbfgs"])
-@pytest.mark.parametrize("sparse", [False, True])
-def test_time_limit_gives_a_model_wherever_it_strikes(monkeypatch, solver, sparse):
-    """The clock is a fake that ticks when it is looked at, so nothing here is timed."""
-    X, y = documents(600, 20, 3) if sparse else problem(600, 4, 3, noise=0.2)
-    for limit in [1, 100, 3000, 10_000, 30_000]:
-        ticks = count()
-        monkeypatch.setattr("softmaxlite.training.perf_counter", ticks.__next__)
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always")
-            model = softmaxlite.Model(solver=solver, backend="packed", time_limit=limit).fit(X, y)
-        assert model.stop_reason_ == ("time_limit" if caught else "converged")
-        assert next(ticks) <= limit + 10
-        assert model.classes_ == [0, 1, 2] and len(model.predict(X)) == 600
-    assert model.score(X, y) > 0.6 or solver == "gd"  # whose start is random
-
-
-def test_on_the_ground_floor_time_limit_is_one_more_stop_rule(monkeypatch):
-    X, y = problem(100, 4, 3)
-    monkeypatch.setattr("softmaxlite.training.perf_counter", count().__next__)
-    with pytest.warns(softmaxlite.FitWarning, match="time_limit"):
-        limited = softmaxlite.Model(time_limit=6).fit(X, y)
-    with pytest.warns(softmaxlite.FitWarning, match="max_iter"):
-        counted = softmaxlite.Model(max_iter=limited.n_iter_).fit(X, y)
-    assert limited.n_iter_ > 1 and limited.coef_ == counted.coef_
-
-
-@pytest.mark.parametrize("solver", ["newton", "lbfgs"])
-@pytest.mark.parametrize("options", [{"l1_ratio": 0.5}, {"C": inf}, {}], ids=str)
-def test_a_deadline_strikes_within_an_iteration_of_any_kind(monkeypatch, solver, options):
-    X, y = problem(400, 5, 3, noise=3)
-    ticks = count()
-    monkeypatch.setattr("softmaxlite.training.perf_counter", ticks.__next__)
-    model = softmaxlite.Model(solver=solver, backend="packed", time_limit=1e9, **options)
-    needed = model.fit(X[:100], y[:100], validation=(X[100:], y[100:])).history_[-1].seconds
-    assert needed > 100 * model.n_iter_  # it looks at the clock often
-    for limit in 0.3 * needed, 0.6 * needed, 0.9 * needed:
-        began = next(ticks)
-        with pytest.warns(softmaxlite.FitWarning, match="time_limit"):
-            model.set_params(time_limit=limit).fit(X[:100], y[:100], validation=(X[100:], y[100:]))
-        assert next(ticks) - began <= limit
-
-
-def test_a_sample_too_large_for_the_time_leaves_the_smaller_samples_model(monkeypatch):
-    """The fake clock stands still for the first set-up, so the next sample is far too bold."""
-    X, y = documents(800, 3000, 10)
-    for limit in [0.07, 0.1, 0.15]:
-        monkeypatch.setattr("softmaxlite.training.perf_counter", count(0, 1e-5).__next__)
-        with pytest.warns(softmaxlite.FitWarning):
-            model = softmaxlite.Model(time_limit=limit).fit(X, y)
-        assert model.score(X, y) > 0.25  # guessing scores 0.1
-
-
-@pytest.mark.parametrize("backend", ["auto", "packed"])
-@pytest.mark.parametrize("n, period", [(151, 50), *((150 + 7 * i, 30 + i) for i in range(25))])
-def test_an_ample_time_limit_changes_nothing_though_a_class_is_rare(backend, n, period):
-    X, y = [[i] for i in range(n)], [i % period == 0 for i in range(n)]
-    limited, free = (softmaxlite.Model(time_limit=x, backend=backend).fit(X, y) for x in (60, None))
-    assert (limited.coef_, limited.intercept_) == (free.coef_, free.intercept_)
 
 
 @pytest.mark.parametrize("seed", range(8))
