@@ -180,10 +180,15 @@ def passes(shape):
     return {"pass": (ends[-1] - ends[0]) / (len(ends) - 1), "grown": grown}
 
 
-def limited(name, limits):
+def limited(name, limits, without=None):
     """For each time limit, the seconds taken and the accuracy on rows that were held out."""
+    from switches import switched_off
+
     from softmaxlite import Model
 
+    if without:
+        with switched_off(without):
+            return limited(name, limits)
     train, held = sets.held_out(name)
     fits = (timed(Model(time_limit=x, missing="median").fit, *train) for x in limits)
     return {"fits": [(seconds, model.score(*held)) for model, seconds in fits]}
@@ -191,18 +196,21 @@ def limited(name, limits):
 
 def without(mechanism, name):
     """Fits with it and without it take turns. One that takes far longer is cut short."""
+    from operator import truediv
+    from statistics import median
+
     from switches import switched_off
 
     from softmaxlite import Model
 
     X, y = sets.rows(name)
     on, off = [], []
-    while sum(on) < 6 and len(on) < 9:
+    while sum(on) < 10 and len(on) < 15:
         on.append(timed(Model(missing="median", time_limit=1e6).fit, X, y)[1])
         with switched_off(mechanism):
             model, seconds = timed(Model(missing="median", time_limit=3 * on[0] + 3).fit, X, y)
         off.append(seconds)
-    return {"ratio": sum(off) / sum(on), "cut_short": not model.converged_}
+    return {"ratio": median(map(truediv, off, on)), "cut_short": not model.converged_}
 
 
 def battery(seeds):

@@ -31,6 +31,7 @@ CSV = {
 }
 OTHERS = {
     "vehicle": ("uci/vehicle.dat", None, {}),
+    "wdbc": ("uci/wdbc.data", None, {"label": 2, "drop": "1"}),
     "wine quality": ("uci/winequality-red.csv", None, {}),
     "Reuters-8": ("text/reuters8-train.tsv.gz", None, {"label": 1, "text": 2}),
     "Banking77": ("text/banking77-train.csv.gz", None, {"text": 1}),
@@ -53,8 +54,30 @@ def rows(name):
         return images(name, "train")
     if name == "floats":
         return general_floats(40_000, 200, 20)
+    name, _, change = name.partition(", ")
+    if change:
+        return CHANGES[change](*rows(name))
     data = read(path(SETS[name][0]), **SETS[name][2])
     return data.X, data.y
+
+
+def components(X, y):
+    """The first 50 principal components: real data, in which no two values are the same."""
+    import numpy as np
+    from sklearn.decomposition import PCA
+
+    return PCA(50, random_state=0).fit_transform(np.array(list(map(list, X)))).tolist(), y
+
+
+def with_sentinels(X, y):
+    """Three cells hold a code for "missing"."""
+    X = list(map(list, X))
+    for j in range(3):
+        X[100 * j][j] = 9999999
+    return X, y
+
+
+CHANGES = {"50 components": components, "3 sentinels": with_sentinels}
 
 
 def held_out(name):

@@ -9,7 +9,7 @@ from pytest import approx
 import softmaxlite
 from softmaxlite.formats import read
 
-HARDEST = [66, 96, 378, 385, 488, 496, 618]  # of the full-sized seeds, for one stop rule or another
+HARDEST = [66, 96, 378, 385, 392, 488, 496, 618]  # full-sized seeds that can fool a stop rule
 
 
 @pytest.mark.parametrize(

@@ -84,8 +84,10 @@ def write_bundle(path: str | PathLike[str], *, main: bool = True, readable: bool
 
 
 def _as_string(module: Module) -> str:
-    text = squeezed(stripped(module.source, ""))
-    return f'    module("{module.name}", "{module.package}")({text!a})'
+    """Line breaks stay as they are, which compresses better than `repr` would."""
+    text = squeezed(stripped(module.source, "")).replace("\\", "\\\\").replace("'", "\\'")
+    escaped = text.encode("ascii", "backslashreplace").decode()
+    return f"    module({module.name!r}, {module.package!r})('''{escaped}''')"
 
 
 def _as_function(module: Module) -> str:

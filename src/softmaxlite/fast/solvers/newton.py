@@ -27,6 +27,7 @@ from .steps import StepFinder
 SHORTFALL, SURPRISE = 0.2, 1.5
 SLOWEST_RATE = 0.7  # a gain over the one before; a larger ratio is noise, and no trend
 MARGIN = 4  # times `tol`: the estimated gap at which we stop, where ten times is the promise
+WEAK_RIDGE = 0.1  # times 1 / n; with less, one unlucky sample can make a long valley look short
 
 HARM = 0.02  # the share of a step's gain that rounding may cost
 NEXT_GAIN = 0.1  # of the last gain: a careful guess at the next
@@ -54,6 +55,8 @@ class SampledNewton:
         self.tol = tol
         self.most_products = most_products
         self.may_round = not objective.penalty.lasso  # its zeros are decided by the last digits
+        is_weak = objective.penalty.weakest_ridge(objective.width) < WEAK_RIDGE / objective.kernel.n
+        self.needs_second_opinion = is_weak or bool(objective.penalty.lasso)
         self.caution = FIRST_CAUTION
         self.last_gain = self.last_fall = FIRST_CAUTION  # as shares of the objective
 
@@ -62,6 +65,7 @@ class SampledNewton:
         objective = self.objective
         here = self._rounded_start(start) if floor == -inf else objective.position(start)
         yield Progress(here.weights, here.value)
+        has_first_opinion = False
         while here.value - floor > self._allowed(here):
             doubts = doubts_of(objective, here)
             gradient = self._rounded_gradient(here, doubts)
@@ -81,6 +85,11 @@ class SampledNewton:
             to_come = max(SHORTFALL, rate / (1 - rate)) * step.gain
             converged = to_come + SURPRISE * surprise + step.left <= allowed
             self._learn(step.gain / before, fall / before, t)
+            if converged and t and self.needs_second_opinion and not has_first_opinion:
+                converged, has_first_opinion = False, True
+                self.finder.forget()
+            else:
+                has_first_opinion = False
             if t or converged or not aim.may_round:  # else try once more, with all the digits
                 yield Progress(here.weights, here.value, verdict(converged=converged, moved=t > 0))
         yield Progress(here.weights, here.value, "converged")
