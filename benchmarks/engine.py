@@ -9,6 +9,21 @@ from measure import fastest, heading, job, row
 
 SEEDS = 400
 WORTH_ON = {  # for each mechanism, two real sets
+    "lanes": ("a9a", "spambase"),
+    "grouping": sets.IMAGES,
+    "byte rows": ("optdigits", "pendigits"),
+    "sorted measuring": ("wdbc", "MNIST, 50 components"),
+    "rounding": ("optdigits", "letter"),
+    "distances": ("spambase", "MNIST"),
+    "sampled pairs": ("optdigits", "pendigits"),
+    "reach": ("shuttle", "adult"),
+    "factored block": ("sat", "MNIST"),
+    "written Hessian": ("pendigits", "wine quality"),
+    "damping": ("a9a", "Fashion-MNIST"),
+    "mistakes": ("pendigits", "MNIST"),
+    "outliers": ("shuttle", "vehicle, 3 sentinels"),
+    "growing samples": ("shuttle", "letter"),
+    "dual": ("news20", "Reuters-8"),
 }
 
 
@@ -52,6 +67,11 @@ def switches():
             x = job("without", mechanism, name)
             cells += [name, f"{'over ' if x['cut_short'] else ''}{x['ratio']:.2f}"]
         row(mechanism, *cells)
+
+    heading("Batches: accuracy after a second", "Set", "With", "Without")
+    for name in sets.IMAGES:
+        fits = (job("limited", name, [1], without)["fits"][0] for without in (None, "batches"))
+        row(name, *(f"{accuracy:.3f}" for _, accuracy in fits))
 
 
 def pypy():

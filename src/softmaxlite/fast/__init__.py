@@ -4,7 +4,7 @@
     problem     rows to `columns`, which we `measure` and `encode`; and the choice of solver
     objective   the objective on a kernel, with `loss` for all the rows at once
     kernels/    the two products, X w and X^T r
-    solvers/    Newton's method with a sampled Hessian, and the dual for wide, sparse rows
+    solvers/    Newton's method with a sampled Hessian; `batches` and the `dual` to begin with
     predict     scores for many rows
 
 docs/fast.md walks through it.

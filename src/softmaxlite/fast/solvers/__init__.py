@@ -1,1 +1,1 @@
-"""Newton's method for large problems, and a head start for wide, sparse ones."""
+"""Newton's method for large problems, and two head starts for wide ones."""
