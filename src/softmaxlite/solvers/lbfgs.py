@@ -39,6 +39,7 @@ def lbfgs(objective: Function, start: Vector, tol: float) -> Path:
     yield Progress(point.weights, point.value)
     pairs: deque[Pair] = deque(maxlen=MEMORY)
     values = deque([point.value], maxlen=WINDOW)
+    lull = min(LULL, tol / 1000)  # a tight `tol` must wait for less still
     while True:
         before = point
         slopes, step, move = _proposal(objective, point, pairs, guess)
@@ -51,7 +52,7 @@ def lbfgs(objective: Function, start: Vector, tol: float) -> Path:
         pairs += curved_pair(map(sub, point.weights, before.weights), turn)
         # A guessed H can promise far too little. So ask for proof, or else wait for a long lull.
         is_proven = objective.penalty.most_to_gain(slopes, objective.width) <= tol * point.value
-        is_idle = len(values) == WINDOW and values[0] - point.value <= LULL * point.value
+        is_idle = len(values) == WINDOW and values[0] - point.value <= lull * point.value
         values.append(point.value)
         converged = (is_proven or is_idle or not t) and is_converged(
             before.value, slope, slopes, tol
