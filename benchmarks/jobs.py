@@ -55,6 +55,8 @@ def peer(name, solver):
     from sklearn.pipeline import make_pipeline
 
     X, y, held = sets.arrays(name)
+    if solver == "liblinear" and name in sets.SPARSE:  # it refuses 64-bit indices
+        X.indices, X.indptr = X.indices.astype("int32"), X.indptr.astype("int32")
     steps = [LogisticRegression(solver=solver)]
     if name in sets.DENSE:
         from sklearn.preprocessing import StandardScaler
