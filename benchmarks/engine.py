@@ -8,20 +8,20 @@ import sets
 from measure import fastest, heading, job, row
 
 SEEDS = 400
-WORTH_ON = {  # for each mechanism, two real sets
+WORTH_ON = {  # for each mechanism, two real sets of the kind that it is for
     "lanes": ("a9a", "spambase"),
     "grouping": sets.IMAGES,
-    "byte rows": ("optdigits", "pendigits"),
+    "byte rows": sets.IMAGES,
     "sorted measuring": ("wdbc", "MNIST, 50 components"),
     "rounding": ("optdigits", "letter"),
-    "distances": ("spambase", "MNIST"),
+    "distances": ("wdbc", "optdigits"),
     "sampled pairs": ("optdigits", "pendigits"),
     "reach": ("shuttle", "adult"),
     "factored block": ("sat", "MNIST"),
     "written Hessian": ("pendigits", "wine quality"),
     "damping": ("a9a", "Fashion-MNIST"),
-    "mistakes": ("pendigits", "MNIST"),
-    "outliers": ("shuttle", "vehicle, 3 sentinels"),
+    "mistakes": ("shuttle", "MNIST"),
+    "outliers": ("shuttle", "spambase, 3 sentinels"),
     "growing samples": ("shuttle", "letter"),
     "dual": ("news20", "Reuters-8"),
 }

@@ -30,7 +30,6 @@ CSV = {
     "flights": (FLIGHTS, None, {}),
 }
 OTHERS = {
-    "vehicle": ("uci/vehicle.dat", None, {}),
     "wdbc": ("uci/wdbc.data", None, {"label": 2, "drop": "1"}),
     "wine quality": ("uci/winequality-red.csv", None, {}),
     "Reuters-8": ("text/reuters8-train.tsv.gz", None, {"label": 1, "text": 2}),
