@@ -56,7 +56,7 @@ def test_imports_go_down_and_take_no_private_name(module):
 
 def test_there_is_no_import_circle():
     left = {module: {other for other, _ in imports(module)} for module in TREES}
-    assert "softmaxlite.storage" in left["softmaxlite.model"]  # a late import counts
+    assert "softmaxlite.storage.__init__" in left["softmaxlite.model"]  # a late import counts
     while leaves := [module for module, needs in left.items() if not needs & left.keys()]:
         for module in leaves:
             del left[module]

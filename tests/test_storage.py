@@ -3,12 +3,13 @@
 import errno
 import json
 from math import inf
+from warnings import catch_warnings, simplefilter
 
 import pytest
 from pytest import approx
 from support import B_X, B_Y, ROOT, documents, problem
 
-from softmaxlite import InputError, Model
+from softmaxlite import FitWarning, InputError, Model
 
 VERSION_1 = ROOT / "tests" / "fixtures" / "model-v1.json"
 
@@ -63,7 +64,7 @@ def test_a_failed_save_leaves_the_old_file(write, monkeypatch, fault):
     "damage, message",
     [
         (lambda x: x[: len(x) // 2], "truncated"),
-        (lambda x: x.replace('"version": 1', '"version": 2'), "newer"),
+        (lambda x: x.replace('"version": 1', '"version": 3'), "newer"),
         (lambda x: x.replace('"biases": [', '"biases": [1, '), "biases"),
         (lambda x: x.replace('"centres": [', '"centres": [NaN, '), "centres"),
         (lambda x: "{}", "did not write it"),
@@ -94,7 +95,9 @@ def loads_with(write, place, value):
     except InputError as error:
         assert "cannot be loaded as a model" in str(error)
         return False
-    assert sum(model.predict_proba([{}])[0]) == approx(1)
+    with catch_warnings():
+        simplefilter("ignore", FitWarning)  # of the absent columns
+        assert sum(model.predict_proba([{}])[0]) == approx(1)
     return True
 
 

@@ -1,9 +1,10 @@
 """Logistic regression, binary and multinomial, in pure Python."""
 
 from .errors import FitWarning, InputError
+from .features.choices import Features
 from .features.text import words
 from .model import Model
 from .softmax import sigmoid, softmax
 
 __version__ = "0.1.0"
-__all__ = ["FitWarning", "InputError", "Model", "sigmoid", "softmax", "words"]
+__all__ = ["Features", "FitWarning", "InputError", "Model", "sigmoid", "softmax", "words"]

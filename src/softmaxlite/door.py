@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from math import inf
 
-from .features.columns import count_terms
+from .features.columns import count_cells, count_terms
 from .features.examples import Examples
 from .features.rows import Rows
 from .fitted import Fitted, Predictor
@@ -31,7 +31,7 @@ def needs_speed(examples: Examples, options: Options) -> bool:
     """Is this fit for the upper storey?"""
     if options.backend == "packed":
         return True
-    cells = sum(map(len, examples.rows.items)) + examples.n
+    cells = count_cells(examples) + examples.n
     work = cells * examples.n_weight_rows + ROW_WORK * examples.n
     if options.backend == "auto" and (work > SMALL or _count_weights(examples) > FEW_WEIGHTS):
         return True

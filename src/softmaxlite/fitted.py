@@ -7,6 +7,8 @@ from math import isfinite
 from typing import Iterable, NamedTuple, Sequence
 
 from .errors import InputError
+from .features.arrays import rows_to_predict
+from .features.encoder.whole import Encoder
 from .features.labels import Label
 from .features.layout import Layout
 from .features.rows import MappingReader, Rows, Term, check_widths, float_row
@@ -91,13 +93,22 @@ class Predictor:
 
 
 class Fitted(NamedTuple):
-    """`layout` is how the training file was read, if there was one."""
+    """`layout` is how the training file was split, if there was one.
+
+    With an `encoder`, the model takes raw records.
+    """
 
     predictor: Predictor
     classes: list[Label]
     history: list[Step]
     stop_reason: str
     layout: Layout | None = None
+    encoder: Encoder | None = None
+
+    def rows(self, X: object) -> Rows:
+        """The caller's rows, as the predictor takes them."""
+        predictor = self.predictor
+        return rows_to_predict(X, predictor.terms, self.encoder, positional=predictor.positional)
 
 
 def for_each_class(scores: Matrix, n_classes: int) -> Sequence[Sequence[float]]:

@@ -8,10 +8,13 @@ from warnings import warn
 
 from .door import fit_fast, needs_speed, score_rows
 from .errors import FitWarning, InputError
-from .features.arrays import rows_to_predict, to_array
+from .features.arrays import to_array
+from .features.choices import Features
+from .features.encoder.whole import Encoder
 from .features.examples import Examples, read_examples, read_given_model, read_validation
 from .features.labels import ClassWeight, Label, class_numbers, read_labels, read_weights
 from .features.layout import Layout
+from .features.learning import describe
 from .features.rows import Term, numbered_names, term_title
 from .fitted import Fitted, Predictor, for_each_class, likeliest
 from .linalg import Matrix, Vector, dot
@@ -21,6 +24,9 @@ from .softmax import cross_entropy, softmax
 from .training import Clock, LiveStep, Monitor, advice_for
 
 Callback = Callable[[LiveStep], object]
+
+# The default of `missing`. It is a string of its own, so that `is` tells it from a caller's.
+UNSTATED = "".join(["err", "or"])
 
 
 class Model:
@@ -41,7 +47,7 @@ class Model:
         standardize: bool = True,
         fit_intercept: bool = True,
         class_weight: ClassWeight = None,
-        missing: str = "error",
+        missing: str = UNSTATED,
         solver: str = "auto",
         backend: str = "auto",
         tol: float | None = None,
@@ -50,6 +56,7 @@ class Model:
         learning_rate: float = 0.1,
         stop: str = "plateau",
         random_state: int | None = 0,
+        features: Features | None = None,
     ) -> None:
         # Checked by `fit`, as in scikit-learn, so that options can be changed in any order.
         self.C = C
@@ -57,7 +64,10 @@ class Model:
         self.standardize = standardize
         self.fit_intercept = fit_intercept
         self.class_weight = class_weight
-        self.missing = missing
+        fills_gaps = missing is UNSTATED and isinstance(
+            features, Features
+        )  # as a file's model does
+        self.missing = "median" if fills_gaps else missing
         self.solver = solver
         self.backend = backend
         self.tol = tol
@@ -66,6 +76,7 @@ class Model:
         self.learning_rate = learning_rate
         self.stop = stop
         self.random_state = random_state
+        self.features = features
 
     def fit(
         self,
@@ -83,7 +94,10 @@ class Model:
         clock = Clock(options.time_limit)
 
         # Encode: labels become class numbers, and each row gets its weight.
-        examples = read_examples(X, y, sample_weight, feature_names, options.class_weight)
+        # Raw records also need an encoder, to make plain rows of them.
+        class_weight, features = options.class_weight, options.features
+        examples = read_examples(X, y, sample_weight, feature_names, class_weight, features)
+        examples = examples.with_encoder(features)
         monitor = _monitor(clock, validation, callback, examples, options)
 
         if needs_speed(examples, options):
@@ -99,7 +113,7 @@ class Model:
 
         # Keep the result, and say so if it is not the optimum.
         _warn_of_doubts(fitted, options)
-        self._keep(fitted, X, y)
+        self._keep(fitted._replace(encoder=examples.encoder), X, y)
         return self
 
     def _keep(self, fitted: Fitted, *sources: object) -> None:
@@ -110,6 +124,7 @@ class Model:
         self.coef_ = to_array([list(row) for row in predictor.weights], *sources)
         self.intercept_ = to_array(predictor.intercepts(), *sources)
         self.terms_ = list(map(term_title, predictor.terms))
+        self.features_ = describe(fitted.encoder) if fitted.encoder else None
         self.n_features_in_ = len(predictor.terms)
         self.history_ = list(fitted.history)
         self.n_iter_ = len(fitted.history)
@@ -193,7 +208,7 @@ class Model:
         return self
 
     def __repr__(self) -> str:
-        defaults = Model().get_params()
+        defaults = {**Model(features=self.features).get_params(), "features": None}
         changed = [
             f"{name}={value!r}"
             for name, value in self.get_params().items()
@@ -221,8 +236,8 @@ def fitted_of(model: Model) -> Fitted:
     return fitted
 
 
-def remember_layout(model: Model, layout: Layout) -> None:
-    model._fitted = fitted_of(model)._replace(layout=layout)  # noqa: SLF001
+def remember_file(model: Model, layout: Layout, encoder: Encoder | None) -> None:
+    model._keep(fitted_of(model)._replace(layout=layout, encoder=encoder))  # noqa: SLF001
 
 
 def class_scores_of(model: Model, X: Any) -> Sequence[Sequence[float]]:
@@ -235,9 +250,8 @@ def _answers(model: Model, X: Any) -> list[Label]:
 
 
 def _scores(model: Model, X: Any) -> Matrix:
-    predictor = fitted_of(model).predictor
-    rows = rows_to_predict(X, predictor.terms, positional=predictor.positional)
-    return score_rows(predictor, rows, model.backend)
+    fitted = fitted_of(model)
+    return score_rows(fitted.predictor, fitted.rows(X), model.backend)
 
 
 def _monitor(

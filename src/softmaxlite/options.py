@@ -7,6 +7,7 @@ from operator import index
 from typing import Any, Callable, Mapping, NamedTuple
 
 from .errors import InputError
+from .features.choices import Features
 from .features.labels import ClassWeight
 
 CHOICES = {
@@ -41,6 +42,7 @@ class Options(NamedTuple):
     learning_rate: float
     stop: str
     random_state: int | None
+    features: Features | None
 
     @property
     def fills_gaps(self) -> bool:
@@ -82,6 +84,7 @@ def check_options(given: Mapping[str, Any]) -> Options:
         'None, "balanced" or a mapping from label to weight',
         lambda weights: isinstance(weights, Mapping) or weights in (None, "balanced"),
     )
+    require("features", "None or a Features", lambda x: x is None or isinstance(x, Features))
     return Options(**given)
 
 

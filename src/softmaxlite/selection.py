@@ -13,6 +13,8 @@ from .door import prepare, score_rows
 from .errors import FitWarning, InputError, OutOfTime
 from .features.examples import Examples, read_examples
 from .features.labels import as_list
+from .features.records import encode_rows
+from .features.rows import Rows
 from .fitted import Predictor, for_each_class, likeliest
 from .linalg import Matrix, Vector, add_scaled, dot
 from .metrics import aligned
@@ -106,7 +108,7 @@ def _paths(
 ) -> list[list[Result]]:
     """For each fold, a result for each C; fewer of either if `time_limit` runs out."""
     clock = Clock(options.time_limit)
-    examples = read_examples(X, y, sample_weight, class_weight=options.class_weight)
+    examples = read_examples(X, y, sample_weight, None, options.class_weight, options.features)
     folds = stratified_folds(examples.labels, cv, options.random_state)
     paths: list[list[Result]] = []
     reasons: set[str] = set()
@@ -115,8 +117,10 @@ def _paths(
             paths.append([])
             held = examples.take([i for i, its_fold in enumerate(folds) if its_fold == fold])
             training = examples.take([i for i, its_fold in enumerate(folds) if its_fold != fold])
+            training = training.with_encoder(options.features)
+            rows = _plain_rows(held, training)
             for predictor, reason in _fits(training, options, Cs, clock):
-                paths[-1].append(_result(predictor, held, options, clock))
+                paths[-1].append(_result(predictor, rows, held, options, clock))
                 reasons.add(reason)
     if not paths[0]:
         raise InputError("time_limit ran out before one fold was fitted: raise it")
@@ -156,8 +160,16 @@ def _next_start(solutions: Matrix, Cs: Vector, options: Options) -> Vector | Non
     return add_scaled(last, ahead, add_scaled(last, -1, before))
 
 
-def _result(predictor: Predictor, held: Examples, options: Options, clock: Clock) -> Result:
-    rows = held.rows._replace(items=[held.rows.items[i] for i in held.places])
+def _plain_rows(held: Examples, training: Examples) -> Rows:
+    items = [held.rows.items[i] for i in held.places]
+    if training.encoder:
+        return encode_rows(items, training.encoder)
+    return held.rows._replace(items=items)
+
+
+def _result(
+    predictor: Predictor, rows: Rows, held: Examples, options: Options, clock: Clock
+) -> Result:
     scores = for_each_class(score_rows(predictor, rows, options.backend, clock), len(held.classes))
     loss = dot(held.repeats, map(cross_entropy, scores, held.labels))
     hits = sum(x for x, z, label in zip(held.repeats, scores, held.labels) if likeliest(z) == label)

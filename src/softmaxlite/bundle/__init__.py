@@ -17,7 +17,7 @@ from .strip import squeezed, stripped
 
 __all__ = ["write_bundle"]
 
-PUBLIC = "FitWarning, InputError, Model, read_contest, sigmoid, softmax, words"
+PUBLIC = "Features, FitWarning, InputError, Model, read_contest, sigmoid, softmax, words"
 WANTED = ROOT, f"{ROOT}.formats.contest"
 # A submission has no model file (`export` is for those who do), and no scikit-learn.
 LEFT_OUT = f"{ROOT}.storage", f"{ROOT}.features.tags"

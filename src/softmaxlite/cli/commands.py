@@ -10,13 +10,14 @@ from time import perf_counter
 from typing import Iterable, Iterator
 
 from ..errors import InputError
-from ..formats import Dataset, read, stream
+from ..features.choices import Features
+from ..formats import Dataset, read
 from ..formats.contest import to_float
-from ..formats.dataset import as_classes, fit_to, model_for
+from ..formats.dataset import as_classes, batches, fit_to, model_for, training_rows
 from ..formats.options import ReadOptions, Row, Source
 from ..model import Model
 from ..options import Options
-from .flags import Flags
+from .flags import Flags, listed
 from .output import as_text, clear_progress, print_labels, print_result, say, show_progress
 
 FOLDS = 5
@@ -63,7 +64,9 @@ def _cv(flags: Flags) -> None:
 
     data = _read(flags)
     Cs = None if flags.get("C", "auto") == "auto" else [flags["C"]]
-    choice = choose_C(_model(data, flags), data.X, data.y, Cs=Cs, cv=flags.get("folds", FOLDS))
+    model = _model(data, flags)
+    X, _ = training_rows(data, model)
+    choice = choose_C(model, X, data.y, Cs=Cs, cv=flags.get("folds", FOLDS))
     print_result(choice, as_json="json" in flags)
 
 
@@ -72,7 +75,9 @@ def _summary(flags: Flags) -> None:
 
     data = _read(flags, fills=False)
     base = as_classes([flags["base"]], set(data.y))[0] if "base" in flags else None
-    summary = summarize(data.X, data.y, feature_names=data.feature_names, base=base)
+    model = _model(data, flags)
+    X, names = training_rows(data, model)
+    summary = summarize(X, data.y, features=model.features, feature_names=names, base=base)
     print_result(summary, as_json="json" in flags)
 
 
@@ -118,6 +123,12 @@ def _model(data: Dataset, flags: Flags) -> Model:
         if not all(equals for _, equals, _ in pairs):
             raise InputError("--class-weight must be balanced, or like yes=3,no=1")
         options["class_weight"] = dict(zip(labels, [to_float(weight) for _, _, weight in pairs]))
+    if "curves" in flags or "interactions" in flags:
+        pairs = [pair for text in flags.get("interactions", ()) for pair in listed(text)]
+        halves = [pair.split(":") for pair in pairs]
+        if any(len(half) != 2 for half in halves):
+            raise InputError("--interactions must be pairs of columns, like age:job,age:sex")
+        options["features"] = Features(curves="curves" in flags, interactions=halves)
     return model_for(data, options)
 
 
@@ -141,14 +152,18 @@ def _tune(model: Model, data: Dataset, folds: int) -> None:
     limit = model.time_limit
     if limit:
         model.time_limit = SEARCH_SHARE * limit
-    model.C = choose_C(model, data.X, data.y, cv=folds).C
+    model.C = choose_C(model, training_rows(data, model)[0], data.y, cv=folds).C
     if limit:
         model.time_limit = max(limit - (perf_counter() - began), LEAST_FIT_SHARE * limit)
     say(f"cross-validation chose C = {model.C:g}")
 
 
 def _batches(flags: Flags, model: Model) -> Iterator[list[Row]]:
-    return stream(_source(flags), like=model, **_chosen(flags, ReadOptions._fields))
+    remarks: list[str] = []
+    options = ReadOptions(**_chosen(flags, ReadOptions._fields))
+    yield from batches(_source(flags), model, options, remarks)
+    if remarks:
+        say("; ".join(remarks))
 
 
 def _source(flags: Flags) -> Source:

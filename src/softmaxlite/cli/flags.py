@@ -65,6 +65,9 @@ def _command_flags(parser: ArgumentParser, command: str) -> None:
     if command in ("label", "train", "cv"):
         add("--folds", type=int, metavar="N", help="of cross-validation (default 5)")
         _model_flags(parser.add_argument_group("model options").add_argument)
+    if command in ("label", "train", "cv", "summary"):
+        add("--curves", action="store_true", help="give each numeric column a curve too")
+        add("--interactions", action="append", metavar="A:B,...", help="products of two columns")
     if command == "summary":
         add("--base", metavar="CLASS", help="the class to compare against (default: the first)")
     if command == "bundle":
@@ -100,6 +103,10 @@ def _data_flags(add: AddArgument) -> None:
     _switch(add, "header", "whether the first row names the columns")
     add("--delimiter", metavar="C", help="one character, or tab or space")
     add("--decimal", metavar="C", help="the decimal mark: . or ,")
+    _switch(add, "day-first", "whether 03/04/2024 is the third of April")
+    add(
+        "--missing-values", type=listed, metavar="LIST", help="the cells that mean missing: a,b,..."
+    )
     add("--encoding", metavar="NAME", help="(utf-8)")
     add("--labels", metavar="FILE", help="the label file of IDX data")
 
@@ -107,6 +114,10 @@ def _data_flags(add: AddArgument) -> None:
 def _switch(add: AddArgument, name: str, text: str) -> None:
     add(f"--{name}", action="store_true", help=text)
     add(f"--no-{name}", action="store_false", dest=name.replace("-", "_"))
+
+
+def listed(text: str) -> list[str]:
+    return [item.strip() for item in text.split(",")]
 
 
 def number_or_auto(text: str) -> float | str:

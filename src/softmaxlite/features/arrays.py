@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Any, Hashable, List, Optional
+from typing import Any, Hashable, List, Mapping, Optional
 
 from ..errors import InputError
+from .encoder.whole import Encoder, as_record
+from .labels import as_list
+from .records import encode_rows
 from .rows import Rows, Term, numbered_names, read_rows
 
 Names = Optional[List[Hashable]]
@@ -51,14 +54,32 @@ def _from_frame(frame: Any, names: Names, *, training: bool) -> tuple[object, Na
     return rows, names or (columns if is_named else None)
 
 
-def rows_to_predict(X: object, terms: list[Term], *, positional: bool) -> Rows:
+def rows_to_predict(
+    X: Any, terms: list[Term], encoder: Encoder | None, *, positional: bool
+) -> Rows:
     """X as plain rows, a frame's columns being matched to a model's terms by name."""
+    if encoder and not positional:
+        return encode_rows(X, encoder)
+    if encoder:  # of a table of plain numbers, so that rows of plain numbers can pass it by
+        X = X if hasattr(X, "shape") else as_list(X, "X")
+        if _are_records(X, encoder):
+            return encode_rows(X, encoder)
     if hasattr(X, "tocsr") or hasattr(X, "__array__"):
         names = list(dict.fromkeys(name for name, _ in terms))
         if hasattr(X, "columns") and not positional:
             _require(names, X)
         X, _ = from_array(X, names if positional else None, training=False)
     return read_rows(X)
+
+
+def _are_records(X: Any, encoder: Encoder) -> bool:
+    """A frame or a named tuple with other names is taken by position, if at all."""
+    if hasattr(X, "shape"):
+        return encoder.names <= set(getattr(X, "columns", ()))
+    first = X[0] if X else ()
+    if isinstance(first, Mapping) or encoder.names <= set(as_record(first) or ()):
+        return True
+    return isinstance(first, (list, tuple)) and str in map(type, first)
 
 
 def _require(names: list[Hashable], frame: Any) -> None:

@@ -4,15 +4,22 @@ from __future__ import annotations
 
 from array import array
 from collections import defaultdict
+from functools import lru_cache
 from itertools import compress
 from math import isfinite, isnan
 from operator import itemgetter
-from typing import Any, Hashable, Iterable, Iterator, NamedTuple, Sequence
+from typing import Any, Hashable, Iterable, Iterator, NamedTuple, Sequence, Tuple
 
 from ..errors import InputError
 from ..linalg import Vector
+from .encoder.whole import Encoder
 from .examples import Examples
 from .rows import MAX_VALUE, Term, float_row, number
+
+GLANCE = 20  # records that are encoded, to tell how long a row is
+TERM_ORDER = [("number", "curve", "empty"), ("category", "date"), ("text",)]  # by their columns
+
+KeyCells = Tuple[Hashable, Sequence[int], Sequence[Any]]  # a key, the rows with it, its values
 
 
 class Column(NamedTuple):
@@ -34,28 +41,67 @@ def named_terms(names: list[Hashable] | None) -> list[Term]:
     return [(name, None) for name in names or ()]
 
 
+def count_cells(examples: Examples) -> int:
+    """About how many cells the plain rows have."""
+    items = examples.rows.items
+    if not examples.encoder:
+        return sum(map(len, items))
+    some = examples.places[:: examples.n // GLANCE + 1]
+    return sum(len(examples.encoder.encode(items[i])) for i in some) * examples.n // len(some)
+
+
 def count_terms(examples: Examples) -> int:
     """About how many columns there will be, without making them."""
     if examples.names is not None:
         return len(examples.names)
-    cells = (cell for row in examples.rows.items for cell in row.items())
+    rows: Iterable[Any] = examples.rows.items
+    if examples.encoder:
+        rows = map(examples.encoder.encode, rows)
+    cells = (cell for row in rows for cell in row.items())
     return len({(name, value if isinstance(value, str) else None) for name, value in cells})
 
 
 def mapping_columns(examples: Examples, *, fill: bool) -> Iterator[tuple[Term, Column]]:
     """Keys come in the order that they are met; or sorted, if all are integers."""
-    for name, rows, values in _cells_by_key(examples.rows.items, examples.places):
+    items, places = examples.rows.items, examples.places
+    encoder = examples.encoder
+    found = _encoded_cells(encoder, items, places) if encoder else _cells_by_key(items, places)
+    for name, rows, values in found:
         numbers = _plain_numbers(values)
         if numbers is None:
-            yield from _mixed_columns(name, zip(rows, values), examples.places, fill=fill)
+            yield from _mixed_columns(name, zip(rows, values), places, fill=fill)
         else:
             yield (name, None), Column(rows, numbers)
 
 
-def _cells_by_key(
-    items: Sequence[Any], places: Sequence[int]
-) -> Iterator[tuple[Hashable, Sequence[int], list[Any]]]:
-    """Each key, the rows that have it, and its values there."""
+def _encoded_cells(encoder: Encoder, records: Any, places: Sequence[int]) -> Iterator[KeyCells]:
+    """What encoding each record would give, but by columns, which is quicker and far smaller."""
+
+    def values(name: Hashable) -> list[Any]:
+        return list(map(records.columns[name].__getitem__, places))
+
+    def expanded(terms: Any, *names: Hashable) -> Iterator[KeyCells]:
+        rows = list(map(lru_cache(None)(terms), *map(values, names)))
+        return _cells_by_key(rows, range(len(rows)))
+
+    def all_cells() -> Iterator[KeyCells]:
+        for field in (x for kinds in TERM_ORDER for x in encoder.fields if x.kind in kinds):
+            if field.kind in ("number", "category"):  # its one term is its value
+                yield field.name, range(len(places)), values(field.name)
+            else:
+                yield from expanded(field.terms, field.name)
+        for pair in encoder.pairs:
+            yield from expanded(pair.terms, pair.left.name, pair.right.name)
+
+    seen = set()
+    for name, rows, cells in all_cells():
+        if name in seen:
+            raise InputError(f"two columns give a term named {name!r}: rename one of them")
+        seen.add(name)
+        yield name, rows, cells
+
+
+def _cells_by_key(items: Sequence[Any], places: Sequence[int]) -> Iterator[KeyCells]:
     all_rows = range(len(places))
     keys = items[places[0]].keys() if places else {}
     if all(items[i].keys() == keys for i in places):  # as a table's do, which is far quicker
@@ -76,7 +122,7 @@ def _in_key_order(keys: Iterable[Any]) -> list[Any]:
     return sorted(keys) if set(map(type, keys)) == {int} else list(keys)
 
 
-def _plain_numbers(values: list[Any]) -> Sequence[float] | None:
+def _plain_numbers(values: Sequence[Any]) -> Sequence[float] | None:
     try:
         return array("d", values) if sum(map(abs, values)) < MAX_VALUE else None
     except (TypeError, ValueError, OverflowError):

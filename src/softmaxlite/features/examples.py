@@ -4,10 +4,15 @@ from __future__ import annotations
 
 from itertools import compress
 from typing import Hashable, Mapping, NamedTuple, Sequence
+from warnings import warn
 
-from ..errors import InputError
+from ..errors import FitWarning, InputError
 from ..linalg import Matrix, Vector
 from .arrays import from_array
+from .choices import Features
+from .encoder.numbers import number_readings
+from .encoder.whole import Encoder, listed
+from .kinds import recognise
 from .labels import (
     ClassWeight,
     Label,
@@ -19,11 +24,15 @@ from .labels import (
     read_weights,
     training_classes,
 )
-from .rows import Rows, check_widths, float_row, numbered_names, read_rows
+from .learning import learn_encoder
+from .records import Records, encode_rows, read_records
+from .rows import Rows, check_widths, checked_names, float_row, numbered_names, read_rows
+
+GLANCE = 200  # rows of strings that are looked at, for numbers among them
 
 
 class Examples(NamedTuple):
-    """The last four fields have an item for each row that takes part."""
+    """From `places` to `weights`, each has an item for each row that takes part."""
 
     rows: Rows
     names: list[Hashable] | None  # of the columns, if they have an order
@@ -32,6 +41,7 @@ class Examples(NamedTuple):
     labels: list[int]  # class numbers
     repeats: Vector  # sample weights
     weights: Vector  # sample weights times class weights
+    encoder: Encoder | None = None  # if the rows are raw records
 
     @property
     def n(self) -> int:
@@ -48,6 +58,14 @@ class Examples(NamedTuple):
             repeats=[self.repeats[i] for i in kept],
             weights=[self.weights[i] for i in kept],
         )
+
+    def with_encoder(self, features: Features | None) -> Examples:
+        """If the rows are raw records, learn an encoder from those that take part."""
+        records = self.rows.items
+        if not isinstance(records, Records):
+            return self
+        encoder = learn_encoder(records, features or Features(), self.places, self.repeats)
+        return self._replace(encoder=encoder)
 
     def weighted(self, class_weight: ClassWeight) -> Examples:
         if class_weight is None:
@@ -68,20 +86,18 @@ def read_examples(
     sample_weight: object = None,
     feature_names: object = None,
     class_weight: ClassWeight = None,
+    features: Features | None = None,
 ) -> Examples:
     names = None if feature_names is None else as_list(feature_names, "feature_names")
-    X, names = from_array(X, names, training=True)
-    rows = read_rows(X)
-    n = len(rows.items)
-    if not n:
-        raise InputError("X has no rows: fit needs at least one")
-    if not rows.are_mappings:
-        width = len(rows.items[0])
-        check_widths(rows.items, width)
-        names = numbered_names(width) if names is None else _checked_names(names, width)
-    elif names is not None:
-        names = _checked_names(names, len(names))
+    if isinstance(X, Records) and X.fields:  # a file's, which are read already
+        rows, names = Rows(X, are_mappings=True), None
+    elif features is not None:
+        records = recognise(read_records(X, names, features.drop), features)
+        rows, names = Rows(records, are_mappings=True), None
+    else:
+        rows, names = _plain_rows(X, names)
 
+    n = len(rows.items)
     labels = read_labels(y, n)
     repeats = read_weights(sample_weight, n)
     if isinstance(class_weight, Mapping):
@@ -96,17 +112,41 @@ def read_examples(
     return Examples(rows, names, classes, places, numbers, repeats, repeats).weighted(class_weight)
 
 
-def _checked_names(names: list[Hashable], width: int) -> list[Hashable]:
-    if len(names) != width or len(set(map(str, names))) != width:
-        raise InputError(f"feature_names must be {width} different names, one for each column")
-    return names
+def _plain_rows(X: object, names: list[Hashable] | None) -> tuple[Rows, list[Hashable] | None]:
+    X, names = from_array(X, names, training=True)
+    rows = read_rows(X)
+    if not rows.items:
+        raise InputError("X has no rows: fit needs at least one")
+    if rows.are_mappings:
+        _warn_of_unread_numbers(rows.items[:GLANCE])
+        return rows, None if names is None else checked_names(names, len(names))
+    width = len(rows.items[0])
+    check_widths(rows.items, width)
+    return rows, numbered_names(width) if names is None else checked_names(names, width)
+
+
+def _warn_of_unread_numbers(rows: Sequence[Mapping[Hashable, object]]) -> None:
+    """Rows of nothing but strings, many of them numbers, are straight from a file."""
+    if not all(isinstance(x, str) or x is None for row in rows for x in row.values()):
+        return
+    numeric = []
+    for name in rows[0]:
+        texts = {str(row.get(name)).strip() for row in rows}
+        numbers = [text for text in texts if number_readings(text) != (None, None)]
+        if len(numbers) > 1 and 2 * len(numbers) >= len(texts):
+            numeric.append(name)
+    if numeric:
+        message = f"the numbers in {listed(numeric)} are strings, so each is a category of its own"
+        warn(f"{message}: to read them, use Model(features=Features())", FitWarning, stacklevel=5)
 
 
 def read_validation(validation: object, examples: Examples) -> tuple[Rows, list[int]]:
     """The held-out rows, and their class numbers."""
     X, y = as_list(validation, "validation=(X, y)", 2)
-    X, _ = from_array(X, examples.names, training=False)
-    rows = read_rows(X)
+    if examples.encoder:
+        rows = encode_rows(X, examples.encoder)
+    else:
+        rows = read_rows(from_array(X, examples.names, training=False)[0])
     return rows, class_numbers(read_labels(y, len(rows.items)), examples.classes)
 
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple, Sequence
 
-FORMATS = ("contest", "table", "libsvm", "idx")
-FEATURE_KINDS = ("number", "category", "text")
+FORMATS = ("contest", "table", "jsonl", "libsvm", "idx")
+FEATURE_KINDS = ("number", "category", "date", "text")
 KINDS = (*FEATURE_KINDS, "label", "drop")
 
 
@@ -22,7 +22,3 @@ class Layout(NamedTuple):
 
     def named(self, *kinds: str) -> list[str]:
         return [name for name, kind in self.columns if kind in kinds]
-
-    def word_prefix(self, name: str) -> str:
-        """What keeps a text column's words apart from other features, if there are any."""
-        return f"{name}:" if len(self.named(*FEATURE_KINDS)) > 1 else ""

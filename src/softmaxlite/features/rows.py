@@ -52,6 +52,12 @@ def numbered_names(width: int) -> list[Hashable]:
     return [f"x{j}" for j in range(width)]
 
 
+def checked_names(names: list[Hashable], width: int) -> list[Hashable]:
+    if len(names) != width or len(set(map(str, names))) != width:
+        raise InputError(f"feature_names must be {width} different names, one for each column")
+    return names
+
+
 def term_title(term: Term) -> Hashable:
     name, level = term
     return name if level is None else f"{name}={level}"

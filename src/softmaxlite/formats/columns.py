@@ -1,4 +1,4 @@
-"""Decides what each column of a table is: from its cells and the flags, or from a model's past."""
+"""Which column of a file is which: from its header and the flags, or from a model's past."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from ..errors import InputError
 from ..features.layout import FEATURE_KINDS, Layout
 from .options import ReadOptions
 from .records import Record
-from .sniff import MAX_TITLE_LINES, find_header, is_numeric, table_width, used_width
+from .sniff import MAX_TITLE_LINES, find_header, table_width, used_width
 
 
 def split_header(
@@ -42,8 +42,9 @@ def split_header(
 
 
 def new_columns(
-    header: list[str] | None, width: int, body: list[Record], options: ReadOptions
+    header: list[str] | None, width: int, options: ReadOptions
 ) -> list[tuple[str, str]]:
+    """Each one's name and kind. Until its cells are read, one that no flag names is a number."""
     names = _numbered(header or [""] * width)
     if len(set(names)) < width:
         raise InputError(f"the header has two columns named {max(names, key=names.count)!r:.40}")
@@ -51,18 +52,14 @@ def new_columns(
     flags = {"category": options.categorical, "text": options.text, "drop": options.drop}
     for kind, references in flags.items():
         for reference in references:
-            given.update(dict.fromkeys(_places(reference, names), kind))
-    place, *others = [width - 1] if options.label is None else _places(options.label, names)
+            given.update(dict.fromkeys(column_places(reference, names), kind))
+    place, *others = [width - 1] if options.label is None else column_places(options.label, names)
     if others or given.get(place) in ("text", "drop"):
         raise InputError("the label must be one column, not dropped or text: name it with --label")
     given[place] = "label"
     if header and not header[0] and width > 2:  # the row names that pandas and R write
         given.setdefault(0, "drop")
-    cells = zip(*[row for _, row in body if len(row) >= width] or [[""] * width])
-    kinds = [
-        given.get(j) or ("number" if is_numeric(column) else "category")
-        for j, column in zip(range(width), cells)
-    ]
+    kinds = [given.get(j, "number") for j in range(width)]
     if not set(kinds) & set(FEATURE_KINDS):
         raise InputError("no column is left beside the label: check --delimiter and --drop")
     return list(zip(names, kinds))
@@ -81,7 +78,7 @@ def known_columns(header: list[str] | None, width: int, known: Layout) -> list[t
                     f"the model needs one column named {name!r:.40}, but the header is"
                     f" {header!r:.200}. If that line is data, pass --no-header"
                 )
-        spare = [j for j, (_, kind) in enumerate(columns) if kind == "drop"]
+        spare = [j for j, x in enumerate(columns) if x[1] == "drop" and x not in known.columns]
         if known.named("label") == [""] and len(spare) == 1:  # a model that was fitted in Python
             columns[spare[0]] = header[spare[0]], "label"
         return columns
@@ -108,14 +105,14 @@ def _named(name: str, names: list[str]) -> list[int]:
     return [j for j, other in enumerate(names) if _key(other) == _key(name)]
 
 
-def _places(reference: str | int, names: list[str]) -> list[int]:
+def column_places(reference: str | int, names: list[str]) -> list[int]:
     """Columns by name, by number from 1, or by several of those with commas between."""
     text = str(reference).strip()
     named = _named(text, names) if isinstance(reference, str) else []
     if named:
         return named
     if "," in text:
-        return [j for part in text.split(",") for j in _places(part, names)]
+        return [j for part in text.split(",") for j in column_places(part, names)]
     if not (text.isdecimal() and len(text) < 10 and 1 <= int(text) <= len(names)):
         raise InputError(f"no column {text!r}: use 1 to {len(names)}, or one of {names!r:.300}")
     return [int(text) - 1]

@@ -1,18 +1,24 @@
-"""Remarks on what a file says but probably does not mean. They change nothing that is read."""
+"""Remarks on how a file was read, and on what it says but probably does not mean."""
 
 from __future__ import annotations
 
 import re
-from math import isfinite
-from typing import Iterable
+from array import array
+from collections import Counter
+from itertools import islice
+from math import isfinite, isnan
+from typing import Any, Hashable, Iterable, Sequence
 from unicodedata import normalize
 
+from ..features.encoder.fields import NAN, Category, Date, Number
+from ..features.encoder.numbers import UNITS
+from ..features.layout import Layout
+from ..features.records import Records
 from .contest import to_float
-from .records import Record
-from .sniff import MISSING
 
 MAX_SHOWN = 10  # items of a list, in a notice
 MAX_TWINS = 3  # groups, for each column; and columns with any
+SAMPLE_CELLS = 200_000  # the doubts about columns come from about this many
 ID_ROWS = 10  # fewer rows than this are often all different by chance
 ID_SHARE = 0.9  # of the rows: a column with so many different values may be an id
 
@@ -20,23 +26,91 @@ _WITH_UNIT = re.compile(r"[-+]?\d[\d.,]*\s?(\D{1,10})").fullmatch
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE).fullmatch
 
 
-def column_doubts(columns: list[tuple[str, str]], body: list[Record]) -> list[str]:
-    ids, measured = [], []
+def reading_remarks(layout: Layout, records: Records) -> list[str]:
+    titles = {
+        "label": "label",
+        "category": "categories in",
+        "date": "dates in",
+        "text": "words in",
+        "drop": "dropped",
+    }
+    remarks = [
+        f"{x} {some(layout.named(kind))}" for kind, x in titles.items() if layout.named(kind)
+    ]
+    if not layout.header:
+        remarks.append("no header")
+    if any(isinstance(x, Number) and x.decimal == "," for x in records.fields):
+        remarks.append("decimal commas")
+    for day_first, title in (True, "day first in"), (False, "month first in"):
+        names = [x.name for x in records.fields if isinstance(x, Date) and x.day_first is day_first]
+        if names:
+            remarks.append(f"{title} {some(names)}")
+    gaps = +Counter({name: _count_gaps(values) for name, values in records.columns.items()})
+    if gaps:
+        remarks.append(f"filled {sum(gaps.values()):,} missing cells in {some(gaps)}")
+    return remarks
+
+
+def _count_gaps(values: Sequence[Any]) -> int:
+    if isinstance(values, array):
+        return sum(map(isnan, values)) if isnan(sum(values)) else 0
+    return values.count(NAN)  # it is always this very object
+
+
+def count_unseen(records: Records, training: Records | None = None) -> Counter[Hashable]:
+    """For each category, its cells that `training` lacks; or else that its field does."""
+    counts: Counter[Hashable] = Counter()
+    for field in records.fields:
+        if isinstance(field, Category) and records.n:
+            if training:
+                levels = [x for x in set(training.columns[field.name]) if x == x]
+                field = Category(field.name, field.markers, levels=levels)
+            for value, count in Counter(records.columns[field.name]).items():
+                if not field.terms(field.read(value)):
+                    counts[field.name] += count
+    return counts
+
+
+def unseen_remarks(counts: Counter[Hashable]) -> list[str]:
+    if not counts:
+        return []
+    cells = f"{sum(counts.values()):,} cells" if sum(counts.values()) > 1 else "1 cell"
+    return [f"unseen levels add nothing: {cells} in {some(counts)}"]
+
+
+def column_doubts(raw: Records, records: Records) -> list[str]:
+    """They change nothing that is read."""
+    n = min(raw.n, SAMPLE_CELLS // len(records.fields) + 1)
+    ids, measured, mixed = [], [], []
     doubts: list[str] = []
-    for (name, kind), column in zip(columns, zip(*[row for _, row in body])):
-        distinct = set(column) - MISSING
+    for field in records.fields:
+        name, kind = field.name, field.kind
+        distinct = set(map(str, islice(raw.columns[name], n))) - {"None"} - field.markers
         whole = kind == "number" and all(map(str.isdecimal, distinct))
         if kind == "category" and _are_measurements(distinct):
             measured.append(name)
-        elif len(distinct) >= max(ID_ROWS, ID_SHARE * len(body)) and (whole or kind == "category"):
+        elif len(distinct) >= max(ID_ROWS, ID_SHARE * n) and (whole or kind == "category"):
             ids.append(name)
         elif kind == "category" and len(doubts) < MAX_TWINS:
             doubts += twins(sorted(distinct), f"in {some([name])}, the values")
+        elif kind == "number" and _mixes_units(distinct):
+            mixed.append(name)
     if measured:
         doubts.append(f"numbers with a unit are categories, unless you remove it: {some(measured)}")
+    if mixed:
+        doubts.append(f"the signs of % or money differ, but nothing is converted: {some(mixed)}")
     if ids:
         doubts.append(f"may be an id, to leave out with --drop: {some(ids)}")
     return doubts
+
+
+def _mixes_units(values: set[str]) -> bool:
+    """Two currencies; or 50% beside 0.5."""
+    text = "".join(values)
+    units = [unit for unit in UNITS if unit in text]
+    if units == ["%"]:
+        return any("%" not in value and to_float(value) != 0 for value in values)
+    return len(units) > 1
 
 
 def _are_measurements(values: set[str]) -> bool:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from os import PathLike
-from typing import BinaryIO, Iterator, Mapping, NamedTuple, Optional, Sequence, Tuple, Union
+from typing import Any, BinaryIO, Iterator, Mapping, NamedTuple, Optional, Sequence, Tuple, Union
 
+from ..features.choices import Features
 from ..features.labels import Label
+from ..features.layout import Layout
 
 Source = Union[str, "PathLike[str]", BinaryIO]
 Row = Union[Sequence[float], Mapping[int, float], Mapping[str, Union[float, str]]]
@@ -18,7 +20,7 @@ class ReadOptions(NamedTuple):
     format: str | None = None
     encoding: str | None = None
     labels: Source | None = None
-    # The rest apply to tables alone. A column is a name, or a number from 1.
+    # The rest apply to tables and JSON Lines. A column is a name, or a number from 1.
     label: str | int | None = None
     drop: Sequence[str | int] = ()
     text: Sequence[str | int] = ()
@@ -26,8 +28,22 @@ class ReadOptions(NamedTuple):
     header: bool | None = None
     delimiter: str | None = None
     decimal: str | None = None
+    missing_values: Any = None
+    day_first: bool | None = None
 
     def for_table(self) -> bool:
-        """Was any option given that applies to tables alone?"""
-        single = self.label, self.header, self.delimiter, self.decimal
-        return any([self.drop, self.text, self.categorical]) or any(x is not None for x in single)
+        """Was any option given that applies to records alone?"""
+        splitting = self.label, self.header, self.delimiter
+        notation = self.decimal, self.missing_values, self.day_first
+        is_given = [option is not None for option in splitting + notation]
+        return any([self.drop, self.text, self.categorical, *is_given])
+
+    def features(self, layout: Layout | None = None) -> Features:
+        """Those that say how cells are read. A `layout` has the columns that they chose."""
+        return Features(
+            text=layout.named("text") if layout else (),
+            categorical=layout.named("category") if layout else (),
+            missing_values=self.missing_values,
+            decimal=self.decimal,
+            day_first=self.day_first,
+        )

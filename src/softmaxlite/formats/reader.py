@@ -8,13 +8,15 @@ from typing import Iterator, NamedTuple, Sequence
 
 from ..errors import InputError
 from ..features.layout import FEATURE_KINDS, FORMATS, Layout
+from .cells import Split
 from .contest import contest_rows
 from .idx import idx_rows
+from .jsonl import is_jsonl, split_jsonl
 from .libsvm import is_libsvm, libsvm_rows
 from .options import LabelledRows, ReadOptions, Source
 from .sniff import find_header, first_records, guess_delimiter
 from .source import opened, text_lines
-from .table import Table
+from .table import split_table
 
 DELIMITERS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 HEAD_LINES = 60  # enough for rows to outnumber any titles
@@ -22,34 +24,40 @@ HEAD_CHARACTERS = 100_000  # past these, long lines have told enough
 LEAST_HEAD_LINES = 3  # a header, and two rows to compare
 
 
-class Reader(NamedTuple):
+class Numbers(NamedTuple):
+    """A file whose rows are plain from the start."""
+
     layout: Layout
     rows: LabelledRows
-    table: Table | None = None
 
 
 @contextmanager
-def reading(source: Source, options: ReadOptions, known: Layout | None) -> Iterator[Reader]:
+def reading(
+    source: Source, options: ReadOptions, known: Layout | None
+) -> Iterator[Numbers | Split]:
     options = _checked(options)
     with opened(source) as file:
         if options.format == "idx" or (not options.format and file.peek(2)[:2] == b"\0\0"):
             _check_flags("idx", options)
             shape, rows = idx_rows(file, options.labels)
-            yield Reader(Layout("idx", shape=shape), rows)
+            yield Numbers(Layout("idx", shape=shape), rows)
             return
         encoding = options.encoding or (known.encoding if known else "utf-8")
         with text_lines(file, encoding) as rest:
             head = _head(rest)
             form, lines = options.format or _text_format(head, options, known), chain(head, rest)
             _check_flags(form, options)
-            if form == "table":
-                table = Table(head, lines, options, known)
-                yield Reader(table.layout._replace(encoding=encoding), table.rows(), table)
+            if form in ("table", "jsonl"):
+                if form == "table":
+                    split = split_table(head, lines, options, known)
+                else:
+                    split = split_jsonl(lines, options, known)
+                yield split._replace(layout=split.layout._replace(encoding=encoding))
             elif form == "libsvm":
-                yield Reader(Layout(form, encoding), libsvm_rows(lines))
+                yield Numbers(Layout(form, encoding), libsvm_rows(lines))
             else:
                 width = len(known.named(*FEATURE_KINDS)) if known else None
-                yield Reader(Layout(form, encoding), contest_rows(lines, width))
+                yield Numbers(Layout(form, encoding), contest_rows(lines, width))
 
 
 def _head(lines: Iterator[str]) -> list[str]:
@@ -67,14 +75,16 @@ def _head(lines: Iterator[str]) -> list[str]:
 
 
 def _text_format(head: list[str], options: ReadOptions, known: Layout | None) -> str:
-    if known and known.format in ("table", "libsvm"):
-        return known.format
-    if options.for_table():
+    if is_jsonl(head) and not options.delimiter:
+        return "jsonl"
+    if known and known.format == "libsvm":
+        return "libsvm"
+    if options.for_table() or (known and known.format in ("table", "jsonl")):
         return "table"
     if is_libsvm(head):
         return "libsvm"
     delimiter = guess_delimiter(head)
-    if not delimiter.isspace() or (known and known.named("category")):
+    if not delimiter.isspace() or (known and known.named("category", "date", "text", "drop")):
         return "table"
     with suppress(InputError):  # what may or may not be a header is a row, in the strict format
         if find_header(first_records(head, delimiter), default=not known) is not None:
@@ -105,7 +115,7 @@ def _as_columns(given: Sequence[str | int] | int | None) -> list[str | int]:
 
 
 def _check_flags(form: str, options: ReadOptions) -> None:
-    if form != "table" and options.for_table():
+    if form not in ("table", "jsonl") and options.for_table():
         raise InputError(f"this is read as {form}, so the flags for a table's columns do not apply")
     if form != "idx" and options.labels is not None:
         raise InputError("--labels names the label file of IDX data. For a column, use --label")

@@ -1,34 +1,35 @@
-"""Works out a table's delimiter, header and decimal mark from its first rows."""
+"""Works out a table's delimiter and header from its first rows."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter
 from contextlib import suppress
-from math import isfinite
-from typing import Iterable, Sequence
+from functools import lru_cache
+from typing import Iterable
 
 from ..errors import InputError
+from ..features.choices import MISSING
+from ..features.encoder.dates import date_readings
+from ..features.encoder.numbers import number_readings
 from .contest import to_float
 from .records import Record, split_records
 
-UNLABELLED = {"", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan"}
-MISSING = {*UNLABELLED, "NULL", "null"}
 MAX_TITLE_LINES = 20  # the header is looked for within so many
 ROWS_TO_DOUBT = 10  # with fewer below it, a first row that counts up may well be chance
 
-# Also what is meant as a number but is not a plain one ($1,200 or 5%): that deserves an error,
-# not a column of categories.
-_NUMBER = re.compile(
-    r"[-+\u2212(]?[$£€¥]?\s?-?[.,]?\d+([.,'\u2019\xa0\u202f]\d+)*\.?([eE][-+]?\d+)?\s?[%$£€¥)]?"
-).fullmatch
-_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}").fullmatch
+
+@lru_cache(1000)
+def is_figure(cell: str) -> bool:
+    """A number or a date: what the name of a column seldom is."""
+    is_number = number_readings(cell) != (None, None) and not cell.endswith(",")
+    return is_number or any(date_readings(cell))
 
 
 def is_numeric(column: Iterable[str]) -> bool:
-    """Are at least half of the cells numbers, among those that are not missing?"""
+    """Are at least half of the cells figures, among those that are not missing?"""
     counts = [(cell, n) for cell, n in Counter(column).items() if cell not in MISSING]
-    return sum(n if _NUMBER(cell) else -n for cell, n in counts) >= 0
+    return sum(n if is_figure(cell) else -n for cell, n in counts) >= 0
 
 
 def first_records(head: list[str], delimiter: str) -> list[Record]:
@@ -51,7 +52,7 @@ def guess_delimiter(head: list[str]) -> str:
         rows = [cells for _, cells in first_records(head, delimiter)]
         width = _commonest(len(row) for row in rows if len(row) > 1)
         trust = 0.99 if delimiter == "," else 1  # a comma may be part of a number
-        shares = (sum(map(bool, map(_NUMBER, row))) / width for row in rows if len(row) == width)
+        shares = (sum(map(is_figure, row)) / width for row in rows if len(row) == width)
         return sum(1 + trust * share for share in shares) / (len(rows) or 1)
 
     present = [x for x in "\t;,|" if any(x in line for line in head)]
@@ -85,13 +86,13 @@ def find_header(records: list[Record], *, default: bool) -> int | None:
     for cell, column in zip(first[:width], zip(*body)):
         if not is_numeric(column) or MISSING.issuperset(column):
             word_columns.append((cell, column))
-        elif _NUMBER(cell):
+        elif is_figure(cell):
             numbers.append(to_float(cell))
         elif cell not in MISSING and cell.lower().lstrip("+-") not in ("inf", "infinity"):
             names += 1
     recurs = any(cell in column for cell, column in word_columns)
     if len(word_columns) == width or not body:
-        return start if default and not recurs and not any(map(_NUMBER, first)) else None
+        return start if default and not recurs and not any(map(is_figure, first)) else None
     if not numbers:
         names_needed = 2 if recurs else 1
         return start if names >= names_needed else None
@@ -107,22 +108,6 @@ def find_header(records: list[Record], *, default: bool) -> int | None:
     ):
         raise InputError(f"line {line} may be names or a row: pass --header or --no-header")
     return None
-
-
-def guess_decimal(records: list[Record], columns: Sequence[int], delimiter: str, known: str) -> str:
-    """A comma if most fractions have one. Outside a semicolon table, 1,234 alone cannot tell."""
-    cells = {row[j]: (line, j) for line, row in reversed(records) for j in columns if j < len(row)}
-    commas = [cell for cell in cells if "," in cell and isfinite(to_float(cell.replace(",", ".")))]
-    points = sum("." in cell for cell in cells)
-    if len(commas) <= points:
-        return "." if points else known
-    if known != "," and delimiter != ";" and all(map(_THOUSANDS, commas)):
-        line, j = cells[commas[-1]]
-        raise InputError(
-            f"line {line}, column {j + 1}: is the comma in {commas[-1]!r} a decimal mark? Pass"
-            " --decimal , if so, or else save the file without thousands separators"
-        )
-    return ","
 
 
 def _commonest(values: Iterable[int]) -> int:

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from ..door import prepare
 from ..errors import InputError
+from ..features.choices import Features
 from ..features.examples import read_examples
 from ..features.labels import Label, class_numbers
 from ..linalg import Matrix, Vector, cholesky, dot, solve_lower, split
@@ -73,12 +74,21 @@ class Summary(NamedTuple):
         return "\n\n".join(parts)
 
 
-def summarize(X: Any, y: Any, *, feature_names: Any = None, base: Label | None = None) -> Summary:
+def summarize(
+    X: Any,
+    y: Any,
+    *,
+    features: Features | None = None,
+    feature_names: Any = None,
+    base: Label | None = None,
+) -> Summary:
     """Fit with no penalty, each class against `base` (the first, by default).
 
     A category loses its first level, and rows with missing cells are left out, as in R and Stata.
     """
-    design = design_matrix(read_examples(X, y, feature_names=feature_names))
+    options = options_of(Model(inf, solver="newton", tol=TOL, features=features))
+    given = read_examples(X, y, feature_names=feature_names, features=features)
+    design = design_matrix(given, features)
     examples = read_examples(design.rows, design.labels)
     classes, terms, n = examples.classes, design.terms, examples.n
     if len(classes) < 2:
@@ -87,7 +97,7 @@ def summarize(X: Any, y: Any, *, feature_names: Any = None, base: Label | None =
     others = [k for k in range(len(classes)) if k != first]
 
     clock = Clock()
-    problem = prepare(examples, options_of(Model(inf, solver="newton", tol=TOL)), clock)
+    problem = prepare(examples, options._replace(missing="error"), clock)
     check_collinearity(problem, terms)
     run = problem.solve(inf, Monitor(clock))
     if run.reason not in ("converged", "stalled"):

@@ -6,7 +6,11 @@ from math import hypot, inf, isfinite
 from typing import Hashable, NamedTuple
 
 from ..errors import InputError
+from ..features.choices import Features
 from ..features.columns import mapping_columns, named_terms
+from ..features.encoder.fields import Category, Field
+from ..features.encoder.shapes import Curve, Pair
+from ..features.encoder.whole import Encoder
 from ..features.examples import Examples
 from ..features.labels import Label
 from ..features.rows import Term, float_row, term_title
@@ -30,9 +34,11 @@ class Design(NamedTuple):
     n_incomplete: int
 
 
-def design_matrix(examples: Examples) -> Design:
-    build = _from_mappings if examples.rows.are_mappings else _from_sequences
-    terms, rows, complete = build(examples)
+def design_matrix(examples: Examples, features: Features | None) -> Design:
+    if examples.rows.are_mappings:
+        terms, rows, complete = _from_mappings(examples, features)
+    else:
+        terms, rows, complete = _from_sequences(examples)
     labels = [examples.classes[k] for k in complete.labels]
     return Design([str(term_title(term)) for term in terms], rows, labels, examples.n - complete.n)
 
@@ -45,9 +51,14 @@ def _from_sequences(examples: Examples) -> tuple[list[Term], Matrix, Examples]:
     return terms, [rows[i] for i in complete.places], complete
 
 
-def _from_mappings(examples: Examples) -> tuple[list[Term], Matrix, Examples]:
+def _from_mappings(
+    examples: Examples, features: Features | None
+) -> tuple[list[Term], Matrix, Examples]:
     mappings = enumerate(examples.rows.items)
     complete = examples.take([i for i, row in mappings if all(map(_present, row.values()))])
+    complete = complete.with_encoder(features)
+    if complete.encoder:
+        complete = complete._replace(encoder=_identifiable(complete.encoder, complete))
     columns = dict(mapping_columns(complete, fill=False))
     terms = named_terms(examples.names) or _without_reference_levels(list(columns))
     _check_size(terms, complete)
@@ -57,6 +68,30 @@ def _from_mappings(examples: Examples) -> tuple[list[Term], Matrix, Examples]:
             for i, x in zip(*columns[term]):
                 rows[i][j] = x
     return terms, rows, complete
+
+
+def _identifiable(encoder: Encoder, complete: Examples) -> Encoder:
+    """Without the terms that only a penalty can tell apart, and with products as R has them."""
+    fields = {field.name: _without_spare_ramp(field, complete) for field in encoder.fields}
+
+    def factor(field: Field) -> Field:
+        if isinstance(field, Category):
+            return Category(field.name, field.markers, levels=sorted(sortable([*field.levels]))[1:])
+        return fields[field.name]
+
+    pairs = [Pair(factor(pair.left), factor(pair.right), origins={}) for pair in encoder.pairs]
+    return Encoder(list(fields.values()), pairs, encoder.order)
+
+
+def _without_spare_ramp(field: Field, complete: Examples) -> Field:
+    """Ramps that cover all of a column's values add up to its straight term."""
+    if not isinstance(field, Curve):
+        return field
+    (_, low, _), (_, _, high) = field.ramps[0], field.ramps[-1]
+    records = complete.rows.items
+    if all(low <= records[i][field.name] <= high for i in complete.places):
+        return Curve(field.number, ramps=field.ramps[1:])
+    return field
 
 
 def _check_size(terms: list[Term], complete: Examples) -> None:

@@ -8,7 +8,6 @@ from os import PathLike
 from typing import Any, Sequence
 
 from .. import __version__
-from ..features.arrays import rows_to_predict
 from ..features.labels import Label, class_numbers, read_labels
 from ..features.rows import Rows, term_title
 from ..files import write_whole
@@ -53,7 +52,7 @@ def write_report(model: Model, X: Any, y: Any, path: str | PathLike[str]) -> Non
     scores = class_scores_of(model, X)
     result = evaluate_scores(scores, y, classes)
     truth = class_numbers(read_labels(y), classes)
-    rows = rows_to_predict(X, predictor.terms, positional=predictor.positional)
+    rows = fitted.rows(X)
     drawn = sorted(nlargest(MAX_DRAWN, range(len(classes)), key=result.support.__getitem__))
     effects = [times(weights, predictor.spreads) for weights in predictor.weights]
     if len(classes) == 2:  # what speaks for one class speaks against the other

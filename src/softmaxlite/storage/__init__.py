@@ -4,35 +4,39 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
-from math import inf, isfinite
+from math import inf
 from os import PathLike
-from sys import float_info
-from typing import Any, Hashable
+from typing import Any
 
-from .errors import InputError
-from .features.examples import count_weight_rows
-from .features.labels import read_labels
-from .features.layout import FEATURE_KINDS, FORMATS, KINDS, Layout
-from .features.rows import Term
-from .files import write_whole
-from .fitted import REASONS, Fitted, Predictor, Step
-from .linalg import Vector
-from .options import Options, check_options
+from ..errors import InputError
+from ..features.choices import Features
+from ..features.encoder.whole import Encoder
+from ..features.examples import count_weight_rows
+from ..features.implied import implied_encoder
+from ..features.labels import read_labels
+from ..features.layout import FEATURE_KINDS, FORMATS, KINDS, Layout
+from ..features.rows import Term
+from ..files import write_whole
+from ..fitted import REASONS, Fitted, Predictor, Step
+from ..options import Options, check_options
+from .encoders import encoder_as_json, read_encoder
+from .values import checked_list, checked_name, checked_numbers, checked_pairs, damaged, plain
 
-VERSION = 1
+VERSION = 2
 MAX_BYTES = 500_000_000
-MAX_NESTING = 8  # of tuples within a feature's name
 OPENING = 1000  # bytes; a file with no brace in them is not read further
 
 
 def save(path: str | PathLike[str], fitted: Fitted, options: Options) -> None:
     predictor = fitted.predictor
+    has_columns = fitted.layout and fitted.layout.columns
+    version = VERSION if fitted.encoder or options.features or has_columns else 1
     fields = {
         "format": "softmaxlite",
-        "version": VERSION,
+        "version": version,
         "options": _options_as_json(options),
         "classes": fitted.classes,
-        "terms": [(_name(name), level) for name, level in predictor.terms],
+        "terms": [(checked_name(name), level) for name, level in predictor.terms],
         "positional": predictor.positional,
         "fill": predictor.fill,
         "centres": predictor.centres,
@@ -43,7 +47,9 @@ def save(path: str | PathLike[str], fitted: Fitted, options: Options) -> None:
         "history": fitted.history,
         "layout": fitted.layout._asdict() if fitted.layout else None,
     }
-    encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=_plain).encode
+    if version > 1:
+        fields["encoder"] = fitted.encoder and encoder_as_json(fitted.encoder)
+    encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=plain).encode
     text = ",\n".join(f' "{name}": {encode(value)}' for name, value in fields.items())
     data = f"{{\n{text}\n}}\n".encode("utf-8", "backslashreplace")  # a lone surrogate, as JSON
     if len(data) > MAX_BYTES:
@@ -56,6 +62,9 @@ def _options_as_json(options: Options) -> dict[str, object]:
     fields = {name: "inf" if value == inf else value for name, value in options._asdict().items()}
     if isinstance(options.class_weight, Mapping):
         fields["class_weight"] = list(options.class_weight.items())
+    del fields["features"]
+    if options.features:
+        fields["features"] = vars(options.features)
     return fields
 
 
@@ -84,52 +93,73 @@ def _current_version(fields: object) -> dict[str, object]:
     version = fields.get("version")
     if isinstance(version, int) and version > VERSION:
         raise InputError(f"it is version {version}, from a newer softmaxlite. Upgrade to read it")
-    if type(version) is not int or version != VERSION:
-        raise _damaged("version")
+    if type(version) is not int or version < 1:
+        raise damaged("version")
     return fields
 
 
 def _options(fields: object, defaults: Options) -> Options:
     if not isinstance(fields, dict) or not set(fields) <= set(Options._fields):
-        raise _damaged("options")
+        raise damaged("options")
     given = {name: inf if value == "inf" else value for name, value in fields.items()}
     if isinstance(given.get("class_weight"), list):
-        pairs = _pairs(given["class_weight"], "class_weight")
-        given["class_weight"] = {_name(label): weight for label, weight in pairs}
+        pairs = checked_pairs(given["class_weight"], "class_weight")
+        given["class_weight"] = {checked_name(label): weight for label, weight in pairs}
+    if "features" in given:
+        given["features"] = _features(given["features"])
     return check_options({**defaults._asdict(), **given})
 
 
+def _features(fields: object) -> Features:
+    if not isinstance(fields, dict) or not set(fields) <= set(vars(Features())):
+        raise damaged("features")
+    given: dict[str, Any] = {option: checked_name(value) for option, value in fields.items()}
+    return Features(**given)
+
+
 def _fitted(fields: dict[str, object]) -> Fitted:
-    classes = read_labels(_list(fields.get("classes"), "classes", str, int, float, bool))
+    classes = read_labels(checked_list(fields.get("classes"), "classes", str, int, float, bool))
     if not classes or len(set(classes)) < len(classes):
-        raise _damaged("classes")
+        raise damaged("classes")
     predictor = _predictor(fields, count_weight_rows(len(classes)))
-    steps = [_numbers(x, "history", 3) for x in _list(fields.get("history"), "history", list)]
+    steps = [
+        checked_numbers(x, "history", 3)
+        for x in checked_list(fields.get("history"), "history", list)
+    ]
     history = [Step(int(iteration), objective, seconds) for iteration, objective, seconds in steps]
     reason = fields.get("stop_reason")
     if not isinstance(reason, str) or reason not in REASONS:
-        raise _damaged("stop_reason")
+        raise damaged("stop_reason")
     layout = None if fields.get("layout") is None else _layout(fields["layout"])
-    return Fitted(predictor, classes, history, reason, layout)
+    encoder: Encoder | None
+    if fields["version"] == 1:  # a table's layout and the terms say all that an encoder needs
+        encoder = layout and implied_encoder(
+            layout, predictor.terms, positional=predictor.positional
+        )
+    elif fields.get("encoder", "absent") is None:
+        encoder = None
+    else:
+        encoder = read_encoder(fields.get("encoder"))
+    return Fitted(predictor, classes, history, reason, layout, encoder)
 
 
 def _predictor(fields: dict[str, object], n_weight_rows: int) -> Predictor:
-    pairs = _pairs(fields.get("terms"), "terms")
-    _list([level for _, level in pairs], "terms", str, type(None))
-    terms: list[Term] = [(_name(name), level) for name, level in pairs]
+    pairs = checked_pairs(fields.get("terms"), "terms")
+    checked_list([level for _, level in pairs], "terms", str, type(None))
+    terms: list[Term] = [(checked_name(name), level) for name, level in pairs]
     if len(set(terms)) < len(terms):
-        raise _damaged("terms")
-    weights = _list(fields.get("weights"), "weights", list)
+        raise damaged("terms")
+    weights = checked_list(fields.get("weights"), "weights", list)
     if len(weights) != n_weight_rows:
-        raise _damaged("weights")
+        raise damaged("weights")
     flags = [fields.get("positional"), fields.get("fill")]
-    positional, fill = _list(flags, "positional or fill", bool)
+    positional, fill = checked_list(flags, "positional or fill", bool)
     return Predictor(
         terms,
-        _numbers(fields.get("centres"), "centres", len(terms)),
-        _numbers(fields.get("spreads"), "spreads", len(terms)),
-        [_numbers(row, "weights", len(terms)) for row in weights],
-        _numbers(fields.get("biases"), "biases", n_weight_rows),
+        checked_numbers(fields.get("centres"), "centres", len(terms)),
+        checked_numbers(fields.get("spreads"), "spreads", len(terms)),
+        [checked_numbers(row, "weights", len(terms)) for row in weights],
+        checked_numbers(fields.get("biases"), "biases", n_weight_rows),
         positional=positional,
         fill=fill,
     )
@@ -137,61 +167,24 @@ def _predictor(fields: dict[str, object], n_weight_rows: int) -> Predictor:
 
 def _layout(fields: object) -> Layout:
     if not isinstance(fields, dict) or set(fields) != set(Layout._fields):
-        raise _damaged("layout")
+        raise damaged("layout")
     layout = Layout(**fields)
-    _list([layout.encoding, layout.delimiter], "layout", str)
-    columns = [tuple(_list(pair, "layout", str)) for pair in _pairs(layout.columns, "layout")]
+    checked_list([layout.encoding, layout.delimiter], "layout", str)
+    columns = [
+        tuple(checked_list(pair, "layout", str)) for pair in checked_pairs(layout.columns, "layout")
+    ]
     layout = layout._replace(columns=columns)
     requirements = [
         layout.format in FORMATS,
         layout.encoding.isprintable(),
         all(kind in KINDS for _, kind in columns),
         len(dict(columns)) == len(columns),
-        (layout.format == "table") == bool(layout.named(*FEATURE_KINDS)),
+        (layout.format in ("table", "jsonl")) == bool(layout.named(*FEATURE_KINDS)),
         isinstance(layout.header, bool),
         len(layout.delimiter) == 1,
         layout.decimal in (".", ","),
-        all(size > 0 for size in _list(layout.shape, "layout", int)),
+        all(size > 0 for size in checked_list(layout.shape, "layout", int)),
     ]
     if not all(requirements):
-        raise _damaged("layout")
+        raise damaged("layout")
     return layout
-
-
-def _damaged(field: str) -> InputError:
-    return InputError(f"its {field} field is missing, or has the wrong shape or values")
-
-
-def _list(value: object, field: str, *types: type) -> list[Any]:
-    if not (isinstance(value, list) and set(map(type, value)) <= set(types)):
-        raise _damaged(field)
-    return value
-
-
-def _pairs(value: object, field: str) -> list[Any]:
-    pairs = _list(value, field, list)
-    if any(len(pair) != 2 for pair in pairs):
-        raise _damaged(field)
-    return pairs
-
-
-def _numbers(value: object, field: str, length: int) -> Vector:
-    numbers = _list(value, field, float, int)
-    if len(numbers) != length or not all(abs(x) < float_info.max for x in numbers):
-        raise _damaged(field)
-    return list(map(float, numbers))
-
-
-def _name(name: object, depth: int = 0) -> Hashable:
-    """A feature's name, checked. JSON turns a tuple into a list, and this turns it back."""
-    if isinstance(name, (tuple, list)) and depth < MAX_NESTING:
-        return tuple(_name(part, depth + 1) for part in name)
-    if name is None or isinstance(name, (str, int)) or (isinstance(name, float) and isfinite(name)):
-        return name
-    return _name(_plain(name), depth)
-
-
-def _plain(value: object) -> object:
-    if not hasattr(value, "item") or value != value:  # NumPy's scalars have one
-        raise InputError(f"{value!r:.60} cannot be in a model file: use strings, numbers or tuples")
-    return value.item()

@@ -1,0 +1,114 @@
+"""A fitted model as Python source that imports nothing, and runs on MicroPython too."""
+
+from __future__ import annotations
+
+from functools import partial
+from math import hypot, inf, log2
+from os import PathLike
+from typing import Any, Callable, Iterable
+
+from ..door import score_rows
+from ..errors import InputError
+from ..features.encoder.forgiving import TableEncoder
+from ..features.encoder.whole import Encoder
+from ..files import write_whole
+from ..fitted import Fitted, Predictor, for_each_class, likeliest
+from ..linalg import Vector, transpose
+from ..model import Model, fitted_of
+from .source import BASE, predictor_source, quantised
+
+__all__ = ["write_predictor"]
+
+PRECISIONS = None, 3, 2, 1  # digits for each weight, best first; None is a float's own
+ENCODER_SHARE = 0.5  # of `max_bytes`: the most for an encoder that the model can do without
+
+
+def write_predictor(
+    model: Model, path: str | PathLike[str], *, max_bytes: int | None = None, X: Any = None
+) -> str:
+    """Write a file with `predict(row)` and `predict_proba(row)`, and say what went into it.
+
+    To fit `max_bytes`, the weights are rounded, and then the least useful terms are dropped.
+    If rows `X` are given, the result says how many of them the file answers as the model does.
+    """
+    fitted = fitted_of(model)
+    by_term = transpose(fitted.predictor.weights)
+    useful = [j for j, weights in enumerate(by_term) if any(weights)]
+    useful.sort(key=lambda j: -hypot(*by_term[j]) * fitted.predictor.spreads[j])
+
+    def source(encoder: Encoder | None, count: int, digits: int | None) -> str:
+        kept = {j: by_term[j] for j in sorted(useful[:count])}
+        return predictor_source(fitted, kept, digits, encoder)
+
+    budget = inf if max_bytes is None else max_bytes
+    encoder = fitted.encoder
+    if encoder and _takes_plain_rows(encoder):
+        is_tight = len(source(encoder, len(useful), PRECISIONS[-1])) > budget
+        if is_tight and len(source(encoder, 0, None)) > ENCODER_SHARE * budget:
+            encoder = None
+    count, digits = _most_that_fits(partial(source, encoder), len(useful), budget)
+    text = source(encoder, count, digits)
+
+    precision = f"quantised to {digits * log2(BASE):.0f} bits" if digits else "at full precision"
+    pruned = f", and pruned the {len(useful) - count:,} weakest" if count < len(useful) else ""
+    notice = f"wrote {len(text):,} bytes: kept {count:,} terms, {precision}{pruned}"
+    if encoder is not fitted.encoder:
+        notice += "; no room for the encoder, so it takes plain rows and not raw records"
+    if X is not None:
+        kept = {j: by_term[j] for j in useful[:count]}
+        if digits:
+            kept = {j: quantised(weights, digits)[0] for j, weights in kept.items()}
+        agreement = _agreement(fitted, kept, X, model.backend)
+        notice += f"; agrees with the full model on {agreement:.2%} of the rows"
+    write_whole(path, text.encode("ascii"))
+    return notice
+
+
+def _takes_plain_rows(encoder: Encoder) -> bool:
+    """Are the rows of `Dataset.X` the model's own terms?"""
+    kinds = {field.kind for field in encoder.fields}
+    return isinstance(encoder, TableEncoder) and not (encoder.pairs or kinds & {"date", "curve"})
+
+
+def _most_that_fits(
+    source: Callable[[int, int | None], str], n_terms: int, budget: float
+) -> tuple[int, int | None]:
+    """How many terms to keep, and with how many digits. Digits are given up first."""
+    for digits in PRECISIONS:
+        if len(source(n_terms, digits)) <= budget:
+            return n_terms, digits
+    least = min(len(source(min(n_terms, 1), digits)) for digits in (None, 1))
+    if least > budget:
+        raise InputError(f"{budget:,} bytes are too few: this model needs at least {least:,}")
+    digits = 1 if len(source(1, 1)) <= budget else None  # the decoder may cost more than it saves
+    count, too_many = 1, n_terms
+    while too_many - count > 1:
+        middle = (count + too_many) // 2
+        if len(source(middle, digits)) <= budget:
+            count = middle
+        else:
+            too_many = middle
+    return count, digits
+
+
+def _agreement(fitted: Fitted, kept: dict[int, Vector], X: object, backend: str) -> float:
+    full = fitted.predictor
+    zeros = [0.0] * len(full.weights)
+    small = Predictor(
+        full.terms,
+        full.centres,
+        full.spreads,
+        transpose(kept.get(j, zeros) for j in range(len(full.terms))) or full.weights,
+        full.biases,
+        positional=full.positional,
+        fill=full.fill,
+    )
+    rows = fitted.rows(X)
+    if not rows.items:
+        raise InputError("there are no rows to measure agreement on")
+
+    def answers(predictor: Predictor) -> Iterable[int]:
+        scores = score_rows(predictor, rows, backend)
+        return map(likeliest, for_each_class(scores, len(fitted.classes)))
+
+    return sum(1 for a, b in zip(answers(small), answers(full)) if a == b) / len(rows.items)

@@ -1,0 +1,61 @@
+"""Dates and times, in figures. Each is rewritten as 2024-03-01 or 2024-03-01 14:30:05."""
+
+from __future__ import annotations
+
+
+def date_readings(text: str) -> tuple[str | None, str | None]:
+    """The date if days come before months, and if they come after. None where that cannot be.
+
+    >>> date_readings("03/04/2024"), date_readings("13.04.2024")
+    (('2024-04-03', '2024-03-04'), ('2024-04-13', None))
+    >>> date_readings("2024-03-01T14:30:05.25+01:00")[0]
+    '2024-03-01 14:30:05'
+    """
+    date, _, time = text.upper().replace("T", " ", 1).partition(" ")
+    parts = date.replace("/", "-").replace(".", "-").split("-")
+    lengths = [len(part) for part in parts]
+    if len(parts) != 3 or not "".join(parts).isdigit() or sorted(lengths)[1] > 2:
+        return None, None
+    try:
+        first, second, third = map(int, parts)
+        clock = _clock(time)
+    except ValueError:
+        return None, None
+    if lengths[0] == 4:
+        return (_written(first, second, third, clock),) * 2
+    if lengths[2] == 4:
+        return _written(third, second, first, clock), _written(third, first, second, clock)
+    return None, None
+
+
+def days_since_1970(year: int, month: int, day: int) -> int:
+    """Counted in years that begin in March, so that a leap day comes last.
+
+    >>> days_since_1970(1970, 1, 1), days_since_1970(2000, 3, 1)
+    (0, 11017)
+    """
+    year, month = divmod(12 * year + month - 3, 12)
+    leap_days = year // 4 - year // 100 + year // 400
+    earlier_months = (153 * month + 2) // 5  # from March on, each five have 153 days
+    return 365 * year + leap_days + earlier_months + day - 719469
+
+
+def _written(year: int, month: int, day: int, clock: str) -> str | None:
+    next_month = days_since_1970(year, month + 1, 1)
+    if 1 <= month <= 12 and day >= 1 and days_since_1970(year, month, day) < next_month:
+        return f"{year:04d}-{month:02d}-{day:02d}{clock}"
+    return None
+
+
+def _clock(time: str) -> str:
+    """The time as it is written, whatever its zone; nothing at midnight."""
+    time, _, zone = time.replace("UTC", "").replace("-", "+").partition("+")
+    time = time.strip(" Z")
+    half = time[-2:] if time[-2:] in ("AM", "PM") else ""
+    parts = time[: len(time) - len(half)].partition(".")[0].split(":") if time else ["0", "0"]
+    hour, minute, second = map(int, parts if len(parts) == 3 else parts + ["0"])  # noqa: RUF005
+    if half and hour <= 12:
+        hour = hour % 12 + {"AM": 0, "PM": 12}[half]
+    if hour > 23 or minute > 59 or second > 60 or zone.strip("0123456789:"):
+        raise ValueError(time)
+    return f" {hour:02d}:{minute:02d}:{second:02d}" if hour or minute or second else ""

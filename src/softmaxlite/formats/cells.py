@@ -1,0 +1,92 @@
+"""What a table and JSON Lines are both split into: lines of cells, and then columns of them."""
+
+from __future__ import annotations
+
+from array import array
+from itertools import chain, islice
+from sys import intern
+from typing import Any, Hashable, Iterable, Iterator, NamedTuple, Sequence
+
+from ..errors import InputError
+from ..features.layout import FEATURE_KINDS, Layout
+from ..features.records import Records
+from ..features.rows import MAX_CELLS
+from .options import ReadOptions
+
+UNLABELLED = {"", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan"}
+CHUNK_CELLS = 20_000  # that are transposed at a time, so as to stay in the processor's cache
+
+
+class Split(NamedTuple):
+    """Each line's number and its cells, in the order of the layout's columns.
+
+    `doubts` may grow until the last line is read.
+    """
+
+    layout: Layout
+    lines: Iterator[tuple[int, list[Any]]]
+    doubts: list[str]
+
+
+class JoinedCells:
+    """A column of strings in little more than the file's bytes. No line has a NUL in it."""
+
+    def __init__(self) -> None:
+        self.chunks: list[str] = []
+
+    def extend(self, cells: Iterable[str]) -> None:
+        self.chunks.append("\0".join(cells))
+
+    def __iter__(self) -> Iterator[str]:
+        return chain.from_iterable(chunk.split("\0") for chunk in self.chunks)
+
+
+class FileRecords(Records):
+    """The next lines of a file: all, or at `most` so many. A row with no label asks for one.
+
+    `keys` are a model's own names for the columns, where those are not strings.
+    """
+
+    def __init__(
+        self, split: Split, flags: ReadOptions, keys: Sequence[Hashable], most: int | None = None
+    ) -> None:
+        self.layout = layout = split.layout
+        key_of = {str(key): key for key in keys}
+        self.places = {
+            key_of.get(name, name): j
+            for j, (name, kind) in enumerate(layout.columns)
+            if kind in FEATURE_KINDS
+        }
+        make = JoinedCells if layout.format == "table" else list
+        super().__init__({name: make() for name in self.places}, n=0)
+        self.lines = array("q")
+        self.labels: list[str | None] = []
+
+        unlabelled = UNLABELLED
+        if flags.missing_values is not None:
+            unlabelled = {"", "?"} | (UNLABELLED & set(flags.features().missing_values or ()))
+        kinds = [kind for _, kind in layout.columns]
+        lines = islice(split.lines, most)
+        while chunk := list(islice(lines, CHUNK_CELLS // len(kinds) + 100)):
+            numbers, rows = zip(*chunk)
+            columns = list(zip(*rows))
+            for name, j in self.places.items():
+                self.columns[name].extend(columns[j])
+            labels = columns[kinds.index("label")] if "label" in kinds else [""] * len(rows)
+            self.labels += [None if x in unlabelled else intern(x) for x in labels]
+            self.lines.extend(numbers)
+            self.n += len(rows)
+            if self.n * (len(self.places) + 1) > MAX_CELLS:
+                raise InputError(f"there are more than the limit of {MAX_CELLS:,} cells")
+
+    def place(self, i: int, name: Hashable) -> str:
+        if self.layout.format != "table":
+            return f"line {self.lines[i]} ({name})"
+        place = f"line {self.lines[i]}, column {self.places[name] + 1} ({name})"
+        may_be_header = self.lines[i] == 1 and not self.layout.header
+        return f"{place}, unless this line is a --header" if may_be_header else place
+
+    @property
+    def usual_mark(self) -> str:
+        """Semicolons go with decimal commas, and commas with decimal points."""
+        return {";": ",", ",": "."}.get(self.layout.delimiter, "")

@@ -1,0 +1,104 @@
+"""JSON Lines: one object a line. A line that is a whole number counts the rows after it."""
+
+from __future__ import annotations
+
+import re
+from typing import Any, Dict, Iterable, Iterator
+
+from ..errors import InputError
+from ..features.encoder.whole import listed, unpadded
+from ..features.layout import FEATURE_KINDS, Layout
+from ..features.rows import MAX_CELLS
+from .cells import Split
+from .columns import new_columns
+from .options import ReadOptions
+
+Object = Dict[str, Any]
+
+_OPENING = re.compile(r'\s*(\d+\s*\n\s*)?(\[\s*)?\{\s*("[^"\n]*"\s*:|\})').match
+_COUNT = re.compile(r"\s*[0-9]{1,18}\s*").fullmatch
+
+
+def is_jsonl(head: list[str]) -> bool:
+    """Or other JSON, which this reader is the one to explain."""
+    return bool(_OPENING("".join(head)))
+
+
+def split_jsonl(lines: Iterable[str], options: ReadOptions, known: Layout | None) -> Split:
+    doubts: list[str] = []
+    objects: Iterable[tuple[int, Object]] = _objects(lines, doubts)
+    if known:
+        label = options.label if isinstance(options.label, str) else None
+        columns = [column for column in known.columns if column[1] in FEATURE_KINDS]
+        columns.append((label or "".join(known.named("label")), "label"))
+    else:
+        objects = _all(objects)
+        # The fullest object gives the order, as one that asks for an answer may have no label.
+        fullest = max((fields for _, fields in objects), key=len)
+        others = {name: None for _, fields in objects for name in fields if name not in fullest}
+        names = [*others, *fullest]
+        if "" in names or not names:
+            raise InputError("every field needs a name")
+        columns = new_columns(names, len(names), options)
+    layout = Layout("jsonl", "", columns, header=True)
+    return Split(layout, (_cells(line, fields, layout) for line, fields in objects), doubts)
+
+
+def _objects(lines: Iterable[str], doubts: list[str]) -> Iterator[tuple[int, Object]]:
+    import json  # late, as it is slow to import
+
+    promised = found = 0
+    for number, line in enumerate(lines, 1):
+        if _COUNT(line):
+            promised += int(line)
+        elif line.strip():
+            try:
+                fields = json.loads(line)
+            except (ValueError, RecursionError) as error:
+                fields = getattr(error, "msg", "it is too deep or too long")
+                cause = f"is not JSON ({fields})"
+            else:
+                cause = "is not an object"
+            if not isinstance(fields, dict):
+                raise InputError(f'line {number} {cause}: write one whole {{"name": value}} a line')
+            found += 1
+            yield number, unpadded(fields)
+    if promised and promised != found:
+        doubts.append(f"the file counts {promised:,} rows, but has {found:,}")
+
+
+def _all(objects: Iterable[tuple[int, Object]]) -> list[tuple[int, Object]]:
+    kept = []
+    cells = 0
+    for line, fields in objects:
+        kept.append((line, fields))
+        cells += len(fields)
+        if cells > MAX_CELLS:
+            raise InputError(f"there are more than the limit of {MAX_CELLS:,} cells")
+    if not kept:
+        raise InputError("there are no rows")
+    return kept
+
+
+def _cells(line: int, fields: Object, layout: Layout) -> tuple[int, list[Any]]:
+    absent = [name for name in layout.named(*FEATURE_KINDS) if name not in fields]
+    if absent:
+        unknown = [name for name in fields if name not in dict(layout.columns)]
+        found = f", and has the unknown {listed(unknown)}" if unknown else ""
+        raise InputError(
+            f"line {line} lacks {listed(absent)}{found}. Write null for a missing cell, or --drop"
+            " that column in training"
+        )
+    return line, [
+        _label(fields.get(name), line) if kind == "label" else fields.get(name)
+        for name, kind in layout.columns
+    ]
+
+
+def _label(value: object, line: int) -> str:
+    """As in any table, a label is text: true and 7 are spelt as JSON spells them."""
+    if isinstance(value, (list, dict)):
+        raise InputError(f"line {line}: the label is {value!r:.40}, but a row has one class")
+    if value is None:
+        return ""
+    return value.strip() if isinstance(value, str) else str(value).lower()
