@@ -1,6 +1,8 @@
 """The file itself. Its mathematics is also tested wherever a test takes `lib`."""
 
 import ast
+import builtins
+import random
 import re
 import shutil
 import sys
@@ -10,14 +12,16 @@ from support import ANSWERS, ENV, EXAMPLE, PACKAGE, defined, documents, problem,
 
 from softmaxlite import Model, __version__
 from softmaxlite.bundle import PUBLIC
+from softmaxlite.bundle.pack import pack
 from softmaxlite.bundle.strip import stripped
+from softmaxlite.bundle.unpack import unpack
 
 AWKWARD = '''
 """A docstring."""
 from __future__ import annotations
 import math  # é
 import os.path as paths
-from typing import NamedTuple
+from typing import NamedTuple, Sized
 from . import linalg
 
 calls: int = 0
@@ -40,7 +44,7 @@ class Derived(Base):
     def dot(self):
         return super().dot()
 
-def dot(a: (int), *rest: int, scale: dict[  # why: (
+def dot(a: (int), *rest: Sized, scale: dict[  # why: (
         str, int] = {"é": 3}, **more: str) -> (
     tuple
 ):
@@ -83,6 +87,8 @@ class WithoutProse(ast.NodeTransformer):
 
     def generic_visit(self, node):
         super().generic_visit(node)
+        if isinstance(node, ast.ImportFrom):  # a name that is needed and cut would fail to run
+            return None
         if isinstance(node, ast.AnnAssign):
             return node.value and ast.Assign([node.target], node.value, type_comment=None)
         if isinstance(node, ast.arg):
@@ -92,8 +98,7 @@ class WithoutProse(ast.NodeTransformer):
         is_docstring = isinstance(node, ast.Expr) and isinstance(
             node.value.__dict__.get("value"), str
         )
-        is_future = isinstance(node, ast.ImportFrom) and node.module == "__future__"
-        return None if is_docstring or is_future or isinstance(node, ast.Pass) else node
+        return None if is_docstring or isinstance(node, ast.Pass) else node
 
 
 def test_each_module_is_there_whole_with_nothing_renamed(readable_path):
@@ -110,9 +115,28 @@ def test_each_module_is_there_whole_with_nothing_renamed(readable_path):
     assert bundled >= {*PACKAGE.glob("fast/**/[a-z]*.py"), *PACKAGE.glob("solvers/*.py")}
 
 
+def test_no_module_lacks_a_name_that_it_uses(readable_path):
+    for function in ast.parse(readable_path.read_text()).body[0].body:
+        if getattr(function, "decorator_list", None):
+            nodes = [node for statement in function.body for node in ast.walk(statement)]
+            names = [node for node in nodes if isinstance(node, ast.Name)]
+            bound = {x.id for x in names if isinstance(x.ctx, ast.Store)} | set(dir(builtins))
+            bound |= {getattr(x, part, None) for x in nodes for part in ("name", "asname", "arg")}
+            assert {x.id for x in names} <= bound, function.decorator_list[0].args[0].value
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_unpacking_undoes_packing(seed):
+    draw = random.Random(seed)
+    pieces = [*"ab_ ()[]{}\n1~'\\", "\n    ", "\n" + " " * 80, "word", "for x in y:"]
+    text = "".join(draw.choices(pieces, k=draw.choice([0, 1, 3, 50, 3000])))
+    text = text * draw.randint(1, 3) + "x," * draw.choice([0, 2000]) + "surprise"
+    assert unpack(*pack(text)) == text
+
+
 def test_stripping_leaves_no_prose():
     text = stripped(AWKWARD, "")
-    assert not re.search("docstring|Another|comment|why|float|tuple|future", text)
+    assert not re.search("docstring|Another|comment|why|float|tuple|future|Sized", text)
 
 
 def test_a_module_may_be_written_in_any_style_and_vendored(tmp_path):

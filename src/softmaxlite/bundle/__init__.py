@@ -85,7 +85,7 @@ def write_bundle(path: str | PathLike[str], *, main: bool = True, readable: bool
 
 def _as_string(module: Module) -> str:
     """Line breaks stay as they are, which compresses better than `repr` would."""
-    text = squeezed(stripped(module.source, "")).replace("\\", "\\\\").replace("'", "\\'")
+    text = squeezed(module.source).replace("\\", "\\\\").replace("'", "\\'")
     escaped = text.encode("ascii", "backslashreplace").decode()
     return f"    module({module.name!r}, {module.package!r})('''{escaped}''')"
 

@@ -7,6 +7,8 @@ from importlib.util import resolve_name
 from pkgutil import get_data
 from typing import Iterable, Iterator, NamedTuple
 
+from .strip import stripped
+
 PACKAGE = __name__.rsplit(".", 2)[0]  # a vendored copy has a longer name
 ROOT = "softmaxlite_bundle"  # the package's name within a bundle, where it must not meet ours
 
@@ -14,7 +16,7 @@ ROOT = "softmaxlite_bundle"  # the package's name within a bundle, where it must
 class Module(NamedTuple):
     name: str
     package: str  # where its relative imports start from
-    source: str
+    source: str  # stripped
 
 
 def modules_needed(wanted: Iterable[str], left_out: Iterable[str]) -> list[Module]:
@@ -66,7 +68,7 @@ def _read(name: str) -> Module | None:
         except OSError:
             continue
         if source is not None:
-            return Module(name, package, source.decode())
+            return Module(name, package, stripped(source.decode(), ""))
     return None
 
 

@@ -1,4 +1,4 @@
-"""A module's source without its docstrings, comments and annotations.
+"""A module's source without its docstrings, comments, annotations and the imports for those.
 
 Python 3.8 has no `ast.unparse`, so pieces are cut out of the text, where the parser says they are.
 """
@@ -97,6 +97,23 @@ class _Cuts:
                 yield self._annotation(node.returns, b"->")
             if isinstance(node, (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)):
                 yield from self._opening(node.body)
+        yield from self._imports_for_annotations(tree)
+
+    def _imports_for_annotations(self, tree: ast.Module) -> Iterator[Cut]:
+        nodes = list(ast.walk(tree))
+        annotations = (getattr(x, part, None) for x in nodes for part in ("annotation", "returns"))
+        inside = {node for annotation in annotations if annotation for node in ast.walk(annotation)}
+        idle = {node.id for node in inside if isinstance(node, ast.Name)}
+        idle -= {node.id for node in nodes if isinstance(node, ast.Name) and node not in inside}
+        idle -= {node.value for node in nodes if isinstance(node, ast.Constant)}  # as in __all__
+        for statement in tree.body:
+            if isinstance(statement, ast.ImportFrom):
+                kept = [x for x in statement.names if (x.asname or x.name) not in idle]
+                if kept != statement.names:
+                    names = [f"{x.name} as {x.asname}" if x.asname else x.name for x in kept]
+                    source = "." * statement.level + (statement.module or "")
+                    text = f"from {source} import {', '.join(names)}" if kept else ""
+                    yield Cut(self._start(statement), self._end(statement), text.encode())
 
     def _annotation(self, node: ast.expr, sign: bytes) -> Cut:
         """With its sign, the spaces before that, and any brackets round it."""
