@@ -50,6 +50,13 @@ def bundled(name, path):
     return {"fit": seconds, "coef": model.coef_}
 
 
+def start(path):
+    import runpy
+
+    runpy.run_path(path)
+    return {}
+
+
 def peer(name, solver):
     from sklearn.linear_model import LogisticRegression
     from sklearn.pipeline import make_pipeline
@@ -67,25 +74,68 @@ def peer(name, solver):
     return {"fit": seconds, "accuracy": accuracy, **weights(steps[-1])}
 
 
-def peer_csv(name):
-    import pandas as pd
+def peer_pipeline(numbers):
     from sklearn.compose import make_column_transformer
     from sklearn.impute import SimpleImputer
     from sklearn.linear_model import LogisticRegression
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
-    file, _, flags = sets.CSV[name]
-    header = None if name == "adult" else 0
-    table = pd.read_csv(sets.path(file), header=header, skipinitialspace=True).rename(columns=str)
-    y, X = table.pop(table.columns[-1]), table.drop(columns=flags.get("drop", []))
-    numbers = list(X.select_dtypes("number"))
     encoder = make_column_transformer(
         (make_pipeline(SimpleImputer(strategy="median"), StandardScaler()), numbers),
         remainder=OneHotEncoder(handle_unknown="ignore"),
     )
-    make_pipeline(encoder, LogisticRegression()).fit(X, y)
+    return make_pipeline(encoder, LogisticRegression())
+
+
+def peer_csv(name):
+    import pandas as pd
+
+    file, _, flags = sets.CSV[name]
+    header = None if name == "adult" else 0
+    table = pd.read_csv(sets.path(file), header=header, skipinitialspace=True).rename(columns=str)
+    y, X = table.pop(table.columns[-1]), table.drop(columns=flags.get("drop", []))
+    peer_pipeline(list(X.select_dtypes("number"))).fit(X, y)
     return {}
+
+
+def curved(name, features):
+    """With `features` None, the straight model."""
+    from softmaxlite import Features, Model
+
+    train, held = sets.held_out(name)
+    model = Model(missing="median", features=features and Features(**features))
+    _, seconds = timed(model.fit, *train)
+    return {"fit": seconds, "accuracy": model.score(*held)}
+
+
+def boosted(name):
+    import pandas as pd
+    from sklearn.ensemble import HistGradientBoostingClassifier
+
+    (X, y), (held, held_y) = sets.held_out(name)
+    table = pd.DataFrame([x if isinstance(x, dict) else list(x) for x in X + held])
+    table = table.astype(dict.fromkeys(table.select_dtypes(exclude="number"), "category"))
+    model, seconds = timed(HistGradientBoostingClassifier(random_state=0).fit, table[: len(X)], y)
+    return {"fit": seconds, "accuracy": model.score(table[len(X) :], held_y)}
+
+
+def one_record(who):
+    """Ours is handed strings. The peer is spared their conversion, but must make its frame."""
+    from timeit import repeat
+
+    X, y = sets.records(2000)
+    if who == "ours":
+        from softmaxlite import Features, Model
+
+        model, make, record = Model(features=Features()).fit(X, y), list, X[0]
+    else:
+        from pandas import DataFrame as make
+
+        numbers = [name for name in X[0] if name.startswith("n")]
+        X = [{**row, **{name: float(row[name] or "nan") for name in numbers}} for row in X]
+        model, record = peer_pipeline(numbers).fit(make(X), y), X[0]
+    return {"call": min(repeat(lambda: model.predict(make([record])), number=50, repeat=20)) / 50}
 
 
 def ours_images(name, options, target=None):

@@ -120,6 +120,25 @@ def csv():
     row("geometric mean", "", f"{geometric_mean(ratios):.2f}", "")
 
 
+def curves():
+    titles = "Straight", "With curves", "Gradient boosting", "Seconds to fit each"
+    heading("Curves: accuracy on every fourth row", "Set", *titles)
+    for name in (
+        "adult",
+        "spambase",
+        "letter",
+        "pendigits",
+        "banana",
+        "sat",
+        "telco",
+        "wine quality",
+    ):
+        features = {"curves": True, "interactions": [(1, 2)] if name == "banana" else []}
+        fits = job("curved", name, None), job("curved", name, features), job("boosted", name)
+        seconds = " / ".join(f"{x['fit']:.1f}" for x in fits)
+        row(name, *(f"{x['accuracy']:.3f}" for x in fits), seconds)
+
+
 def commands():
     sets.write_flights()
     heading("`softmaxlite train`", "Set", "Seconds", "MB")
@@ -150,10 +169,10 @@ def startup():
     runs = [(importing("softmaxlite"), importing("sklearn.linear_model")) for _ in range(7)]
     ours, peer = map(min, zip(*runs))
     row("the import", ours, peer, ours / peer)
-    ours, peer = (
-        x["call"] for x in fastest(3, ("one_row", "ours"), ("one_row", "peer"), by="call")
-    )
-    row("`predict` on one row of 10 columns", ours, peer, ours / peer)
+    calls = {"one_row": "one row of 10 numbers", "one_record": "one raw record of 20 columns"}
+    for name, title in calls.items():
+        ours, peer = (x["call"] for x in fastest(3, (name, "ours"), (name, "peer"), by="call"))
+        row(f"`predict` on {title}", ours, peer, ours / peer)
 
 
-SECTIONS = [images, floats, tables, sparse, csv, commands, ones, startup]
+SECTIONS = [images, floats, tables, sparse, csv, curves, commands, ones, startup]

@@ -35,7 +35,8 @@ OTHERS = {
     "Reuters-8": ("text/reuters8-train.tsv.gz", None, {"label": 1, "text": 2}),
     "Banking77": ("text/banking77-train.csv.gz", None, {"text": 1}),
 }
-SETS = {**DENSE, **SPARSE, **CSV, **OTHERS}
+CURVED = {"banana": ("libsvm/banana", None, {})}
+SETS = {**CURVED, **DENSE, **SPARSE, **CSV, **OTHERS}
 IMAGES = "MNIST", "Fashion-MNIST"
 
 
@@ -150,6 +151,17 @@ def write_flights():
     FLIGHTS.parent.mkdir(exist_ok=True)
     columns = "date sched_dep_time carrier tailnum origin dest distance late".split()
     table[columns].to_csv(FLIGHTS, index=False)
+
+
+def records(n):
+    """Raw records, as csv.DictReader gives them: 12 numbers with gaps, and 8 categories."""
+    draw = random.Random(0)
+    X, y = general_floats(n, 12, 2)
+    made = []
+    for row in X:
+        record = {f"n{j}": "" if draw.random() < 0.05 else f"{x:.5f}" for j, x in enumerate(row)}
+        made.append({**record, **{f"c{j}": f"level {draw.randrange(6)}" for j in range(8)}})
+    return made, y
 
 
 def general_floats(n, d, classes):

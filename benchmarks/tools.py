@@ -18,6 +18,11 @@ def bundle():
             same = "yes" if ours["coef"] == single["coef"] else "no"
             row(name, ours["fit"], single["fit"], single["fit"] / ours["fit"], same)
 
+        job("command", "bundle", "--readable", "-o", f"{folder}/readable.py")
+        heading("The bundle: starting", "Form", "Bytes", "Seconds")
+        for form, path in ("compressed", file), ("readable", f"{folder}/readable.py"):
+            row(form, f"{Path(path).stat().st_size:,}", fastest(5, ("start", path))[0]["process"])
+
 
 def path():
     heading("A path of ten C, in five folds", "Set", "Seconds", "In cold fits", "In fits at C = 1")

@@ -5,8 +5,9 @@ import pytest
 from pytest import approx
 from support import defined, documents, flat, problem, run, runtime
 
-from softmaxlite import InputError, Model, words
+from softmaxlite import Features, InputError, Model, words
 from softmaxlite.export import write_predictor
+from softmaxlite.formats import read
 
 AWKWARD = ['"""', "\\", "a\nimport os#", "é'{x}"]
 
@@ -55,6 +56,29 @@ def test_a_budget_is_met_and_the_agreement_is_true(path, budget, action):
     same = sum(a == b for a, b in zip(map(defined(path)["predict"], X), model.predict(X)))
     assert path.stat().st_size <= budget and action in notice
     assert f"on {same / len(X):.2%} of the rows" in notice and same > len(X) / 2
+
+
+def test_only_the_parts_of_the_encoder_in_use_are_carried(path):
+    def parts(cells, **options):
+        records = [{"a": cell, "b": cell} for cell in cells]
+        write_predictor(Model(features=Features(**options)).fit(records, [0, 0, 1]), path)
+        return {"Number", "Category", "Date", "Text", "Curve", "Pair"} & set(defined(path))
+
+    assert parts("uvw") == {"Category"} and "number_readings" not in defined(path)
+    assert parts("123") == {"Number"} and "date_readings" not in defined(path)
+    assert parts("123", curves=True, interactions="a:b") == {"Number", "Curve", "Pair"}
+    assert parts(["2024-01-01", "2024-01-02", "2024-02-01"], text="b") == {"Date", "Text"}
+
+
+def test_a_table_too_small_for_its_encoder_takes_plain_rows(path, write):
+    data = read(write("x,job,y\n1,cook,a\n2,cook,a\n3,clerk,b\n"))
+    model = data.fit()
+    assert "no room for the encoder" in write_predictor(model, path, max_bytes=2000)
+    predict_proba = defined(path)["predict_proba"]
+    assert flat(map(predict_proba, data.X)) == approx(flat(model.predict_proba(data.X)))
+    for record in {"job": "cook"}, {"x": "1", "job": "cook"}:
+        with pytest.raises(ValueError):
+            predict_proba(record)
 
 
 def test_an_impossible_budget_is_refused(path):

@@ -1,5 +1,6 @@
 """Real files, from the command line. A reference is the test accuracy of the exact optimum."""
 
+import gzip
 import json
 
 import pytest
@@ -60,6 +61,37 @@ def test_files_train_as_they_are(data, evaluated, name, flags, rows, classes, fl
     result = evaluated([data / name, *flags.split()], [data / name])
     assert (sum(result["support"]), len(result["classes"])) == (rows, classes)
     assert result["accuracy"] > floor
+
+
+@pytest.mark.parametrize(
+    "name, flags, floor",
+    [
+        ("tables/adult-train.csv.gz", "", 0.858),
+        ("uci/spambase.data", "", 0.945),
+        ("uci/letter-recognition.data", "--label 1", 0.86),
+        ("uci/pendigits.tra", "", 0.98),
+        ("libsvm/banana", "--interactions 1:2", 0.88),
+    ],
+)
+def test_curves_with_every_fourth_row_held_out(data, evaluated, write, name, flags, floor):
+    content = (data / name).read_bytes()
+    lines = (gzip.decompress(content) if name.endswith(".gz") else content).splitlines(
+        keepends=True
+    )
+    training = write(b"".join(line for i, line in enumerate(lines) if i % 4), "training")
+    result = evaluated([training, "--curves", *flags.split()], [write(b"".join(lines[::4]))])
+    assert result["accuracy"] >= floor
+
+
+def test_an_interaction_in_a_summary(data, cli):
+    """The values are statsmodels'."""
+    header = (data / "stats/birthwt.csv").read_text().splitlines()[0].replace('"', "").split(",")
+    unused = ",".join(x for x in header if x and x not in "low age lwt race smoke".split())
+    flags = "--label low --categorical race --interactions smoke:lwt --json --drop".split()
+    summary = json.loads(cli("summary", data / "stats/birthwt.csv", *flags, unused)[0])
+    assert summary["loglik"] == approx(-106.831999, abs=1e-6)
+    assert summary["terms"][-1] == "smoke:lwt"
+    assert summary["coef"][0][-1] == approx(0.01206, abs=1e-5)
 
 
 def test_text_messages(data, evaluated, write):

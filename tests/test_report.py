@@ -2,10 +2,13 @@ import re
 from html.parser import HTMLParser
 
 import pytest
+from pytest import approx
 from support import documents, problem
 
-from softmaxlite import Model
+from softmaxlite import Features, Model
+from softmaxlite.model import fitted_of
 from softmaxlite.report import write_report
+from softmaxlite.report.shapes import curve_points
 
 ALWAYS = {"Loss curve", "Calibration", "Confusion matrix", "Scores for each class"}
 
@@ -40,6 +43,21 @@ def test_the_page_stands_alone_and_labels_stay_text(tmp_path, kind):
     assert {*ALWAYS, "Strongest features", *y, f"{model.score(X, y):.1%}"} <= page.texts
     assert ("Decision regions" in page.texts) == (kind == "plane")
     assert ("Weight images" in page.texts) == (kind == "images")
+
+
+@pytest.mark.parametrize("classes", [2, 3, 9])
+def test_curves_are_drawn_as_the_model_bends(tmp_path, classes):
+    X, y = problem(300, 2, classes, noise=2)
+    records = [{"<i>": a**3, "b": b} for a, b in X]
+    model = Model(features=Features(curves=True)).fit(records, y)
+    write_report(model, records, y, tmp_path / "page.html")
+    page = Page(tmp_path / "page.html")
+    assert {"Curves", "Decision regions", "<i>"} <= page.texts and "i" not in page.tags
+
+    (points,) = curve_points(fitted_of(model), [0])["b"]
+    scores = model.decision_function([{"<i>": 0, "b": x} for x in [None, *dict(points)]])
+    median, *others = scores if classes == 2 else [z[0] for z in scores]
+    assert len(points) == 6 and [y for _, y in points] == approx([z - median for z in others])
 
 
 def test_the_command_on_a_constant_column(cli, write, tmp_path):

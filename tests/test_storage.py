@@ -2,16 +2,19 @@
 
 import errno
 import json
+from contextlib import nullcontext, suppress
 from math import inf
 from warnings import catch_warnings, simplefilter
 
 import pytest
 from pytest import approx
-from support import B_X, B_Y, ROOT, documents, problem
+from support import B_X, B_Y, ROOT, documents, dot, problem
 
-from softmaxlite import FitWarning, InputError, Model
+from softmaxlite import Features, FitWarning, InputError, Model
 
 VERSION_1 = ROOT / "tests" / "fixtures" / "model-v1.json"
+VERSION_2 = VERSION_1.with_name("model-v2.json")
+RECORD = {"size": "2,5", "colour": " red", "at": "13.04.2024 09:00", "note": "fine", "none": ""}
 
 
 @pytest.mark.parametrize("labels", [[True, False], [10, 2, 1], [0.5, -1.0], ['é"\n', "\ud800", ""]])
@@ -46,6 +49,34 @@ def test_version_1_opens_whole(cli, write):
     assert model.decision_function([row]) == [approx(scores)]
     rows = write("note;colour;size\npoor;blue;0,5\ngreat;red;9,5")
     assert cli("predict", VERSION_1, rows)[0] == "low\nhigh\n"
+
+
+def test_version_2_opens_whole():
+    """The fixture is never rewritten. It was trained on fixtures/model-v2.csv."""
+    model, fields = Model.load(VERSION_2), json.loads(VERSION_2.read_text("utf-8"))
+    assert model.features == Features(curves=True, interactions="size:colour")
+    assert (model.coef_, list(map(list, model.history_))) == (fields["weights"], fields["history"])
+    cells = {"size": 2.5, "size[1..2]": 1, "size[2..4]": 0.25, "colour=red": 1, "note:fine": 1}
+    cells.update({"at": 19826.375, "at.weekday=Sat": 1, "at.month=Apr": 1, "at.hour=09": 1})
+    cells.update({"size:colour=red": 0.5, "size[2..4]:colour=red": 0.25})  # from the median, 2
+    assert set(cells) <= set(model.terms_)
+    x = [cells.get(term, 0) - centre for term, centre in zip(model.terms_, fields["centres"])]
+    assert model.decision_function([RECORD]) == [approx(fields["biases"][0] + dot(x, *model.coef_))]
+
+
+def test_version_1_is_written_if_it_is_enough(tmp_path):
+    for features, version in (None, 1), (Features(), 2):
+        Model(features=features).fit(B_X, B_Y).save(tmp_path / "model")
+        assert json.loads((tmp_path / "model").read_text())["version"] == version
+
+
+@pytest.mark.parametrize("value", [None, True, -1, 10**400, inf, "", "x", [], [[]], {}])
+def test_a_mutated_encoder_loads_only_if_it_works_or_refuses(write, value):
+    fields = json.loads(VERSION_2.read_text("utf-8"))
+    places = [x for x in places_in(fields) if x[0] == "encoder" or x[:2] == ("options", "features")]
+    loaded = {place: loads_with(write, place, value, VERSION_2, RECORD) for place in places}
+    assert loaded["encoder",] == (value is None)
+    assert not loaded["encoder", "columns", 0, "kind"] and not loaded["encoder", "absent"]
 
 
 @pytest.mark.parametrize("fault", [OSError(errno.ENOSPC, "No space left"), KeyboardInterrupt()])
@@ -84,9 +115,9 @@ def places_in(holder, path=()):
             yield from places_in(holder[key], (*path, key))
 
 
-def loads_with(write, place, value):
+def loads_with(write, place, value, source=VERSION_1, record=None):
     """Whether the model still loads with this value there. If it does, it must work."""
-    holder = fields = json.loads(VERSION_1.read_text("utf-8"))
+    holder = fields = json.loads(source.read_text("utf-8"))
     for key in place[:-1]:
         holder = holder[key]
     holder[place[-1]] = value
@@ -95,9 +126,9 @@ def loads_with(write, place, value):
     except InputError as error:
         assert "cannot be loaded as a model" in str(error)
         return False
-    with catch_warnings():
+    with catch_warnings(), suppress(InputError) if record else nullcontext():
         simplefilter("ignore", FitWarning)  # of the absent columns
-        assert sum(model.predict_proba([{}])[0]) == approx(1)
+        assert sum(model.predict_proba([record or {}])[0]) == approx(1)
     return True
 
 

@@ -5,7 +5,7 @@ from math import inf
 from pathlib import Path
 
 from softmaxlite import Model, sigmoid
-from softmaxlite.report import charts
+from softmaxlite.report import charts, regions
 
 
 def pictures():
@@ -18,7 +18,9 @@ def pictures():
     model = Model().fit(X, y)
     planes = [[*w, b] for w, b in zip(model.coef_, model.intercept_)]
     numbers = list(map(model.classes_.index, y))
-    yield "regions", charts.regions(planes, model.classes_, X, numbers, ["x0", "x1"])
+    axes = regions.axes_for(X)
+    found = regions.straight_regions(axes, planes)
+    yield "regions", regions.draw(axes, found, model.classes_, list(zip(X, numbers)), ["x0", "x1"])
 
     paths = {}
     for name, solver in ("descent", "gd"), ("Newton", "newton"):

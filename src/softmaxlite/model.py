@@ -64,9 +64,8 @@ class Model:
         self.standardize = standardize
         self.fit_intercept = fit_intercept
         self.class_weight = class_weight
-        fills_gaps = missing is UNSTATED and isinstance(
-            features, Features
-        )  # as a file's model does
+        # Records have gaps, and are filled as a file's are.
+        fills_gaps = missing is UNSTATED and isinstance(features, Features)
         self.missing = "median" if fills_gaps else missing
         self.solver = solver
         self.backend = backend

@@ -42,7 +42,7 @@ def compressed(source: str) -> str:
     """A shorter definition of `_softmaxlite`, the function that this source defines."""
     packed, n_symbols, words = pack(source)
     unpacker = squeezed(stripped((get_data(PACKAGE, "bundle/unpack.py") or b"").decode(), ""))
-    call = f"exec(unpack(start.unused_data,{n_symbols},{' '.join(words)!r}.split()))"
+    call = f"exec(unpack(start.unused_data,{n_symbols},{' '.join(words)!r}.split()),globals())"
     data = bz2.compress((unpacker + call).encode()) + packed
     starts = range(0, len(data), LINE_BYTES)
     return OPENER.format(lines="\n".join(_line(data[i : i + LINE_BYTES]) for i in starts))

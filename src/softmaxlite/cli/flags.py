@@ -104,9 +104,7 @@ def _data_flags(add: AddArgument) -> None:
     add("--delimiter", metavar="C", help="one character, or tab or space")
     add("--decimal", metavar="C", help="the decimal mark: . or ,")
     _switch(add, "day-first", "whether 03/04/2024 is the third of April")
-    add(
-        "--missing-values", type=listed, metavar="LIST", help="the cells that mean missing: a,b,..."
-    )
+    add("--missing-values", type=listed, metavar="LIST", help="the cells that mean missing: a,b")
     add("--encoding", metavar="NAME", help="(utf-8)")
     add("--labels", metavar="FILE", help="the label file of IDX data")
 

@@ -219,16 +219,18 @@ def _words_source(terms: list[Term], *, composes: bool) -> str:
     letters = [(normalize("NFD", c), c) for c in sorted(set("".join(names))) if composes]
     letters = sorted((x for x in letters if x[0] != x[1]), key=lambda x: -len(x[0]))
     return WORDS.format(
-        marks=literal(_marks(names)),
+        marks=literal(_marks(names, for_micropython=composes)),
         compose=COMPOSE.format(letters=literal(letters)) if letters else "",
         accents=ACCENTS if composes else "",
     )
 
 
-def _marks(names: Iterable[str]) -> str:
+def _marks(names: Iterable[str], *, for_micropython: bool) -> str:
     """The vocabulary's characters that `words` keeps, but `isalpha` and `isdigit` do not."""
-    characters = sorted(set("".join(names)))
-    return "".join(c for c in characters if words(c) and not (c.isalpha() or c.isdigit()))
+    characters = [c for c in sorted(set("".join(names))) if words(c)]
+    if for_micropython:  # where those two know ASCII alone
+        return "".join(c for c in characters if not c.isascii())
+    return "".join(c for c in characters if not (c.isalpha() or c.isdigit()))
 
 
 def quantised(weights: Vector, digits: int) -> tuple[Vector, bytes]:

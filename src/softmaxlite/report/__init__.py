@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from heapq import nlargest
 from math import isqrt
 from os import PathLike
@@ -16,8 +17,8 @@ from ..linalg import Matrix, times
 from ..metrics import Evaluation, evaluate_scores
 from ..model import Model, class_scores_of, fitted_of
 from ..softmax import softmax
-from . import charts
-from .svg import XY, safe
+from . import charts, regions, shapes
+from .svg import COLOURS, XY, safe, span
 
 __all__ = ["write_report"]
 
@@ -65,6 +66,7 @@ def write_report(model: Model, X: Any, y: Any, path: str | PathLike[str]) -> Non
         _confusion(result, drawn),
         _class_table(result),
         _images(classes, effects, drawn, width) if width else "",
+        _curves(fitted, result),
         _features(fitted, effects, drawn, width),
     ]
     figures = {
@@ -137,6 +139,26 @@ def _class_table(result: Evaluation) -> str:
     return _section("Scores for each class", note, f"<table>{''.join(rows)}</table>")
 
 
+def _curves(fitted: Fitted, result: Evaluation) -> str:
+    classes = fitted.classes
+    drawn = sorted(nlargest(len(COLOURS), range(len(classes)), key=result.support.__getitem__))
+    curves = shapes.curve_points(fitted, drawn if len(classes) > 2 else [0])
+    if not curves:
+        return ""
+    scores = span([y for lines in curves.values() for line in lines for _, y in line], margin=0.08)
+    panels = "".join(charts.column_curves(x, scores, str(name)) for name, x in curves.items())
+    if len(classes) > 2:
+        whose, key = "each class's score", charts.key([classes[k] for k in drawn])
+    else:
+        whose, key = f"the log-odds of {safe(classes[-1])}", ""
+    note = f"What each column adds to {whose}, against its median. The strongest come first."
+    if len(drawn) < len(classes):
+        note += f" The {len(drawn)} commonest classes are shown."
+    if fitted.encoder and fitted.encoder.pairs:
+        note += " Interactions come on top."
+    return _section("Curves", note, f'{key}<div class="panels">{panels}</div>', wide=True)
+
+
 def _features(fitted: Fitted, effects: Matrix, drawn: list[int], image_width: int | None) -> str:
     names = _term_titles(fitted)
     if image_width:
@@ -172,9 +194,12 @@ def _image_width(fitted: Fitted, rows: Rows) -> int | None:
         return shape[1] if shape[0] * shape[1] == len(names) else None
     side = isqrt(len(names))
     is_square = side >= LEAST_IMAGE_SIDE and side * side == len(names)
-    if not is_square or rows.are_mappings or not all(name[-1:].isdigit() for name in names):
+    if not (
+        is_square and fitted.predictor.positional and all(name[-1:].isdigit() for name in names)
+    ):
         return None
-    cells = (x for row in rows.items[:ROWS_TO_TELL_IMAGES] for x in row)
+    some = rows.items[:ROWS_TO_TELL_IMAGES]
+    cells = (x for row in some for x in (row.values() if rows.are_mappings else row))
     return side if all(x is not None and 0 <= x <= 255 for x in cells) else None
 
 
@@ -188,20 +213,16 @@ def _images(classes: list[Label], effects: Matrix, drawn: list[int], width: int)
 
 def _regions(fitted: Fitted, rows: Rows, truth: list[int]) -> str:
     """For a model of two numbers."""
-    predictor = fitted.predictor
-    if [level for _, level in predictor.terms] != [None, None]:
+    names = shapes.two_numbers(fitted)
+    if not names:
         return ""
-    planes = [[*w, b] for w, b in zip(predictor.weights, predictor.intercepts())]
-    if len(fitted.classes) == 2:
-        planes.insert(0, [0.0, 0.0, 0.0])
-    points = []
-    for row in rows.items:
-        cells = [row.get(name, 0) for name, _ in predictor.terms] if rows.are_mappings else row
-        x, y = (
-            centre if cell is None or cell != cell else float(cell)
-            for cell, centre in zip(cells, predictor.centres)
-        )
-        points.append((x, y))
-    chart = charts.regions(planes, fitted.classes, points, truth, _term_titles(fitted))
+    points = shapes.row_points(fitted, rows, names)
+    axes = regions.axes_for(points)
+    if len(fitted.predictor.terms) == len(names):
+        found = regions.straight_regions(axes, shapes.planes(fitted))
+    else:
+        found = regions.curved_regions(axes, partial(shapes.winners, fitted, names))
+    titles = list(map(str, names))
+    chart = regions.draw(axes, found, fitted.classes, list(zip(points, truth)), titles)
     note = "The answer at every point, under the rows."
     return _section("Decision regions", note, chart, wide=True)

@@ -6,7 +6,7 @@ from math import cos, pi, sin, sqrt
 from typing import Sequence
 
 from ..features.labels import Label
-from ..linalg import Matrix, Vector
+from ..linalg import Vector
 from .svg import (
     BLUE,
     COLOURS,
@@ -38,7 +38,7 @@ def curves(series: dict[str, list[XY]], x_title: str, y_title: str) -> str:
             axes.line(points[:: len(points) // 400 + 1] + points[-1:], COLOURS[k], **style)
         )
         if len(points) <= 30:
-            parts += [_marker(axes.at(point), k) for point in points]
+            parts += [marker(axes.at(point), k) for point in points]
         if len(series) > 1:
             y = 24 + 18 * k
             parts.append(tag("path", d=f"M410 {y}h28", stroke=COLOURS[k], stroke_width=2, **style))
@@ -117,52 +117,25 @@ def image(values: Vector, width: int, largest: float) -> str:
     return picture(scale * width, scale * (len(values) // width), "weights as an image", [group])
 
 
-def regions(
-    planes: Matrix, classes: list[Label], points: list[XY], labels: list[int], names: list[str]
-) -> str:
-    """Where each class wins. `planes` has each class's two weights and its intercept."""
-    xs, ys = zip(*points)
-    axes = Axes(span(xs, margin=0.06), span(ys, margin=0.06), width=720, height=480)
-    (left, right), (low, high) = axes.x, axes.y
-    fills, captions, key = [], [], []
-    for k, (label, plane) in enumerate(zip(classes, planes)):
-        corners = [(left, low), (right, low), (right, high), (left, high)]
-        for other in planes:
-            corners = _clipped(corners, *[a - b for a, b in zip(plane, other)])
-        if corners:
-            colour = {"fill": COLOURS[k % len(COLOURS)], "fill_opacity": "0.13", "stroke": GREY}
-            fills.append(tag("polygon", points=axes.points(corners), **colour))
-            x, y = (sum(values) / len(corners) for values in zip(*map(axes.at, corners)))
-            halo: dict[str, str | float] = {
-                "stroke": "#fff",
-                "stroke_width": 4,
-                "paint_order": "stroke",
-            }
-            captions.append(
-                text(x, y, label, "middle", LABEL, font_weight=700, font_size=15, **halo)
-            )
-        x, y = 734 + 150 * (k // 26), 18 + 17 * (k % 26)
-        key += [_marker((x, y), k), text(x + 10, y, label, "start", KEY_LABEL)]
-    every = len(points) // 1500 + 1
-    dots = [_marker(axes.at(point), k) for point, k in list(zip(points, labels))[::every]]
-    parts = [*axes.frame(*names), *fills, *dots, *captions, *key]
-    return picture(730 + 150 * ((len(classes) + 25) // 26), 480, "decision regions", parts)
+def column_curves(lines: list[list[XY]], scores: XY, name: str) -> str:
+    """What one column adds to each class's score, on a scale of `scores` that all columns share."""
+    axes = Axes(span([x for x, _ in lines[0]]), scores, width=314, height=210)
+    parts = axes.frame(name, "added to the score")
+    for k, points in enumerate(lines):
+        parts.append(axes.line(points, COLOURS[k]))
+        parts += [marker(axes.at(point), k) for point in points]
+    return picture(axes.width, axes.height, f"the curve of {name}", parts)
 
 
-def _clipped(corners: list[XY], a: float, b: float, c: float) -> list[XY]:
-    """The part of a convex polygon where a x + b y + c >= 0."""
-    kept = []
-    for (x, y), (next_x, next_y) in zip(corners, corners[1:] + corners[:1]):
-        here, there = a * x + b * y + c, a * next_x + b * next_y + c
-        if here >= 0:
-            kept.append((x, y))
-        if (here >= 0) != (there >= 0):
-            t = here / (here - there)
-            kept.append((x + t * (next_x - x), y + t * (next_y - y)))
-    return kept
+def key(classes: list[Label]) -> str:
+    parts = []
+    for k, label in enumerate(classes):
+        x, y = 8 + 160 * (k % 6), 10 + 18 * (k // 6)
+        parts += [marker((x, y), k), text(x + 10, y, label, "start", KEY_LABEL)]
+    return picture(160 * min(len(classes), 6), 20 + 18 * ((len(classes) - 1) // 6), "key", parts)
 
 
-def _marker(point: XY, k: int) -> str:
+def marker(point: XY, k: int) -> str:
     """Four shapes and seven colours: 28 classes before one repeats."""
     x, y = point
     style = {"fill": COLOURS[k % len(COLOURS)], "stroke": "#fff", "stroke_width": ".5"}

@@ -14,6 +14,8 @@ BLUE, ORANGE = COLOURS[:2]
 INK, GREY, GRID = "#1c2430", "#5b6575", "#e3e7ed"
 
 ROOMY = 60  # characters, for text that has the picture's width to itself
+MOST_STEPS = 6.5  # between the ticks of an axis
+LEAST_STEP = 55  # pixels, for a tick's label
 
 
 def safe(value: object, limit: int = 200) -> str:
@@ -76,6 +78,13 @@ class Axes:
         x = self.left + across * (self.right - self.left)
         return x, self.bottom - up * (self.bottom - self.top)
 
+    def data_at(self, place: XY) -> XY:
+        """The inverse of `at`."""
+        across = (place[0] - self.left) / (self.right - self.left)
+        up = (self.bottom - place[1]) / (self.bottom - self.top)
+        x = self.x[0] + across * (self.x[1] - self.x[0])
+        return x, self.y[0] + up * (self.y[1] - self.y[0])
+
     def points(self, points: Iterable[XY]) -> str:
         return " ".join("{:.1f},{:.1f}".format(*self.at(point)) for point in points)
 
@@ -85,7 +94,8 @@ class Axes:
 
     def frame(self, x_title: str, y_title: str, *, whole_x: bool = False) -> list[str]:
         parts = []
-        for value in _ticks(*self.x, least=1 if whole_x else 0):
+        most = min(MOST_STEPS, (self.right - self.left) / LEAST_STEP)
+        for value in _ticks(*self.x, least=1 if whole_x else 0, most=most):
             parts.append(self.line([(value, y) for y in self.y], GRID, stroke_width=1))
             across = self.at((value, 0))[0]
             parts.append(
@@ -101,12 +111,12 @@ class Axes:
         return [*parts, text(0, 0, y_title, "middle", 40, transform=turned)]
 
 
-def _ticks(low: float, high: float, least: float = 0) -> list[float]:
-    """Round numbers in a range.
+def _ticks(low: float, high: float, least: float = 0, most: float = MOST_STEPS) -> list[float]:
+    """Round numbers in a range, at `least` so far apart, and at `most` so many steps across it.
 
     >>> _ticks(-0.3, 10.3)
     [0, 2, 4, 6, 8, 10]
     """
-    power = 10 ** floor(log10((high - low) / 6))
-    step = max(least, next(m * power for m in (1, 2, 5, 10) if (high - low) / (m * power) <= 6.5))
+    power = 10 ** floor(log10((high - low) / (most - 0.5)))
+    step = max(least, next(m * power for m in (1, 2, 5, 10) if (high - low) / (m * power) <= most))
     return [i * step for i in range(ceil(low / step), floor(high / step) + 1)]

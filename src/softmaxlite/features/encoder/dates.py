@@ -11,7 +11,7 @@ def date_readings(text: str) -> tuple[str | None, str | None]:
     >>> date_readings("2024-03-01T14:30:05.25+01:00")[0]
     '2024-03-01 14:30:05'
     """
-    date, _, time = text.upper().replace("T", " ", 1).partition(" ")
+    date, _, time = text.upper().replace("UTC", "").replace("T", " ", 1).partition(" ")
     parts = date.replace("/", "-").replace(".", "-").split("-")
     lengths = [len(part) for part in parts]
     if len(parts) != 3 or not "".join(parts).isdigit() or sorted(lengths)[1] > 2:
@@ -49,7 +49,7 @@ def _written(year: int, month: int, day: int, clock: str) -> str | None:
 
 def _clock(time: str) -> str:
     """The time as it is written, whatever its zone; nothing at midnight."""
-    time, _, zone = time.replace("UTC", "").replace("-", "+").partition("+")
+    time, _, zone = time.replace("-", "+").partition("+")
     time = time.strip(" Z")
     half = time[-2:] if time[-2:] in ("AM", "PM") else ""
     parts = time[: len(time) - len(half)].partition(".")[0].split(":") if time else ["0", "0"]

@@ -158,9 +158,8 @@ class Date(Field):
         if self.day_first is None and day_first and month_first and day_first != month_first:
             question = f"is {shown(cell)} {day_first} or {month_first}?"
             raise InputError(f"{question} Pass {flags}, or --categorical (in Python, Features)")
-        value = {True: day_first, False: month_first, None: day_first or month_first}[
-            self.day_first
-        ]
+        readings = {True: day_first, False: month_first, None: day_first or month_first}
+        value = readings[self.day_first]
         if not value and (day_first or month_first):
             raise InputError(f"{shown(cell)} is not in its column's order: see {flags}")
         if not value:
