@@ -24,7 +24,7 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md", "docs/fast.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md", "docs/fast.md", "docs/records.md"])
 def test_sessions(page):
     test = doctest.DocTestParser().get_doctest("\n".join(blocks(page, "pycon")), {}, page, page, 0)
     failed, attempted = doctest.DocTestRunner().run(test)
@@ -79,9 +79,10 @@ def test_the_pictures_are_the_librarys():
         assert svg[len("<svg") :] in (folder / f"{name}.svg").read_text()
 
 
-def test_python_recipes():
-    (recipe,), (reading,) = blocks("docs/recipes.md", "python"), blocks("docs/formats.md", "python")
-    assert [run(sys.executable, "-c", recipe)] == blocks("docs/recipes.md", "text")
+def test_python_recipes(tmp_path):
+    recipes, (reading,) = blocks("docs/recipes.md", "python"), blocks("docs/formats.md", "python")
+    printed = [run(sys.executable, "-c", recipe, cwd=tmp_path) for recipe in recipes]
+    assert printed == blocks("docs/recipes.md", "text")
     assert run(sys.executable, "-c", reading + "print(model.C)", cwd=ROOT) == "10\n"
 
 
