@@ -153,7 +153,7 @@ def test_errors_say_where(content, message):
 def test_limits(monkeypatch):
     with pytest.raises(InputError, match="limit of 16,000,000"):
         parsed(b"1" * 17_000_000)
-    monkeypatch.setattr("softmaxlite.formats.dataset.MAX_CELLS", 100)
+    monkeypatch.setattr("softmaxlite.formats.cells.MAX_CELLS", 100)
     with pytest.raises(InputError, match="limit of 100 cells"):
         parsed(CONTEST)
 

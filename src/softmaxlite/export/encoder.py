@@ -10,12 +10,12 @@ from typing import Iterable
 
 from ..bundle.modules import PACKAGE
 from ..bundle.strip import squeezed, stripped
-from ..features.encoder.fields import Category, Field, meaning
+from ..features.encoder.fields import Category, Field, Markers, meaning
 from ..features.encoder.forgiving import SparseEncoder, TableEncoder
 from ..features.encoder.shapes import Curve
 from ..features.encoder.whole import Encoder
 from ..features.rows import Term
-from ..storage.encoders import settings_of
+from ..storage.encoders import in_fixed_order, settings_of, shared_markers
 from .literals import literal
 
 MODULES = "numbers", "dates", "fields", "shapes", "whole", "forgiving"  # each after its imports
@@ -25,8 +25,8 @@ def encoder_source(encoder: Encoder, terms: list[Term]) -> str:
     """It defines ENCODER, which gives at least these terms."""
     paired = {field.name for pair in encoder.pairs for field in (pair.left, pair.right)}
     fields = [x if x.name in paired else _with_levels_of(x, terms) for x in encoder.fields]
-    markers = max((field.markers for field in fields), key=len)
-    lines = [f"MARKERS = set({literal(sorted(markers, key=repr))})", "FIELDS = []"]
+    markers = shared_markers(encoder)
+    lines = [f"MARKERS = set({literal(in_fixed_order(markers))})", "FIELDS = []"]
     # Columns that are made alike share a line.
     for call, alike in groupby(fields, lambda field: _call(field, markers)):
         lines.append(f"FIELDS += [{call} for name in {literal([x.name for x in alike])}]")
@@ -60,11 +60,11 @@ def _with_levels_of(field: Field, terms: list[Term]) -> Field:
     return Category(field.name, field.markers, levels=levels)
 
 
-def _call(field: Field, usual_markers: object) -> str:
+def _call(field: Field, usual_markers: Markers) -> str:
     """What makes such a field for a column called `name`."""
     if isinstance(field, Curve):
         return f"Curve({_call(field.number, usual_markers)},ramps={literal(field.ramps)})"
-    markers = f"set({literal(sorted(field.markers, key=repr))})"
+    markers = f"set({literal(in_fixed_order(field.markers))})"
     arguments = ["name", "MARKERS" if field.markers == usual_markers else markers]
     arguments += [f"{key}={literal(value)}" for key, value in settings_of(field).items()]
     return f"{type(field).__name__}({','.join(arguments)})"

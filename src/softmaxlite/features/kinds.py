@@ -147,21 +147,20 @@ def read_cells(
     columns: dict[Hashable, Sequence[Value]] = {}
     for field in fields:
         found = surveys.get(field.name)
-        plain = found and found.plain
-        if (
-            found
-            and plain
-            and isinstance(field, Number)
-            and (field.reads_floats or not found.has_marks)
-        ):
-            columns[field.name] = plain
-            continue
-        values: list[Any] = _values(records, field)
-        columns[field.name] = array("d", values) if field.kind in ("number", "empty") else values
+        if found and found.plain and _reads_as_float_does(field, found):
+            columns[field.name] = found.plain
+        elif field.kind in ("number", "empty"):
+            columns[field.name] = array("d", _values(records, field))
+        else:
+            columns[field.name] = _values(records, field)
     return Records(columns, records.n, records.order, fields)
 
 
-def _values(records: Records, field: Field) -> list[Value]:
+def _reads_as_float_does(field: Field, found: Survey) -> bool:
+    return isinstance(field, Number) and (field.reads_floats or not found.has_marks)
+
+
+def _values(records: Records, field: Field) -> list[Any]:
     cells = records.columns[field.name]
     try:  # each different cell is read once
         return list(map(lru_cache(None, typed=True)(field.read), cells))

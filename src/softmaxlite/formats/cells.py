@@ -28,6 +28,11 @@ class Split(NamedTuple):
     doubts: list[str]
 
 
+def check_cell_count(count: int) -> None:
+    if count > MAX_CELLS:
+        raise InputError(f"there are more than the limit of {MAX_CELLS:,} cells")
+
+
 class JoinedCells:
     """A column of strings in little more than the file's bytes. No line has a NUL in it."""
 
@@ -76,8 +81,7 @@ class FileRecords(Records):
             self.labels += [None if x in unlabelled else intern(x) for x in labels]
             self.lines.extend(numbers)
             self.n += len(rows)
-            if self.n * (len(self.places) + 1) > MAX_CELLS:
-                raise InputError(f"there are more than the limit of {MAX_CELLS:,} cells")
+            check_cell_count(self.n * (len(self.places) + 1))
 
     def place(self, i: int, name: Hashable) -> str:
         if self.layout.format != "table":

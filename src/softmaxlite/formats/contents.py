@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from typing import Any, Hashable
+from typing import Any, Hashable, Sequence
 
 from ..errors import InputError
 from ..features.choices import Features
+from ..features.encoder.fields import Field, Number
 from ..features.encoder.forgiving import ForgivingEncoder, SparseEncoder, TableEncoder
 from ..features.encoder.whole import Encoder
 from ..features.implied import implied_encoder, layout_kind
@@ -19,7 +20,7 @@ from ..fitted import Fitted
 from .cells import FileRecords, Split
 from .columns import column_places
 from .doubts import column_doubts, count_unseen, reading_remarks, unseen_remarks
-from .later import LaterReader
+from .later import LaterReader, straight
 from .options import LabelledRows, ReadOptions, Row
 from .plain import are_numbers, mapping_rows, number_rows, taken
 
@@ -189,14 +190,14 @@ class RecordContents(Contents):
         return layout, TableEncoder(found.fields, found.pairs, found.order, takes_counts=False)
 
 
-def _with_kinds(layout: Layout, fields: Any) -> Layout:
+def _with_kinds(layout: Layout, fields: Sequence[Field]) -> Layout:
     """Each column that was to be a feature has its field's kind, or else is dropped."""
     kinds = {str(field.name): layout_kind(field) for field in fields}
     columns = [
         (name, kinds.get(name, "drop") if kind in FEATURE_KINDS else kind)
         for name, kind in layout.columns
     ]
-    has_commas = any(getattr(getattr(x, "number", x), "decimal", "") == "," for x in fields)
+    has_commas = any(isinstance(x, Number) and x.decimal == "," for x in map(straight, fields))
     return layout._replace(columns=columns, decimal="," if has_commas else ".")
 
 

@@ -9,9 +9,8 @@ from typing import Any, Hashable, Iterable, Iterator, Sequence
 from ..errors import InputError
 from ..features.encoder.fields import meaning
 from ..features.labels import Label, sorted_classes
-from ..features.rows import MAX_CELLS
 from ..model import Callback, Model, fitted_of, remember_file
-from .cells import FileRecords, Split
+from .cells import FileRecords, Split, check_cell_count
 from .contents import Contents, NumberContents, RecordContents
 from .contest import sortable
 from .doubts import count_unseen, some, twins, unseen_remarks
@@ -108,8 +107,7 @@ def _within_limit(rows: LabelledRows) -> LabelledRows:
     cells = 0
     for row, label in rows:
         cells += len(row) + 1
-        if cells > MAX_CELLS:
-            raise InputError(f"there are more than the limit of {MAX_CELLS:,} cells")
+        check_cell_count(cells)
         yield row, label
 
 

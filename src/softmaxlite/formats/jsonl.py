@@ -8,8 +8,7 @@ from typing import Any, Dict, Iterable, Iterator
 from ..errors import InputError
 from ..features.encoder.whole import listed, unpadded
 from ..features.layout import FEATURE_KINDS, Layout
-from ..features.rows import MAX_CELLS
-from .cells import Split
+from .cells import Split, check_cell_count
 from .columns import new_columns
 from .options import ReadOptions
 
@@ -45,26 +44,29 @@ def split_jsonl(lines: Iterable[str], options: ReadOptions, known: Layout | None
 
 
 def _objects(lines: Iterable[str], doubts: list[str]) -> Iterator[tuple[int, Object]]:
-    import json  # late, as it is slow to import
-
     promised = found = 0
     for number, line in enumerate(lines, 1):
         if _COUNT(line):
             promised += int(line)
         elif line.strip():
-            try:
-                fields = json.loads(line)
-            except (ValueError, RecursionError) as error:
-                fields = getattr(error, "msg", "it is too deep or too long")
-                cause = f"is not JSON ({fields})"
-            else:
-                cause = "is not an object"
-            if not isinstance(fields, dict):
-                raise InputError(f'line {number} {cause}: write one whole {{"name": value}} a line')
             found += 1
-            yield number, unpadded(fields)
+            yield number, _object(number, line)
     if promised and promised != found:
         doubts.append(f"the file counts {promised:,} rows, but has {found:,}")
+
+
+def _object(number: int, line: str) -> Object:
+    import json  # late, as it is slow to import
+
+    try:
+        fields = json.loads(line)
+    except (ValueError, RecursionError) as error:
+        cause = f"is not JSON ({getattr(error, 'msg', 'it is too deep or too long')})"
+    else:
+        if isinstance(fields, dict):
+            return unpadded(fields)
+        cause = "is not an object"
+    raise InputError(f'line {number} {cause}: write one whole {{"name": value}} a line')
 
 
 def _all(objects: Iterable[tuple[int, Object]]) -> list[tuple[int, Object]]:
@@ -73,8 +75,7 @@ def _all(objects: Iterable[tuple[int, Object]]) -> list[tuple[int, Object]]:
     for line, fields in objects:
         kept.append((line, fields))
         cells += len(fields)
-        if cells > MAX_CELLS:
-            raise InputError(f"there are more than the limit of {MAX_CELLS:,} cells")
+        check_cell_count(cells)
     if not kept:
         raise InputError("there are no rows")
     return kept

@@ -39,13 +39,18 @@ def layout_of(model: Model, flags: ReadOptions) -> Layout:
     return layout._replace(columns=[*columns, (label, "label")], header=has_names)
 
 
+def straight(field: Field) -> Field:
+    """Without its curve, if it has one."""
+    return field.number if isinstance(field, Curve) else field
+
+
 class LaterReader:
     """Reads cells with a model's fields, but in the notation that this file shows, if another."""
 
     def __init__(self, fitted: Fitted, known: Layout, flags: ReadOptions) -> None:
         encoder = fitted.encoder
         fields = encoder.fields if encoder else implied_fields(known, fitted.predictor.terms)
-        self.fields = [field.number if isinstance(field, Curve) else field for field in fields]
+        self.fields = list(map(straight, fields))
         self.keys = [field.name for field in fields]
         self.features = flags.features()
         self.delimiter = known.delimiter

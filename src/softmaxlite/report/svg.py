@@ -117,6 +117,6 @@ def _ticks(low: float, high: float, least: float = 0, most: float = MOST_STEPS) 
     >>> _ticks(-0.3, 10.3)
     [0, 2, 4, 6, 8, 10]
     """
-    power = 10 ** floor(log10((high - low) / (most - 0.5)))
+    power = 10 ** floor(log10((high - low) / floor(most)))
     step = max(least, next(m * power for m in (1, 2, 5, 10) if (high - low) / (m * power) <= most))
     return [i * step for i in range(ceil(low / step), floor(high / step) + 1)]

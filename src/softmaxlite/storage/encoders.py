@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Hashable
 
-from ..features.encoder.fields import Category, Date, Field, Markers, Number, Text
+from ..features.encoder.fields import Category, Date, Field, Markers, Number, Text, Value
 from ..features.encoder.forgiving import ForgivingEncoder, SparseEncoder, TableEncoder
 from ..features.encoder.shapes import Curve, Pair
 from ..features.encoder.whole import Encoder
@@ -14,12 +14,12 @@ MARKS = "", ".", ","
 
 
 def encoder_as_json(encoder: Encoder) -> dict[str, object]:
-    markers = max((field.markers for field in encoder.fields), key=len)
+    markers = shared_markers(encoder)
     return {
         "absent": _absent(encoder),
         "counts": isinstance(encoder, TableEncoder),
         "order": encoder.order and list(map(checked_name, encoder.order)),
-        "missing_values": _sorted(markers),
+        "missing_values": in_fixed_order(markers),
         "columns": [_field_as_json(field, markers) for field in encoder.fields],
         "interactions": [
             {"columns": [pair.left.name, pair.right.name], "origins": pair.origins}
@@ -34,7 +34,12 @@ def _absent(encoder: Encoder) -> str:
     return "warn" if isinstance(encoder, ForgivingEncoder) else "error"
 
 
-def _sorted(markers: Markers) -> list[Any]:
+def shared_markers(encoder: Encoder) -> Markers:
+    """They are written once. A column differs only by lacking those that are its levels."""
+    return max((field.markers for field in encoder.fields), key=len)
+
+
+def in_fixed_order(markers: Markers) -> list[Value]:
     return sorted(markers, key=repr)
 
 
@@ -47,7 +52,7 @@ def _field_as_json(field: Field, usual_markers: Markers) -> dict[str, object]:
         **settings_of(field),
     }
     if field.markers != usual_markers:
-        found["missing_values"] = _sorted(field.markers)
+        found["missing_values"] = in_fixed_order(field.markers)
     return found
 
 

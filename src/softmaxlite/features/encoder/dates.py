@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+DAY_OF_1970 = 719469  # the number of 1 January 1970, if 1 March of the year 0 is day 1
+
 
 def date_readings(text: str) -> tuple[str | None, str | None]:
     """The date if days come before months, and if they come after. None where that cannot be.
@@ -37,7 +39,7 @@ def days_since_1970(year: int, month: int, day: int) -> int:
     year, month = divmod(12 * year + month - 3, 12)
     leap_days = year // 4 - year // 100 + year // 400
     earlier_months = (153 * month + 2) // 5  # from March on, each five have 153 days
-    return 365 * year + leap_days + earlier_months + day - 719469
+    return 365 * year + leap_days + earlier_months + day - DAY_OF_1970
 
 
 def _written(year: int, month: int, day: int, clock: str) -> str | None:
