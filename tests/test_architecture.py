@@ -12,7 +12,7 @@ LAYERS = [
     "options fitted",
     "solvers",
     "training storage",
-    "problem",
+    "problem incremental",
     "fast",
     "door",
     "model",

@@ -5,7 +5,9 @@ from __future__ import annotations
 from math import inf
 
 from .features.columns import count_cells, count_terms
+from .features.encoder.fields import WeightedText
 from .features.examples import Examples
+from .features.learning import blank_text
 from .features.rows import Rows
 from .fitted import Fitted, Predictor
 from .linalg import Matrix
@@ -58,6 +60,17 @@ def _solver_work(examples: Examples, options: Options) -> int:
     if options.C == inf and newton_work < SECOND_OPINION_BUDGET:  # on separation, at the end
         return DEFAULT_MAX_ITER["newton"] * newton_work
     return PAIR_WORK * MEMORY * n_weights
+
+
+def affordable(examples: Examples, options: Options, clock: Clock) -> Examples:
+    """The rows whose texts there is time to learn from. Usually these are the very same."""
+    fields = getattr(examples.rows.items, "fields", ())
+    texts = [blank_text(x, options.features) for x in fields if isinstance(x, WeightedText)]
+    if options.time_limit is None or not texts:
+        return examples
+    from .fast import split_in_time
+
+    return split_in_time(examples, texts, clock)
 
 
 def fit_fast(examples: Examples, options: Options, monitor: Monitor) -> Fitted:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import cached_property
+from itertools import count
 from math import isfinite
 from typing import Iterable, NamedTuple, Sequence
 
@@ -12,10 +13,10 @@ from .features.encoder.whole import Encoder
 from .features.labels import Label
 from .features.layout import Layout
 from .features.rows import MappingReader, Rows, Term, check_widths, float_row
-from .linalg import Matrix, Vector, dot, matvec, sparse_dot
+from .linalg import Matrix, SparseVector, Vector, dot, matvec, sparse_dot
 from .softmax import class_scores
 
-REASONS = "converged max_iter time_limit validation callback separation stalled".split()
+REASONS = "converged max_iter time_limit validation callback separation stalled online".split()
 
 
 class Step(NamedTuple):
@@ -24,6 +25,17 @@ class Step(NamedTuple):
     iteration: int
     objective: float
     seconds: float
+
+
+class Evidence(NamedTuple):
+    """How firmly online learning holds each weight, in its term's unit: see solvers/online.py.
+
+    The unit is 0, and so is the evidence, until the term is met.
+    """
+
+    units: Vector
+    for_weights: Matrix
+    for_biases: Vector
 
 
 class Predictor:
@@ -70,6 +82,20 @@ class Predictor:
             products = (matvec(self.weights, x) for x in self._centred_sequences(rows))
         return self.add_biases(products)
 
+    def sparse_rows(self, rows: Rows, new_terms: dict[Term, int]) -> Iterable[SparseVector]:
+        """Centred. A term that is not known is noted in `new_terms`, with the place it will have."""
+        if rows.are_mappings:
+            return (self._mappings.centred(row, i, new_terms) for i, row in enumerate(rows.items))
+        self.check_sequences(rows)
+        return (dict(enumerate(x)) for x in self._centred_sequences(rows))
+
+    def add_terms(self, terms: list[Term]) -> None:
+        """With no weight yet."""
+        self._mappings.places.update(zip(terms, count(len(self.terms))))
+        self.terms += terms
+        for row in self.centres, self.spreads, *self.weights:
+            row += [0.0] * len(terms)
+
     def check_sequences(self, rows: Rows) -> None:
         if not self.positional:
             raise InputError("this model was fitted on mappings: pass rows like {name: value}")
@@ -95,7 +121,8 @@ class Predictor:
 class Fitted(NamedTuple):
     """`layout` is how the training file was split, if there was one.
 
-    With an `encoder`, the model takes raw records.
+    With an `encoder`, the model takes raw records. `totals` are the weights of each class's rows,
+    if they are known.
     """
 
     predictor: Predictor
@@ -104,6 +131,8 @@ class Fitted(NamedTuple):
     stop_reason: str
     layout: Layout | None = None
     encoder: Encoder | None = None
+    totals: Sequence[float] = ()
+    evidence: Evidence | None = None
 
     def rows(self, X: object) -> Rows:
         """The caller's rows, as the predictor takes them."""

@@ -2,21 +2,30 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from os import PathLike
-from typing import Any, Callable, Sequence
+from typing import Any, Callable, Hashable, Sequence
 from warnings import warn
 
-from .door import fit_fast, needs_speed, score_rows
+from .door import affordable, fit_fast, needs_speed, score_rows
 from .errors import FitWarning, InputError
 from .features.arrays import to_array
 from .features.choices import Features
 from .features.encoder.whole import Encoder
 from .features.examples import Examples, read_examples, read_given_model, read_validation
-from .features.labels import ClassWeight, Label, class_numbers, read_labels, read_weights
+from .features.labels import (
+    ClassWeight,
+    Label,
+    class_numbers,
+    class_totals,
+    read_labels,
+    read_weights,
+)
 from .features.layout import Layout
 from .features.learning import describe
 from .features.rows import Term, numbered_names, term_title
 from .fitted import Fitted, Predictor, for_each_class, likeliest
+from .incremental import Stream
 from .linalg import Matrix, Vector, dot
 from .options import Options, check_options
 from .problem import ListProblem
@@ -27,6 +36,7 @@ Callback = Callable[[LiveStep], object]
 
 # The default of `missing`. It is a string of its own, so that `is` tells it from a caller's.
 UNSTATED = "".join(["err", "or"])
+NOT_FITTED = "this model is not fitted yet: call fit(X, y) first"
 
 
 class Model:
@@ -38,6 +48,7 @@ class Model:
     """
 
     _fitted: Fitted | None = None
+    _stream: Stream | None = None
 
     def __init__(
         self,
@@ -95,8 +106,8 @@ class Model:
         # Encode: labels become class numbers, and each row gets its weight.
         # Raw records also need an encoder, to make plain rows of them.
         class_weight, features = options.class_weight, options.features
-        examples = read_examples(X, y, sample_weight, feature_names, class_weight, features)
-        examples = examples.with_encoder(features)
+        given = read_examples(X, y, sample_weight, feature_names, class_weight, features)
+        examples = affordable(given, options, clock).with_encoder(features)
         monitor = _monitor(clock, validation, callback, examples, options)
 
         if needs_speed(examples, options):
@@ -111,24 +122,53 @@ class Model:
             fitted = problem.fitted(run)
 
         # Keep the result, and say so if it is not the optimum.
+        if examples.n < given.n:
+            fitted = fitted._replace(stop_reason="time_limit")
         _warn_of_doubts(fitted, options)
-        self._keep(fitted._replace(encoder=examples.encoder), X, y)
+        totals = class_totals(examples.labels, examples.repeats, len(examples.classes))
+        self._keep(fitted._replace(encoder=examples.encoder, totals=totals), X, y)
+        self._stream = None
+        return self
+
+    def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Model:
+        """Learn from one more batch, with a step for each row. New terms and classes are welcome."""
+        stream = self._stream or Stream(is_new=self._fitted is None)
+        self._keep(stream.learn(self._fitted, X, y, classes, sample_weight, options_of(self)), X, y)
+        self._stream = stream
+        stream.warn_if_sorted()
         return self
 
     def _keep(self, fitted: Fitted, *sources: object) -> None:
         """The attributes are copies, so no edit can corrupt the model; arrays, if a source is."""
-        predictor = fitted.predictor
         self._fitted = fitted
         self.classes_ = to_array(list(fitted.classes), *sources)
-        self.coef_ = to_array([list(row) for row in predictor.weights], *sources)
-        self.intercept_ = to_array(predictor.intercepts(), *sources)
-        self.terms_ = list(map(term_title, predictor.terms))
         self.features_ = describe(fitted.encoder) if fitted.encoder else None
-        self.n_features_in_ = len(predictor.terms)
+        self.n_features_in_ = len(fitted.predictor.terms)
         self.history_ = list(fitted.history)
         self.n_iter_ = len(fitted.history)
         self.stop_reason_ = fitted.stop_reason
         self.converged_ = fitted.stop_reason == "converged"
+        for name in "coef_", "intercept_", "terms_":
+            vars(self).pop(name, None)
+
+    # These three are as large as the model, so they are copied only when they are asked for.
+
+    @cached_property
+    def coef_(self) -> Any:
+        return to_array([list(row) for row in self._predictor().weights], self.classes_)
+
+    @cached_property
+    def intercept_(self) -> Any:
+        return to_array(self._predictor().intercepts(), self.classes_)
+
+    @cached_property
+    def terms_(self) -> list[Hashable]:
+        return list(map(term_title, self._predictor().terms))
+
+    def _predictor(self) -> Predictor:
+        if self._fitted is None:
+            raise AttributeError(NOT_FITTED)
+        return self._fitted.predictor
 
     @classmethod
     def from_weights(cls, coef: Any, intercept: Any, classes: Any) -> Model:
@@ -231,12 +271,17 @@ def options_of(model: Model) -> Options:
 def fitted_of(model: Model) -> Fitted:
     fitted = model._fitted  # noqa: SLF001
     if fitted is None:
-        raise InputError("this model is not fitted yet: call fit(X, y) first")
+        raise InputError(NOT_FITTED)
     return fitted
 
 
 def remember_file(model: Model, layout: Layout, encoder: Encoder | None) -> None:
     model._keep(fitted_of(model)._replace(layout=layout, encoder=encoder))  # noqa: SLF001
+
+
+def name_columns(model: Model, names: Sequence[Hashable] | None) -> None:
+    """For the first `partial_fit`, which has no `feature_names`."""
+    model._stream = Stream(is_new=True, names=names and list(names))  # noqa: SLF001
 
 
 def class_scores_of(model: Model, X: Any) -> Sequence[Sequence[float]]:

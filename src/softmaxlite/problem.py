@@ -12,6 +12,7 @@ from .errors import InputError
 from .features.columns import Column, filled, read_columns, weighted_values, with_zeros
 from .features.examples import Examples
 from .features.labels import class_totals
+from .features.learning import text_scales
 from .features.rows import Term
 from .fitted import Fitted, Predictor
 from .linalg import Dense, Sparse, Vector, dot, split
@@ -124,7 +125,10 @@ class ListProblem(Problem):
     def __init__(self, examples: Examples, options: Options) -> None:
         terms, columns = read_columns(examples, fill=options.fills_gaps)
         samples = weighted_values(columns, examples.repeats)
-        scales = [choose_scale(values, weights, options) for values, weights in samples]
+        given = text_scales(examples.encoder)
+        scales = [
+            given.get(x) or choose_scale(*sample, options) for x, sample in zip(terms, samples)
+        ]
         super().__init__(examples, options, terms, scales)
 
         columns = [self._for_solver(columns[j], scales[j]) for j in self.kept]

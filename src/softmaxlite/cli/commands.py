@@ -7,20 +7,23 @@ from __future__ import annotations
 
 import sys
 from time import perf_counter
-from typing import Iterable, Iterator
+from typing import Callable, Iterable, Iterator
 
 from ..errors import InputError
 from ..features.choices import Features
+from ..features.labels import Label
 from ..formats import Dataset, read
 from ..formats.contest import to_float
 from ..formats.dataset import as_classes, batches, fit_to, model_for, training_rows
 from ..formats.options import ReadOptions, Row, Source
-from ..model import Model
+from ..model import Model, fitted_of
 from ..options import Options
 from .flags import Flags, listed
 from .output import as_text, clear_progress, print_labels, print_result, say, show_progress
 
 FOLDS = 5
+NOT_ONLINE = "solver tol max_iter time_limit learning_rate stop folds".split()
+SETTLED_BY_MODEL = "ngrams curves interactions missing fit_intercept standardize".split()
 SEARCH_SHARE = 0.7  # of a time limit, for choosing C: the search is many fits, and the last is one
 LEAST_FIT_SHARE = 0.1  # of it, for that last fit, even if the search has overrun
 
@@ -34,7 +37,34 @@ def _label(flags: Flags) -> None:
 
 
 def _train(flags: Flags) -> None:
-    _fit(_read(flags), flags).save(flags["output"])
+    if "online" in flags or "resume" in flags:
+        _train_online(flags)
+    else:
+        _fit(_read(flags), flags).save(flags["output"])
+
+
+def _train_online(flags: Flags) -> None:
+    from ..formats.online import learn_file
+
+    unfit = NOT_ONLINE + SETTLED_BY_MODEL if "resume" in flags else NOT_ONLINE
+    for name in unfit:
+        if name in flags:
+            raise InputError(f"--{name.replace('_', '-')} does not go with --online or --resume")
+    if flags.get("C") == "auto":
+        raise InputError("--C auto needs all the rows at once: give a number, or drop --online")
+
+    def new_model(first: Dataset) -> Model:
+        say(f"to begin with, {first.notice}")
+        return _model(first, flags)
+
+    start: Model | Callable[[Dataset], Model] = new_model
+    if "resume" in flags:
+        start = model = Model.load(flags["resume"])
+        model.set_params(**_model_options(flags, fitted_of(model).classes))
+    options = ReadOptions(**_chosen(flags, ReadOptions._fields))
+    model, n_rows = learn_file(_source(flags), options, start)
+    model.save(flags["output"])
+    say(f"learnt from {n_rows:,} rows; the model has {len(model.classes_)} classes")
 
 
 def _predict(flags: Flags) -> None:
@@ -113,22 +143,31 @@ def _read(
     return data
 
 
-def _model(data: Dataset, flags: Flags) -> Model:
+def _model_options(flags: Flags, classes: Iterable[Label]) -> Flags:
     options = _chosen(flags, Options._fields)
     if options.get("C") == "auto":
         del options["C"]
     if options.get("class_weight", "balanced") != "balanced":
         pairs = [part.rpartition("=") for part in options["class_weight"].split(",")]
-        labels = as_classes([label.strip() for label, _, _ in pairs], set(data.y))
+        labels = as_classes([label.strip() for label, _, _ in pairs], set(classes))
         if not all(equals for _, equals, _ in pairs):
             raise InputError("--class-weight must be balanced, or like yes=3,no=1")
         options["class_weight"] = dict(zip(labels, [to_float(weight) for _, _, weight in pairs]))
-    if "curves" in flags or "interactions" in flags:
+    return options
+
+
+def _model(data: Dataset, flags: Flags) -> Model:
+    options = _model_options(flags, data.y)
+    if "ngrams" in flags and not data.layout.named("text"):
+        raise InputError("--ngrams is for texts: name their columns with --text")
+    if "curves" in flags or "interactions" in flags or flags.get("ngrams", 1) != 1:
         pairs = [pair for text in flags.get("interactions", ()) for pair in listed(text)]
         halves = [pair.split(":") for pair in pairs]
         if any(len(half) != 2 for half in halves):
             raise InputError("--interactions must be pairs of columns, like age:job,age:sex")
-        options["features"] = Features(curves="curves" in flags, interactions=halves)
+        options["features"] = Features(
+            ngrams=flags.get("ngrams", 1), curves="curves" in flags, interactions=halves
+        )
     return model_for(data, options)
 
 

@@ -41,7 +41,10 @@ def parse(argv: list[str]) -> Flags:
         )
         if name == argv[0]:
             _command_flags(parser, name)
-            return {"command": name, **vars(parser.parse_intermixed_args(argv[1:]))}
+            flags = {"command": name, **vars(parser.parse_intermixed_args(argv[1:]))}
+            if name == "train" and flags.setdefault("output", flags.get("resume")) is None:
+                parser.error("the following arguments are required: -o/--output")
+            return flags
     return vars(top.parse_args(argv))
 
 
@@ -57,7 +60,12 @@ def _command_flags(parser: ArgumentParser, command: str) -> None:
     elif command != "bundle":
         add("data", metavar="DATA", help="a data file, or - for standard input")
     if command in ("train", "report", "export", "bundle"):
-        add("-o", "--output", metavar="FILE", required=True, help="the file to write")
+        add("-o", "--output", metavar="FILE", required=command != "train", help="the file to write")
+    if command == "train":
+        add("--online", action="store_true", help="stream the file, with one step for each row")
+        add(
+            "--resume", metavar="MODEL", help="go on from this model, online; without -o, update it"
+        )
     if command in ("evaluate", "cv", "summary"):
         add("--json", action="store_true", help="print JSON")
     if command == "predict":
@@ -66,6 +74,7 @@ def _command_flags(parser: ArgumentParser, command: str) -> None:
         add("--folds", type=int, metavar="N", help="of cross-validation (default 5)")
         _model_flags(parser.add_argument_group("model options").add_argument)
     if command in ("label", "train", "cv", "summary"):
+        add("--ngrams", type=int, metavar="N", help="in texts, runs of up to N words too (1)")
         add("--curves", action="store_true", help="give each numeric column a curve too")
         add("--interactions", action="append", metavar="A:B,...", help="products of two columns")
     if command == "summary":
@@ -98,7 +107,7 @@ def _data_flags(add: AddArgument) -> None:
     add("--format", choices=FORMATS, help="default: recognised from the content")
     add("--label", metavar="COLUMN", help="a name, or a number from 1 (the last column)")
     add("--drop", action="append", metavar="COLUMNS", help="leave these out: a,b,...")
-    add("--text", action="append", metavar="COLUMNS", help="count the words in these")
+    add("--text", action="append", metavar="COLUMNS", help="take these as texts")
     add("--categorical", action="append", metavar="COLUMNS", help="take these as categories")
     _switch(add, "header", "whether the first row names the columns")
     add("--delimiter", metavar="C", help="one character, or tab or space")

@@ -5,17 +5,19 @@ from __future__ import annotations
 from functools import partial
 from math import hypot, inf, log2
 from os import PathLike
-from typing import Any, Callable, Iterable
+from typing import Any, Callable, Iterable, Iterator
 
 from ..door import score_rows
 from ..errors import InputError
 from ..features.encoder.forgiving import TableEncoder
 from ..features.encoder.whole import Encoder
+from ..features.rows import Rows
 from ..files import write_whole
 from ..fitted import Fitted, Predictor, for_each_class, likeliest
 from ..linalg import Vector, transpose
 from ..model import Model, fitted_of
 from .source import BASE, predictor_source, quantised
+from .text import pruned
 
 __all__ = ["write_predictor"]
 
@@ -36,9 +38,17 @@ def write_predictor(
     useful = [j for j, weights in enumerate(by_term) if any(weights)]
     useful.sort(key=lambda j: -hypot(*by_term[j]) * fitted.predictor.spreads[j])
 
+    def smaller(count: int, digits: int | None) -> Fitted:
+        """A text's length counts every word that it knows, so an exact copy keeps them all."""
+        if not fitted.encoder or (count == len(useful) and not digits):
+            return fitted
+        terms = [fitted.predictor.terms[j] for j in useful[:count]]
+        return fitted._replace(encoder=pruned(fitted.encoder, terms))
+
     def source(encoder: Encoder | None, count: int, digits: int | None) -> str:
         kept = {j: by_term[j] for j in sorted(useful[:count])}
-        return predictor_source(fitted, kept, digits, encoder)
+        model = smaller(count, digits)
+        return predictor_source(model, kept, digits, encoder and model.encoder)
 
     budget = inf if max_bytes is None else max_bytes
     encoder = fitted.encoder
@@ -50,15 +60,15 @@ def write_predictor(
     text = source(encoder, count, digits)
 
     precision = f"quantised to {digits * log2(BASE):.0f} bits" if digits else "at full precision"
-    pruned = f", and pruned the {len(useful) - count:,} weakest" if count < len(useful) else ""
-    notice = f"wrote {len(text):,} bytes: kept {count:,} terms, {precision}{pruned}"
+    dropped = f", and pruned the {len(useful) - count:,} weakest" if count < len(useful) else ""
+    notice = f"wrote {len(text):,} bytes: kept {count:,} terms, {precision}{dropped}"
     if encoder is not fitted.encoder:
         notice += "; no room for the encoder, so it takes plain rows and not raw records"
     if X is not None:
         kept = {j: by_term[j] for j in useful[:count]}
         if digits:
             kept = {j: quantised(weights, digits)[0] for j, weights in kept.items()}
-        agreement = _agreement(fitted, kept, X, model.backend)
+        agreement = _agreement(fitted, smaller(count, digits), kept, X, model.backend)
         notice += f"; agrees with the full model on {agreement:.2%} of the rows"
     write_whole(path, text.encode("ascii"))
     return notice
@@ -91,7 +101,9 @@ def _most_that_fits(
     return count, digits
 
 
-def _agreement(fitted: Fitted, kept: dict[int, Vector], X: object, backend: str) -> float:
+def _agreement(
+    fitted: Fitted, smaller: Fitted, kept: dict[int, Vector], X: object, backend: str
+) -> float:
     full = fitted.predictor
     zeros = [0.0] * len(full.weights)
     small = Predictor(
@@ -103,12 +115,14 @@ def _agreement(fitted: Fitted, kept: dict[int, Vector], X: object, backend: str)
         positional=full.positional,
         fill=full.fill,
     )
+    X = list(X) if isinstance(X, Iterator) else X
     rows = fitted.rows(X)
     if not rows.items:
         raise InputError("there are no rows to measure agreement on")
 
-    def answers(predictor: Predictor) -> Iterable[int]:
+    def answers(predictor: Predictor, rows: Rows) -> Iterable[int]:
         scores = score_rows(predictor, rows, backend)
         return map(likeliest, for_each_class(scores, len(fitted.classes)))
 
-    return sum(1 for a, b in zip(answers(small), answers(full)) if a == b) / len(rows.items)
+    pairs = zip(answers(small, smaller.rows(X)), answers(full, rows))
+    return sum(1 for a, b in pairs if a == b) / len(rows.items)

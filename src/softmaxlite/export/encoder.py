@@ -10,15 +10,17 @@ from typing import Iterable
 
 from ..bundle.modules import PACKAGE
 from ..bundle.strip import squeezed, stripped
-from ..features.encoder.fields import Category, Field, Markers, meaning
+from ..features.encoder.fields import Category, Field, Markers, WeightedText, meaning
 from ..features.encoder.forgiving import SparseEncoder, TableEncoder
 from ..features.encoder.shapes import Curve
 from ..features.encoder.whole import Encoder
 from ..features.rows import Term
 from ..storage.encoders import in_fixed_order, settings_of, shared_markers
 from .literals import literal
+from .text import frequencies_source
 
-MODULES = "numbers", "dates", "fields", "shapes", "whole", "forgiving"  # each after its imports
+# Each comes after its imports.
+MODULES = "numbers", "dates", "tokens", "fields", "shapes", "whole", "forgiving"
 
 
 def encoder_source(encoder: Encoder, terms: list[Term]) -> str:
@@ -28,7 +30,7 @@ def encoder_source(encoder: Encoder, terms: list[Term]) -> str:
     markers = shared_markers(encoder)
     lines = [f"MARKERS = set({literal(in_fixed_order(markers))})", "FIELDS = []"]
     # Columns that are made alike share a line.
-    for call, alike in groupby(fields, lambda field: _call(field, markers)):
+    for call, alike in groupby(fields, lambda field: _call(field, markers, terms)):
         lines.append(f"FIELDS += [{call} for name in {literal([x.name for x in alike])}]")
 
     places = {field.name: j for j, field in enumerate(fields)}
@@ -47,7 +49,8 @@ def encoder_source(encoder: Encoder, terms: list[Term]) -> str:
     lines.append(f"ENCODER = {kind}(FIELDS,[{pairs}],{order}{more})")
 
     parts = [*fields, *(x.number for x in fields if isinstance(x, Curve)), *encoder.pairs]
-    needed = _definitions({kind, *(type(part).__name__ for part in parts)})
+    names = {kind, *(type(part).__name__ for part in parts)}
+    needed = _definitions([*names, "spaced", "with_runs"] if "WeightedText" in names else names)
     return "\n".join(["InputError = ValueError", *needed, *lines])
 
 
@@ -60,13 +63,16 @@ def _with_levels_of(field: Field, terms: list[Term]) -> Field:
     return Category(field.name, field.markers, levels=levels)
 
 
-def _call(field: Field, usual_markers: Markers) -> str:
+def _call(field: Field, usual_markers: Markers, terms: list[Term]) -> str:
     """What makes such a field for a column called `name`."""
     if isinstance(field, Curve):
-        return f"Curve({_call(field.number, usual_markers)},ramps={literal(field.ramps)})"
+        return f"Curve({_call(field.number, usual_markers, terms)},ramps={literal(field.ramps)})"
     markers = f"set({literal(in_fixed_order(field.markers))})"
     arguments = ["name", "MARKERS" if field.markers == usual_markers else markers]
-    arguments += [f"{key}={literal(value)}" for key, value in settings_of(field).items()]
+    settings = {key: literal(value) for key, value in settings_of(field).items()}
+    if isinstance(field, WeightedText):
+        settings["frequencies"] = frequencies_source(field, terms)
+    arguments += [f"{key}={value}" for key, value in settings.items()]
     return f"{type(field).__name__}({','.join(arguments)})"
 
 

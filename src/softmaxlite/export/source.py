@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 from math import ceil, log2
-from typing import Iterable
-from unicodedata import normalize
 
 from .. import __version__
 from ..errors import InputError
 from ..features.encoder.whole import Encoder
+from ..features.learning import weighted_texts
 from ..features.rows import Term, numbered_names, term_title
-from ..features.text import words
 from ..fitted import Fitted
 from ..linalg import Vector
 from .encoder import encoder_source
 from .literals import literal
+from .text import LOG, TOKENS, weighing_source, words_source
 
 BASE, ZERO = 87, 40  # digits are the characters from "(" to "~", among which is no quote
 
@@ -89,18 +88,6 @@ def predict_proba(row):
     total = sum(powers)
     return [power / total for power in powers]
 """
-WORDS = """
-def words(text, prefix=""):
-    counts, text = {{}}, getattr(text, "casefold", text.lower)(){compose}
-    kept = [c if c.isalpha() or c.isdigit() or c in {marks}{accents} else " " for c in text]
-    for word in "".join(kept).split():
-        counts[prefix + word] = counts.get(prefix + word, 0) + 1
-    return counts
-"""
-COMPOSE = """
-    for parts, letter in {letters}:
-        text = text.replace(parts, letter)"""
-ACCENTS = " or 0x300 <= ord(c) < 0x370"
 
 
 def predictor_source(
@@ -142,7 +129,9 @@ def _record_reader(fitted: Fitted, encoder: Encoder, kept: list[int]) -> str:
     terms = [fitted.predictor.terms[j] for j in kept]
     parts = [*_term_tables(terms), encoder_source(encoder, terms)]
     if any(field.kind == "text" for field in encoder.fields):
-        parts.append(_words_source(terms, composes=True))
+        texts = weighted_texts(encoder)
+        names = [*(name for name, _ in terms), *(x for text in texts for x in text.frequencies)]
+        parts.append(words_source(names, composes=True) + (TOKENS + LOG if texts else ""))
     body = ENCODE if fitted.predictor.fill else ENCODE + NO_GAPS
     return "\n".join(parts) + f"\n\ndef _cells(row):{body}{MAPPING}"
 
@@ -156,9 +145,13 @@ def _row_reader(fitted: Fitted, kept: list[int]) -> str:
     body = helper = ""
     if not predictor.positional or list(map(term_title, predictor.terms)) != numbered_names(width):
         constants += _term_tables(terms)
-        body = _guards(fitted.encoder, terms) + MAPPING
+        weigh = ""
+        if fitted.encoder and weighted_texts(fitted.encoder):
+            definitions, weigh = weighing_source(fitted.encoder, terms)
+            constants.append(definitions)
+        body = _guards(fitted.encoder, terms) + weigh + MAPPING
         if _may_count_words(fitted, terms):
-            helper = _words_source(terms, composes=False)
+            helper = words_source((name for name, _ in terms), composes=False)
     if predictor.positional:
         constants.append(f"COLUMNS = {_shortest_listing(kept, width)}")
         if body:
@@ -210,27 +203,8 @@ def _may_count_words(fitted: Fitted, terms: list[Term]) -> bool:
     """A file's layout says so. Of a model fitted in Python, we know only that it took mappings."""
     if fitted.layout:
         return bool(fitted.layout.named("text"))
-    return not fitted.predictor.positional and _are_words(terms)
-
-
-def _words_source(terms: list[Term], *, composes: bool) -> str:
-    """If it `composes`, a letter and its accent may come apart, as far as these terms need."""
-    names = [name for name, _ in terms if isinstance(name, str)]
-    letters = [(normalize("NFD", c), c) for c in sorted(set("".join(names))) if composes]
-    letters = sorted((x for x in letters if x[0] != x[1]), key=lambda x: -len(x[0]))
-    return WORDS.format(
-        marks=literal(_marks(names, for_micropython=composes)),
-        compose=COMPOSE.format(letters=literal(letters)) if letters else "",
-        accents=ACCENTS if composes else "",
-    )
-
-
-def _marks(names: Iterable[str], *, for_micropython: bool) -> str:
-    """The vocabulary's characters that `words` keeps, but `isalpha` and `isdigit` do not."""
-    characters = [c for c in sorted(set("".join(names))) if words(c)]
-    if for_micropython:  # where those two know ASCII alone
-        return "".join(c for c in characters if not c.isascii())
-    return "".join(c for c in characters if not (c.isalpha() or c.isdigit()))
+    is_counted = not fitted.predictor.positional and _are_words(terms)
+    return is_counted or bool(weighted_texts(fitted.encoder))
 
 
 def quantised(weights: Vector, digits: int) -> tuple[Vector, bytes]:

@@ -4,7 +4,8 @@
     problem     rows to `columns`, which we `measure` and `encode`; and the choice of solver
     objective   the objective on a kernel, with `loss` for all the rows at once
     kernels/    the two products, X w and X^T r
-    solvers/    Newton's method with a sampled Hessian; `batches` and the `dual` to begin with
+    solvers/    Newton's method with a sampled Hessian, and `batches` to begin with; or, for text
+                and other wide data, the `dual`, on sparse `rows`
     predict     scores for many rows
 
 docs/fast.md walks through it.
@@ -12,6 +13,7 @@ docs/fast.md walks through it.
 
 from .predict import scores
 from .problem import FastProblem
+from .samples import split_in_time
 from .stages import fit
 
-__all__ = ["FastProblem", "fit", "scores"]
+__all__ = ["FastProblem", "fit", "scores", "split_in_time"]

@@ -34,12 +34,11 @@ TYPICAL_SHARE = 0.1  # rounding's root mean square, times a cell's, against thei
 class Needs(NamedTuple):
     """`step` is the coarsest that a cell may be rounded to, in its column's unit.
 
-    `precise` asks for lanes with room for a float's digits, and `packs` for lanes at all.
+    `precise` asks for lanes with room for a float's digits.
     """
 
     step: float
     precise: bool
-    packs: bool
     has_intercept: bool
     centred: bool
 
@@ -75,7 +74,7 @@ def mixed_kernel(columns: list[Measured], n: int, needs: Needs, clock: Clock) ->
     for j, (x, size) in enumerate(zip(watch(clock, columns), largest_cells(columns, needs))):
         is_filled = len(x.column.rows) >= WELL_FILLED * n or x.robust.centre
         is_tame = size < WILD and LEAST_UNIT < x.robust.unit < MOST_UNIT
-        if needs.packs and is_filled and is_tame:
+        if is_filled and is_tame:
             full[j] = x
         else:
             centre = x.scale.centre if needs.centred else 0.0

@@ -2,30 +2,37 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from itertools import islice
 from math import inf, sqrt
+from typing import NamedTuple, Sequence
 
+from ..features.columns import count_cells, same_name
 from ..features.examples import Examples
+from ..features.learning import text_scales
 from ..fitted import Predictor
 from ..linalg import Vector, dot, times
 from ..options import NEWTON_BUDGET, Options, newton_cost
 from ..problem import Problem
-from ..solvers import Path
+from ..solvers import Path, Progress
 from ..training import Clock, Monitor, Run, downhill
 from .columns import read_table
 from .deadline import watch
 from .encode import WELL_FILLED, Needs, byte_kernel, largest_cells, mixed_kernel
-from .measure import Ruler
+from .kernels.kernel import Kernel
+from .measure import Measured, Ruler
 from .objective import FastObjective
 from .reach import row_reach
-from .solvers.dual import WEIGHTS_PER_ROW, dual_ascent, suits_dual
-from .solvers.newton import SampledNewton
+from .rows import CodedRows
+from .solvers.dual import Dual
+from .solvers.newton import MARGIN, SampledNewton
 from .solvers.steps import StepFinder
 
 # A large fit's weights are so uncertain that the last 2% of its objective is worth nothing.
 LARGE_WEIGHTS, LARGE_WORK = 5000, 1e6  # the second is multiply-adds in a pass
 LARGE_TOL = 4e-3
 
+WEIGHTS_PER_ROW = 4  # past this, Newton spends longer on its vectors than on sparse data
 PRECISE_BELOW = 1e-7  # a finer `tol` wants lanes that are built for digits, not for speed
 CELL_STEP = 8  # times the root of tol * ridge: what rounding hides then costs more than it gains
 REPORTED_STEP = 2e-6  # times the root of n: the objective is then reported to about six digits
@@ -33,32 +40,67 @@ POOR_START = 1.0  # a loss from the outliers alone
 HEAD_START_TOL, HEAD_START_ITERATIONS = 1e-6, 12  # for Newton, when a whole Hessian is dear
 
 
+class Layout(NamedTuple):
+    kernel: Kernel
+    reach: Sequence[float]
+    sizes: Vector
+
+
+def allows_dual(options: Options, monitor: Monitor) -> bool:
+    """It needs a ridge alone, and has no early iterations for validation to see."""
+    is_ridge = options.C < inf and not options.l1_ratio
+    return is_ridge and options.solver in ("auto", "lbfgs") and not monitor.held_out_loss
+
+
 class FastProblem(Problem):
     most_products = 25  # with the Hessian, for one step; then a fresh gradient is worth more
 
     def __init__(self, examples: Examples, options: Options, clock: Clock) -> None:
-        terms, columns, table = read_table(examples, clock, fill=options.fills_gaps)
-        ruler = Ruler(examples, options, table.step if table else 1.0)
-        measured = list(map(ruler.measure, watch(clock, columns)))
-        super().__init__(examples, options, terms, [x.scale for x in measured])
+        others = examples.of_fields(texts=False)
+        terms, columns, self.table = read_table(others, clock, fill=options.fills_gaps)
+        ruler = Ruler(examples, options, self.table.step if self.table else 1.0)
+        self.measured = list(map(ruler.measure, watch(clock, columns)))
+        self.text_scales = text_scales(examples.encoder)
+        for name, _ in terms:
+            if (name, None) in self.text_scales:
+                raise same_name(name)
+        scales = [*(x.scale for x in self.measured), *self.text_scales.values()]
+        super().__init__(examples, options, [*terms, *self.text_scales], scales)
         self.clock = clock
+        self.step = ruler.step
+        self.has_seen_all = False  # has the dual visited every row?
+
         self.n_cells = sum(len(column.rows) for column in columns)
-        self.is_sparse = self.n_cells < WELL_FILLED * examples.n * len(terms)
-        if not self.n_weights:
-            return
+        if self.text_scales:
+            self.n_cells += count_cells(examples.of_fields(texts=True))
+        self.is_sparse = self.n_cells < WELL_FILLED * examples.n * len(self.terms)
         if self._is_large():
             self.plan = self.plan._replace(tol=LARGE_TOL)
 
+    @cached_property
+    def layout(self) -> Layout:
+        """Only Newton's method needs one."""
+        n, clock, measured = self.examples.n, self.clock, self.measured
+        if self.text_scales:
+            names = [name for name, _ in self.text_scales]
+            texts = self.examples.of_fields(texts=True)._replace(names=names)
+            columns = zip(read_table(texts, clock, fill=False)[1], self.text_scales.values())
+            measured = measured + [
+                Measured(x, scale, scale, 0.0, max(x.values, default=0.0)) for x, scale in columns
+            ]
         kept = [measured[j] for j in self.kept]
         needs = self._needs()
-        if table:
-            self.kernel = byte_kernel(table, measured, needs, clock)
+        if self.table:
+            kernel = byte_kernel(self.table, measured, needs, clock)
         else:
-            self.kernel = mixed_kernel(kept, examples.n, needs, clock)
-        self.reach = row_reach(watch(clock, kept), examples.n, self.width, ruler.step)
-        self.sizes = largest_cells(kept, needs)
-        if options.fit_intercept:
-            self.sizes.append(0.0)  # the intercept is never damped
+            kernel = mixed_kernel(kept, n, needs, clock)
+        sizes = largest_cells(kept, needs)
+        if self.options.fit_intercept:
+            sizes.append(0.0)  # the intercept is never damped
+        reach = row_reach(watch(clock, kept), n, self.width, self.step)
+        if not self.text_scales and not self.is_sparse:
+            self.measured = []  # the dual will not want them, and they are as large as the data
+        return Layout(kernel, reach, sizes)
 
     def _is_large(self) -> bool:
         options, n_rows = self.options, self.examples.n_weight_rows
@@ -71,20 +113,18 @@ class FastProblem(Problem):
         precise = plan.solver != "lbfgs" or plan.tol < PRECISE_BELOW
         ridge = min(self.penalty(self.options.C).ridge[: len(self.kept)], default=0)
         step = min(CELL_STEP * sqrt(plan.tol * ridge), REPORTED_STEP * sqrt(n))
-        is_wide = self.n_weights > max(WEIGHTS_PER_ROW * n, self.width)
         return Needs(
             step=0.0 if precise else step,
             precise=precise,
-            packs=not (self.is_sparse and is_wide),  # the dual wants every cell as a float
             has_intercept=self.options.fit_intercept,
             centred=plan.solver != "gd",
         )
 
     def objective(self, C: float) -> FastObjective:
-        return FastObjective(self.kernel, self.examples.labels, self.shares, self.penalty(C))
+        return FastObjective(self.layout.kernel, self.examples.labels, self.shares, self.penalty(C))
 
     def column(self, j: int) -> Vector:
-        return self.kernel.column(j)
+        return self.layout.kernel.column(j)
 
     def start_like(self, predictor: Predictor) -> Vector | None:
         """The solver's weights for the same scores, where a term that it lacks gets 0.
@@ -102,7 +142,7 @@ class FastProblem(Problem):
             solved += times(weights, units)
             if self.options.fit_intercept:
                 solved.append(bias + dot(weights, moves))
-        far_rows = self.kernel.far.occupied() if self.n_weights else []
+        far_rows = self.layout.kernel.far.occupied() if self.n_weights else []
         if (
             far_rows
             and not self.objective(inf).loss_of(far_rows).position(solved).value < POOR_START
@@ -110,32 +150,51 @@ class FastProblem(Problem):
             return None
         return solved
 
-    def begins_with_dual(self, monitor: Monitor) -> bool:
-        """Its first round gives a good model, from no start. But validation must see early ones."""
-        if not self.n_weights or self.plan.solver != "lbfgs" or monitor.held_out_loss:
+    def suits_dual(self, monitor: Monitor) -> bool:
+        is_wide = self.is_sparse and self.n_weights > WEIGHTS_PER_ROW * self.examples.n
+        if self.plan.solver != "lbfgs" or not self.n_weights or not self.kept:
             return False
-        return suits_dual(self.kernel, self.penalty(self.options.C))
+        return allows_dual(self.options, monitor) and (is_wide or bool(self.text_scales))
 
     def solve(self, C: float, monitor: Monitor, start: Vector | None = None) -> Run:
         run = Run(start or self.start(), self.plan, monitor, self.predictor)
-        if self.n_weights:
+        if self.suits_dual(monitor):
+            run.follow(self._dual_path(C, run))
+        elif self.n_weights:
             objective = self.objective(C)
-            may_skip_ahead = not monitor.held_out_loss
             if self.plan.solver == "lbfgs":
-                path = self._rough_path(objective, run, may_use_dual=may_skip_ahead and not start)
+                path = self._newton(objective, self.plan.tol).path(run.weights)
             else:
-                path = self._textbook_path(objective, run, may_skip_ahead=may_skip_ahead)
+                path = self._textbook_path(objective, run, may_skip_ahead=not monitor.held_out_loss)
             run.follow(self.guarded(path, objective, C))
         return run
 
     # A head start leaves no iteration on record, but its weights are kept if time runs out.
 
-    def _rough_path(self, objective: FastObjective, run: Run, *, may_use_dual: bool) -> Path:
-        floor = -inf
-        if may_use_dual and suits_dual(self.kernel, objective.penalty):
-            for weights, proven in dual_ascent(objective, self.plan.tol):
-                run.weights, floor = weights, proven
-        yield from self._newton(objective, self.plan.tol).path(run.weights, floor)
+    def _dual_path(self, C: float, run: Run) -> Path:
+        """All its rounds are one iteration. It starts afresh, since it needs beliefs to start from."""
+        examples, penalty = self.examples, self.penalty(C)
+        ridge, intercepts = penalty.ridge[: self.width], self.start()[self.width - 1 :: self.width]
+        value = None
+        if len(intercepts) == 1:  # two rows of weights, each half the size
+            ridge, intercepts = [2 * x for x in ridge], [-intercepts[0] / 2, intercepts[0] / 2]
+        if all(ridge[: len(self.kept)]):
+            columns = (x for x in watch(self.clock, self.measured) if x.scale.unit)
+            dual = Dual(
+                CodedRows(examples, columns, ridge), examples.labels, self.shares, intercepts
+            )
+            try:
+                value = dual.solve(MARGIN * self.plan.tol, penalty, self.clock)
+            finally:
+                self.has_seen_all = dual.rounds > 0
+                if dual.rows:
+                    run.weights = dual.weights()
+            del dual
+        if value is None:
+            yield from self._newton(self.objective(C), self.plan.tol).path(run.weights)
+        else:
+            yield Progress(run.start, inf)
+            yield Progress(run.weights, value, "converged")
 
     def _textbook_path(self, objective: FastObjective, run: Run, *, may_skip_ahead: bool) -> Path:
         is_dear = newton_cost(self.examples.n, self.n_weights) > NEWTON_BUDGET
@@ -148,5 +207,5 @@ class FastProblem(Problem):
         yield from downhill(objective, run.weights, self.plan)
 
     def _newton(self, objective: FastObjective, tol: float) -> SampledNewton:
-        finder = StepFinder(objective, self.reach, self.sizes)
+        finder = StepFinder(objective, self.layout.reach, self.layout.sizes)
         return SampledNewton(objective, finder, tol, self.most_products)

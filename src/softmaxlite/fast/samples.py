@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from array import array
+from random import Random
 from typing import Iterator
 
+from ..features.encoder.fields import WeightedText
 from ..features.examples import Examples
 from ..training import Clock
 from .deadline import watch
@@ -15,6 +17,7 @@ LEAST_ROWS = 500  # in a sample; fewer say too little about the rest
 LEAST_LONG_ROWS = 50  # or down to so many, while a sample has over MANY_CELLS
 MANY_CELLS = 1_000_000
 CLASS_ROWS = 10  # in any sample, or all that the class has
+SPLITTING_SHARE = 0.2  # the rest is about enough to count their terms, and visit them once
 GOLDEN = 0.6180339887498949  # its multiples spread evenly over 0 to 1, and have no period
 
 
@@ -46,6 +49,19 @@ def growing_samples(examples: Examples, clock: Clock) -> Iterator[Examples]:
         yield examples.take([i for i, _ in taken])._replace(
             weights=raised, repeats=[1.0] * len(taken)
         )
+
+
+def split_in_time(examples: Examples, texts: list[WeightedText], clock: Clock) -> Examples:
+    """As many rows as can have their texts split in a share of the limit, with every class."""
+    order = list(range(examples.n))
+    Random(0).shuffle(order)
+    for count, i in enumerate(order):
+        if clock.elapsed() > SPLITTING_SHARE * clock.limit:
+            one_of_each = dict(zip(examples.labels, range(examples.n))).values()
+            return examples.take(sorted({*order[:count], *one_of_each}))
+        for field in texts:
+            examples.token_names(field, i)
+    return examples
 
 
 def _sizes(examples: Examples) -> list[int]:

@@ -15,6 +15,7 @@ from ..errors import OutOfTime
 from ..features.columns import named_terms
 from ..features.examples import Examples
 from ..features.labels import class_totals
+from ..features.learning import weighted_texts
 from ..fitted import Fitted, Predictor
 from ..linalg import Vector
 from ..objective import Penalty, best_intercepts
@@ -22,12 +23,13 @@ from ..options import Options
 from ..solvers import Path, Progress
 from ..training import Monitor, Run
 from .objective import FastObjective
-from .problem import FastProblem
+from .problem import FastProblem, allows_dual
 from .samples import growing_samples
 from .solvers.batches import batch_descent
 
 FIRST_ITERATIONS, ITERATIONS = 4, 2  # on a sample; more would only fit its noise
 SAMPLE_TOL = 1e-3
+SAMPLE_DUAL_TOL = 0.1  # two or three rounds
 
 USABLE_SHARE = 0.97  # of the limit; the rest is for freeing the memory
 HANDOVER_SECONDS = 5e-7  # for each weight, to put it in the caller's units
@@ -45,7 +47,9 @@ class SampleProblem(FastProblem):
 
     def solve(self, C: float, monitor: Monitor, start: Vector | None = None) -> Run:
         """With fewer rows than weights, Newton's method would only be slow to fit their noise."""
-        if self.examples.n >= self.n_weights or self.is_sparse:
+        if self.suits_dual(monitor):
+            self.plan = self.plan._replace(tol=SAMPLE_DUAL_TOL)
+        if self.examples.n >= self.n_weights or self.is_sparse or self.text_scales:
             return super().solve(C, monitor, start)
         run = Run(start or self.start(), self.plan, monitor, self.predictor)
         run.follow(_batch_path(self.objective(C), run))
@@ -68,7 +72,12 @@ def fit(examples: Examples, options: Options, monitor: Monitor) -> Fitted:
     # Descent starts where the textbook says, and validation must see the early weights. For
     # them, the samples are only something to fall back on.
     carries_on = options.solver != "gd" and not monitor.held_out_loss
-    samples = growing_samples(examples, clock) if carries_on or usable < inf else iter(())
+    needs_samples = carries_on or usable < inf
+    texts = weighted_texts(examples.encoder)
+    if texts and allows_dual(options, monitor):  # it needs no warm-up, and may be cut at any row
+        has_other_columns = bool(examples.encoder and len(examples.encoder.fields) > len(texts))
+        needs_samples = has_other_columns and usable < inf
+    samples = growing_samples(examples, clock) if needs_samples else iter(())
     best: Predictor | None = None
     lowest = inf
     with suppress(OutOfTime):
@@ -80,15 +89,14 @@ def fit(examples: Examples, options: Options, monitor: Monitor) -> Fitted:
                 rough = _rough(options, ITERATIONS if best else FIRST_ITERATIONS)
                 problem, watchers = SampleProblem(stage, rough, clock), Monitor(clock)
             clock.limit = usable - HANDOVER_SECONDS * problem.n_weights
-            begins_well = problem.begins_with_dual(watchers)
             start = None
-            if best and not begins_well and (carries_on or not is_last):
+            if best and not problem.suits_dual(watchers) and (carries_on or not is_last):
                 start = problem.start_like(best)
-                begins_well = start is not None
             run = problem.solve(options.C, watchers, start)
 
             # A run that began from nothing must catch up before it takes the last one's place.
             reached = run.history[-1].objective if run.history else inf
+            begins_well = start is not None or problem.has_seen_all
             is_ahead = run.has_moved and (begins_well or reached <= NEARLY_AS_LOW * lowest)
             if run.reason == "time_limit" and not is_ahead:
                 break

@@ -8,6 +8,7 @@ from ..errors import InputError
 from .encoder.fields import Markers, Value
 from .encoder.numbers import plain_number
 
+MAX_NGRAMS = 5
 MISSING = frozenset(["", *"? . NA N/A n/a #N/A NaN nan NULL null #NULL! \\N".split()])
 
 
@@ -23,6 +24,7 @@ class Features:
         text: Any = (),
         categorical: Any = (),
         drop: Any = (),
+        ngrams: int = 1,
         *,
         curves: bool = False,
         interactions: Any = (),
@@ -34,9 +36,12 @@ class Features:
             raise InputError("curves and day_first must be True or False")
         if decimal not in (None, ".", ","):
             raise InputError(f"decimal is {decimal!r}: it must be '.' or ','")
+        if ngrams not in range(1, MAX_NGRAMS + 1):
+            raise InputError(f"ngrams is {ngrams!r}: it must be from 1 to {MAX_NGRAMS}")
         self.text = _several(text)
         self.categorical = _several(categorical)
         self.drop = _several(drop)
+        self.ngrams = int(ngrams)
         self.curves = curves
         self.interactions = _pairs(interactions)
         self.missing_values = None if missing_values is None else _several(missing_values)

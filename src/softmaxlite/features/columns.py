@@ -17,7 +17,7 @@ from .examples import Examples
 from .rows import MAX_VALUE, Term, float_row, number
 
 GLANCE = 20  # records that are encoded, to tell how long a row is
-TERM_ORDER = [("number", "curve", "empty"), ("category", "date"), ("text",)]  # by their columns
+TERM_ORDER = [("number", "curve", "empty"), ("category", "date")]  # then pairs, then texts
 
 KeyCells = Tuple[Hashable, Sequence[int], Sequence[Any]]  # a key, the rows with it, its values
 
@@ -92,13 +92,20 @@ def _encoded_cells(encoder: Encoder, records: Any, places: Sequence[int]) -> Ite
                 yield from expanded(field.terms, field.name)
         for pair in encoder.pairs:
             yield from expanded(pair.terms, pair.left.name, pair.right.name)
+        for field in encoder.fields:
+            if field.kind == "text":
+                yield from expanded(field.terms, field.name)
 
     seen = set()
     for name, rows, cells in all_cells():
         if name in seen:
-            raise InputError(f"two columns give a term named {name!r}: rename one of them")
+            raise same_name(name)
         seen.add(name)
         yield name, rows, cells
+
+
+def same_name(name: Hashable) -> InputError:
+    return InputError(f"two columns give a term named {name!r}: rename one of them")
 
 
 def _cells_by_key(items: Sequence[Any], places: Sequence[int]) -> Iterator[KeyCells]:

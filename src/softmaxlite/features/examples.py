@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from itertools import compress
-from typing import Hashable, Mapping, NamedTuple, Sequence
+from typing import Hashable, Iterator, Mapping, NamedTuple, Sequence
 from warnings import warn
 
 from ..errors import FitWarning, InputError
 from ..linalg import Matrix, Vector
 from .arrays import from_array
 from .choices import Features
+from .encoder.fields import WeightedText
 from .encoder.numbers import number_readings
 from .encoder.whole import Encoder, listed
 from .kinds import recognise
@@ -25,9 +26,10 @@ from .labels import (
     training_classes,
 )
 from .learning import learn_encoder
-from .records import Records, encode_rows, read_records
+from .records import Records, are_texts, encode_rows, read_records
 from .rows import Rows, check_widths, checked_names, float_row, numbered_names, read_rows
 
+TEXT_COLUMN = "text"  # the name of rows that are strings
 GLANCE = 200  # rows of strings that are looked at, for numbers among them
 
 
@@ -67,6 +69,17 @@ class Examples(NamedTuple):
         encoder = learn_encoder(records, features or Features(), self.places, self.repeats)
         return self._replace(encoder=encoder)
 
+    def token_names(self, field: WeightedText, i: int) -> tuple[str, ...]:
+        records: Any = self.rows.items
+        return Records.token_names(records, field, self.places[i])
+
+    def of_fields(self, *, texts: bool) -> Examples:
+        """With only the weighted texts, or with only the rest."""
+        if not self.encoder:
+            return self
+        fields = [x for x in self.encoder.fields if isinstance(x, WeightedText) == texts]
+        return self._replace(encoder=Encoder(fields, [] if texts else self.encoder.pairs, None))
+
     def weighted(self, class_weight: ClassWeight) -> Examples:
         if class_weight is None:
             return self._replace(weights=self.repeats)
@@ -89,7 +102,12 @@ def read_examples(
     features: Features | None = None,
 ) -> Examples:
     names = None if feature_names is None else as_list(feature_names, "feature_names")
-    if isinstance(X, Records) and X.fields:  # a file's, which are read already
+    X = list(X) if isinstance(X, Iterator) else X
+    if are_texts(X):
+        [name] = (features and features.text or names or [TEXT_COLUMN])[:1]
+        texts = as_list(X, "X")
+        X = recognise(Records({name: texts}, len(texts)), Features(text=[name]))
+    if isinstance(X, Records) and X.fields:  # they are read already
         rows, names = Rows(X, are_mappings=True), None
     elif features is not None:
         records = recognise(read_records(X, names, features.drop), features)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from array import array
 from collections import Counter
-from functools import lru_cache
 from itertools import islice
 from math import isnan, nan
 from typing import Any, Hashable, Iterable, Mapping, NamedTuple, Sequence
@@ -12,10 +11,10 @@ from typing import Any, Hashable, Iterable, Mapping, NamedTuple, Sequence
 from ..errors import InputError
 from .choices import Features, markers_of
 from .encoder.dates import date_readings
-from .encoder.fields import Category, Date, Field, Markers, Number, Text, Value, cleaned
+from .encoder.fields import Category, Date, Field, Markers, Number, Value, WeightedText, cleaned
 from .encoder.numbers import LARGEST, mark_shown, number_readings
 from .encoder.whole import listed
-from .records import Records
+from .records import Records, read_column
 
 GLANCE = 1000  # cells with a point, in a column of plain numbers: enough to show its mark
 
@@ -61,7 +60,10 @@ def recognise(records: Records, features: Features, usual_mark: str = "") -> Rec
         elif found.kind == "category":
             fields.append(Category(name, markers, levels=()))
         elif found.kind == "text":
-            fields.append(Text(name, markers, prefix=f"{name}:" if len(surveys) > 1 else ""))
+            prefix = f"{name}:" if len(surveys) > 1 else ""
+            fields.append(
+                WeightedText(name, markers, prefix=prefix, ngrams=1, n_texts=0, frequencies={})
+            )
         else:
             fields.append(Field(name, markers))
     return read_cells(records, fields, surveys)
@@ -162,8 +164,8 @@ def _reads_as_float_does(field: Field, found: Survey) -> bool:
 
 def _values(records: Records, field: Field) -> list[Any]:
     cells = records.columns[field.name]
-    try:  # each different cell is read once
-        return list(map(lru_cache(None, typed=True)(field.read), cells))
+    try:
+        return read_column(field, cells)
     except (TypeError, InputError):
         values = []
     for i, cell in enumerate(cells):

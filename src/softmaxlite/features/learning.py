@@ -1,19 +1,22 @@
-"""An encoder, learnt from the rows that train: their levels, knots and medians."""
+"""An encoder, learnt from the rows that train: their levels, words, knots and medians."""
 
 from __future__ import annotations
 
 from bisect import bisect_left
-from itertools import accumulate
-from typing import Any, Hashable, Sequence
+from collections import Counter
+from itertools import accumulate, chain
+from math import sqrt
+from typing import Any, Hashable, Iterable, Sequence
 
 from ..errors import InputError
 from ..linalg import Vector
-from ..scaling import lower_median
+from ..scaling import Scale, lower_median
 from .choices import Features
-from .encoder.fields import Category, Date, Field, Number
+from .encoder.fields import TEXT_SIZE, Category, Date, Field, Number, WeightedText
 from .encoder.shapes import Curve, Pair, Ramp
 from .encoder.whole import Encoder, listed
 from .records import Records
+from .rows import Term
 
 N_RAMPS = 5
 TAIL = 0.02  # the share of the rows beyond each end knot, so that no outlier stretches a ramp
@@ -41,6 +44,9 @@ def learn_encoder(
         elif isinstance(field, Date):
             has_hours = any(x == x and len(x) > DATE_LENGTH for x in set(values))
             field = Date(name, markers, day_first=field.day_first, has_hours=has_hours)
+        elif isinstance(field, WeightedText):
+            field = blank_text(field, features)
+            count_texts(field, (records.token_names(field, i) for i in places), repeats)
         elif isinstance(field, Number) and features.curves:
             ramps = _ramps(name, knots(tally(name)))
             field = Curve(field, ramps=ramps) if ramps else field
@@ -52,6 +58,45 @@ def learn_encoder(
         origins = {**_origins(left, tally(left.name)), **_origins(right, tally(right.name))}
         pairs.append(Pair(left, right, origins=origins))
     return Encoder(list(fields.values()), pairs, records.order)
+
+
+def blank_text(field: WeightedText, features: Features | None) -> WeightedText:
+    name, markers, prefix = field.name, field.markers, field.prefix
+    ngrams = features.ngrams if features else 1
+    return WeightedText(name, markers, prefix=prefix, ngrams=ngrams, n_texts=0, frequencies={})
+
+
+def blank_texts(encoder: Encoder) -> Encoder:
+    """Make it forget the texts that it has seen."""
+    for field in weighted_texts(encoder):
+        field.n_texts, field.frequencies = 0, {}
+    return encoder
+
+
+def count_texts(field: WeightedText, texts: Iterable[Iterable[str]], repeats: Vector) -> None:
+    """Add these texts, each given by its terms' names, to those that the field has seen."""
+    alike: dict[float, list[Iterable[str]]] = {}
+    for names, repeat in zip(texts, repeats):
+        alike.setdefault(repeat, []).append(names)
+    for repeat, group in alike.items():
+        for name, count in Counter(chain.from_iterable(map(dict.fromkeys, group))).items():
+            field.frequencies[name] = field.frequencies.get(name, 0) + repeat * count
+    field.n_texts += sum(repeats)
+
+
+def weighted_texts(encoder: Encoder | None) -> list[WeightedText]:
+    return [x for x in encoder.fields if isinstance(x, WeightedText)] if encoder else []
+
+
+def text_scales(encoder: Encoder | None) -> dict[Term, Scale]:
+    """A text's terms are used as they are: units of their own would undo the weighting."""
+    scales: dict[Term, Scale] = {}
+    for field in weighted_texts(encoder):
+        squares = {name: n * field.rarity(name) ** 2 for name, n in field.frequencies.items()}
+        total = sum(squares.values())
+        for name, square in squares.items():
+            scales[name, None] = Scale(0.0, 1.0, spread=sqrt(TEXT_SIZE * square / total))
+    return scales
 
 
 def knots(weights: dict[float, float]) -> Vector:

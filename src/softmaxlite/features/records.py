@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from contextlib import suppress
+from functools import lru_cache
 from operator import itemgetter
-from typing import Any, Hashable, Sequence
+from sys import intern
+from typing import Any, Hashable, Iterable, Sequence
 
 from ..errors import InputError
-from .encoder.fields import Field
+from .encoder.fields import Field, WeightedText
 from .encoder.whole import Encoder, Record, as_record, unpadded_name
 from .labels import as_list
 from .rows import Rows, check_widths, checked_names, numbered_names, read_rows
+
+MANY_ROWS = 50  # that repay reading by columns
 
 
 class Records(Sequence[Record]):
@@ -29,6 +35,7 @@ class Records(Sequence[Record]):
         self.n = n
         self.order = order
         self.fields = fields
+        self.split_texts: dict[object, dict[int, tuple[str, ...]]] = defaultdict(dict)
 
     def __len__(self) -> int:
         return self.n
@@ -37,6 +44,13 @@ class Records(Sequence[Record]):
         if i >= self.n:
             raise IndexError(i)
         return {name: cells[i] for name, cells in self.columns.items()}
+
+    def token_names(self, field: WeightedText, i: int) -> tuple[str, ...]:
+        """Those of one text. It is split once, however often it is asked for."""
+        known = self.split_texts[field.name, field.ngrams]
+        if i not in known:
+            known[i] = tuple(map(intern, field.names(self.columns[field.name][i])))
+        return known[i]
 
     def place(self, i: int, name: Hashable) -> str:
         """Where a cell is, for a message."""
@@ -47,7 +61,7 @@ def read_records(X: Any, names: list[Hashable] | None, dropped: Sequence[Hashabl
     """Every record must have every column, unless that is `dropped`."""
     if isinstance(X, Records):
         return X
-    rows = _rows(X)
+    rows = record_rows(X)
     records: list[Any] = list(map(as_record, rows))
     if None in records or not rows:
         return _from_sequences(rows, names)
@@ -71,6 +85,14 @@ def read_records(X: Any, names: list[Hashable] | None, dropped: Sequence[Hashabl
     return Records(columns, len(rows))
 
 
+def are_texts(X: Any) -> bool:
+    """Are these rows strings? Among them, None and NaN are texts with no words."""
+    if not isinstance(X, (list, tuple)) and getattr(X, "ndim", 0) != 1:
+        return False
+    first = next((row for row in X if hasattr(row, "__len__")), None)
+    return isinstance(first, str)
+
+
 def _from_sequences(rows: list[Any], names: list[Hashable] | None) -> Records:
     if not rows:
         raise InputError("X has no rows: fit needs at least one")
@@ -80,7 +102,7 @@ def _from_sequences(rows: list[Any], names: list[Hashable] | None) -> Records:
     return Records(dict(zip(order, zip(*rows))), len(rows), order)
 
 
-def _rows(X: Any) -> list[Any]:
+def record_rows(X: Any) -> list[Any]:
     """A frame is taken a column at a time, as one array of it would change its cells' types."""
     if isinstance(X, Records):
         return list(X)
@@ -95,10 +117,27 @@ def _rows(X: Any) -> list[Any]:
 
 
 def encode_rows(X: Any, encoder: Encoder) -> Rows:
-    encoded = []
-    for i, row in enumerate(_rows(X)):
+    return Rows(list(map(encoder.terms, read_values(record_rows(X), encoder))), are_mappings=True)
+
+
+def read_values(rows: list[Any], encoder: Encoder) -> list[Record]:
+    """Each row's values. An error says which row it is in."""
+    fields = encoder.fields
+    may_go_by_columns = len(rows) > MANY_ROWS and all(field.kind != "text" for field in fields)
+    if may_go_by_columns and all(type(row) is dict and None not in row for row in rows):
+        with suppress(KeyError, TypeError, InputError):
+            columns = [read_column(field, map(itemgetter(field.name), rows)) for field in fields]
+            names = [field.name for field in fields]
+            return [dict(zip(names, values)) for values in zip(*columns)]
+    found = []
+    for i, row in enumerate(rows):
         try:
-            encoded.append(encoder.encode(row))
+            found.append(encoder.values(row))
         except InputError as error:
             raise InputError(f"X[{i}]: {error}") from None
-    return Rows(encoded, are_mappings=True)
+    return found
+
+
+def read_column(field: Field, cells: Iterable[Any]) -> list[Any]:
+    """Each different cell is read once."""
+    return list(map(lru_cache(None, typed=True)(field.read), cells))

@@ -33,8 +33,8 @@ def read_rows(X: object) -> Rows:
         if issubclass(kind, Mapping) != are_mappings or not has_cells:
             i = list(map(type, rows)).index(kind)
             raise InputError(
-                f"X[{i}] is {rows[i]!r:.40}: the rows must be all sequences of numbers or all"
-                " mappings. Reshape your data: one row is [row], and text is words(text)"
+                f"X[{i}] is {rows[i]!r:.40}: the rows must be all sequences of numbers, all"
+                " mappings or all texts. Reshape your data: one row is [row]"
             )
     return Rows(rows, are_mappings)
 
@@ -65,6 +65,8 @@ def term_title(term: Term) -> Hashable:
 
 def number(value: Any, i: int, name: Hashable, *, fill: bool) -> float:
     """One cell as a float, with an error that says where it is."""
+    if type(value) is float and -MAX_VALUE < value < MAX_VALUE:
+        return value
     try:
         x = nan if value is None else array("d", [value])[0]  # unlike `float`, it refuses text
     except (TypeError, ValueError, OverflowError):
@@ -97,20 +99,28 @@ class MappingReader:
         self.strict = strict
         self.fill = fill
 
-    def centred(self, row: Mapping[Hashable, object], i: int) -> SparseVector:
-        """x - centre for each term, where an absent key is 0 and a missing cell is its centre."""
+    def centred(
+        self, row: Mapping[Hashable, object], i: int, new_terms: dict[Term, int] | None = None
+    ) -> SparseVector:
+        """x - centre for each term, where an absent key is 0 and a missing cell is its centre.
+
+        An unknown term adds nothing, unless there are `new_terms` to give it a place among.
+        """
         cells = dict(self.empty_row)
         for name, value in row.items():
             if isinstance(value, str):
                 x = 1.0
-                j = self.places.get((name, value))
-                if j is None and (name, None) in self.places:
+                term: Term = name, value
+                if term not in self.places and (name, None) in self.places:
                     raise InputError(f"X[{i}][{name!r}] is {value!r:.40}: it must be a number")
             else:
                 x = number(value, i, name, fill=self.fill)
-                j = self.places.get((name, None))
+                term = name, None
+            j = self.places.get(term)
             if j is not None:
-                cells[j] = 0.0 if isnan(x) else x - self.centres[j]
+                cells[j] = x - self.centres[j] if x == x else 0.0
             elif self.strict:
                 raise InputError(f"X[{i}] has the key {name!r}, which is not in terms_")
+            elif new_terms is not None and x == x:
+                cells[new_terms.setdefault(term, len(self.places) + len(new_terms))] = x
         return cells

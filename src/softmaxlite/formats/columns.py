@@ -21,10 +21,10 @@ def split_header(
         names = set(map(_key, known.named(*FEATURE_KINDS)))
     start = None
     if options.header is not False:
-        named = (
+        headers = (
             i for i, (_, row) in enumerate(sample[:MAX_TITLE_LINES]) if names <= set(map(_key, row))
         )
-        start = next(named, None) if names else None
+        start = next(headers, None) if names else None
         try:
             if start is None:
                 start = find_header(sample, default=not known or known.header)
@@ -70,7 +70,7 @@ def known_columns(header: list[str] | None, width: int, known: Layout) -> list[t
     if header and known.header:
         columns = [(name, "drop") for name in header]
         for name, kind in known.columns:
-            places = _named(name, _numbered(header))
+            places = named(name, _numbered(header))
             if len(places) == 1:
                 columns[places[0]] = name, kind
             elif kind in FEATURE_KINDS:
@@ -99,7 +99,7 @@ def _numbered(header: list[str]) -> list[str]:
     return [name or f"column{j}" for j, name in enumerate(header, 1)]
 
 
-def _named(name: str, names: list[str]) -> list[int]:
+def named(name: str, names: list[str]) -> list[int]:
     if name in names:
         return [names.index(name)] * names.count(name)
     return [j for j, other in enumerate(names) if _key(other) == _key(name)]
@@ -108,9 +108,9 @@ def _named(name: str, names: list[str]) -> list[int]:
 def column_places(reference: str | int, names: list[str]) -> list[int]:
     """Columns by name, by number from 1, or by several of those with commas between."""
     text = str(reference).strip()
-    named = _named(text, names) if isinstance(reference, str) else []
-    if named:
-        return named
+    found = named(text, names) if isinstance(reference, str) else []
+    if found:
+        return found
     if "," in text:
         return [j for part in text.split(",") for j in column_places(part, names)]
     if not (text.isdecimal() and len(text) < 10 and 1 <= int(text) <= len(names)):

@@ -187,7 +187,10 @@ class RecordContents(Contents):
         layout = _with_kinds(self.layout, found.fields)
         if features is None and layout.format == "table":
             return layout, ForgivingEncoder(found.fields, found.order)
-        return layout, TableEncoder(found.fields, found.pairs, found.order, takes_counts=False)
+        takes_counts = features is None or features.ngrams > 1
+        return layout, TableEncoder(
+            found.fields, found.pairs, found.order, takes_counts=takes_counts
+        )
 
 
 def _with_kinds(layout: Layout, fields: Sequence[Field]) -> Layout:

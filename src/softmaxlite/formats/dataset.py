@@ -121,7 +121,7 @@ def batches(
 ) -> Iterator[list[Row]]:
     """After the last one, `remarks` has what a notice should say."""
     fitted, known = fitted_of(model), layout_of(model, flags)
-    with reading(source, flags, known) as reader:
+    with reading(source, flags, known, fitted.classes) as reader:
         if not isinstance(reader, Split):
             yield from _number_batches(reader.rows)
             return

@@ -8,16 +8,21 @@ from typing import Any, Hashable
 from ..features.encoder.fields import Text
 from ..features.implied import layout_kind
 from ..features.records import Records
+from ..features.text import words
 from .options import Row
 
 BLOCK_ROWS = 1000
 
 
 class CountedRow(dict):  # type: ignore[type-arg]
-    """Its texts are there as counts of words. With no words, only this says that none is absent."""
+    """Its texts are there as counts of words. `sources` has the texts, which say more."""
 
-    __slots__ = ()
-    is_counted = True
+    __slots__ = ("sources",)
+    sources: dict[Hashable, str]
+
+    def __init__(self, *cells: Any) -> None:
+        super().__init__(*cells)
+        self.sources = {}
 
 
 def are_numbers(records: Records) -> bool:
@@ -49,7 +54,8 @@ def mapping_rows(records: Records) -> list[Row]:
         row.update(zip(names, cells))
     for field in texts:
         for row, text in zip(rows, records.columns[field.name]):
-            row.update(field.terms(text))
+            row.update(words(text, field.prefix))
+            row.sources[field.name] = text
     return rows
 
 

@@ -7,6 +7,7 @@ from itertools import chain
 from typing import Iterator, NamedTuple, Sequence
 
 from ..errors import InputError
+from ..features.labels import Label
 from ..features.layout import FEATURE_KINDS, FORMATS, Layout
 from .cells import Split
 from .contest import contest_rows
@@ -33,8 +34,9 @@ class Numbers(NamedTuple):
 
 @contextmanager
 def reading(
-    source: Source, options: ReadOptions, known: Layout | None
+    source: Source, options: ReadOptions, known: Layout | None, classes: Sequence[Label] = ()
 ) -> Iterator[Numbers | Split]:
+    """A model's `classes` are given if the rows may come without labels."""
     options = _checked(options)
     with opened(source) as file:
         if options.format == "idx" or (not options.format and file.peek(2)[:2] == b"\0\0"):
@@ -49,7 +51,7 @@ def reading(
             _check_flags(form, options)
             if form in ("table", "jsonl"):
                 if form == "table":
-                    split = split_table(head, lines, options, known)
+                    split = split_table(head, lines, options, known, classes)
                 else:
                     split = split_jsonl(lines, options, known)
                 yield split._replace(layout=split.layout._replace(encoding=encoding))

@@ -51,6 +51,13 @@ def split_records(lines: Iterable[str], delimiter: str) -> Iterator[Record]:
             yield number, cells
 
 
+def whole_records(lines: Iterable[str], *, may_span: bool) -> Iterator[Record]:
+    """Records of one cell. If they `may_span` lines, a quote that opens one must close it."""
+    if may_span:
+        return split_records(lines, "\0")  # no line has one
+    return ((number, [line.strip()]) for number, line in enumerate(lines, 1) if line.strip())
+
+
 def _until_closed(numbered: Iterator[tuple[int, str]]) -> str:
     parts, size = [], 0
     for _, line in numbered:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
+from itertools import compress
 from math import inf
 from os import PathLike
 from typing import Any
@@ -17,7 +18,8 @@ from ..features.labels import read_labels
 from ..features.layout import FEATURE_KINDS, FORMATS, KINDS, Layout
 from ..features.rows import Term
 from ..files import write_whole
-from ..fitted import REASONS, Fitted, Predictor, Step
+from ..fitted import REASONS, Evidence, Fitted, Predictor, Step
+from ..linalg import Vector
 from ..options import Options, check_options
 from .encoders import encoder_as_json, read_encoder
 from .values import checked_list, checked_name, checked_numbers, checked_pairs, damaged, plain
@@ -30,7 +32,7 @@ OPENING = 1000  # bytes; a file with no brace in them is not read further
 def save(path: str | PathLike[str], fitted: Fitted, options: Options) -> None:
     predictor = fitted.predictor
     has_columns = fitted.layout and fitted.layout.columns
-    version = VERSION if fitted.encoder or options.features or has_columns else 1
+    version = VERSION if fitted.encoder or options.features or has_columns or fitted.evidence else 1
     fields = {
         "format": "softmaxlite",
         "version": version,
@@ -49,6 +51,10 @@ def save(path: str | PathLike[str], fitted: Fitted, options: Options) -> None:
     }
     if version > 1:
         fields["encoder"] = fitted.encoder and encoder_as_json(fitted.encoder)
+    if fitted.totals:
+        fields["totals"] = fitted.totals
+    if fitted.evidence:
+        fields["evidence"] = fitted.evidence._asdict()
     encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=plain).encode
     text = ",\n".join(f' "{name}": {encode(value)}' for name, value in fields.items())
     data = f"{{\n{text}\n}}\n".encode("utf-8", "backslashreplace")  # a lone surrogate, as JSON
@@ -140,7 +146,27 @@ def _fitted(fields: dict[str, object]) -> Fitted:
         encoder = None
     else:
         encoder = read_encoder(fields.get("encoder"))
-    return Fitted(predictor, classes, history, reason, layout, encoder)
+    totals = _amounts(fields["totals"], "totals", len(classes)) if "totals" in fields else ()
+    evidence = _evidence(fields["evidence"], predictor) if "evidence" in fields else None
+    return Fitted(predictor, classes, history, reason, layout, encoder, totals, evidence)
+
+
+def _amounts(value: object, field: str, length: int) -> Vector:
+    amounts = checked_numbers(value, field, length)
+    if min(amounts, default=0) < 0:
+        raise damaged(field)
+    return amounts
+
+
+def _evidence(fields: object, predictor: Predictor) -> Evidence:
+    if not isinstance(fields, dict):
+        raise damaged("evidence")
+    units = _amounts(fields.get("units"), "evidence", len(predictor.terms))
+    rows = checked_list(fields.get("for_weights"), "evidence", list)
+    for_weights = [_amounts(row, "evidence", len(units)) for row in rows]
+    if len(rows) != len(predictor.weights) or not all(all(compress(x, units)) for x in for_weights):
+        raise damaged("evidence")
+    return Evidence(units, for_weights, _amounts(fields.get("for_biases"), "evidence", len(rows)))
 
 
 def _predictor(fields: dict[str, object], n_weight_rows: int) -> Predictor:

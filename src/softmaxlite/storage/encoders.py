@@ -4,7 +4,17 @@ from __future__ import annotations
 
 from typing import Any, Hashable
 
-from ..features.encoder.fields import Category, Date, Field, Markers, Number, Text, Value
+from ..features.choices import MAX_NGRAMS
+from ..features.encoder.fields import (
+    Category,
+    Date,
+    Field,
+    Markers,
+    Number,
+    Text,
+    Value,
+    WeightedText,
+)
 from ..features.encoder.forgiving import ForgivingEncoder, SparseEncoder, TableEncoder
 from ..features.encoder.shapes import Curve, Pair
 from ..features.encoder.whole import Encoder
@@ -18,6 +28,7 @@ def encoder_as_json(encoder: Encoder) -> dict[str, object]:
     return {
         "absent": _absent(encoder),
         "counts": isinstance(encoder, TableEncoder),
+        **({"words": True} if _takes_words_though_strict(encoder) else {}),
         "order": encoder.order and list(map(checked_name, encoder.order)),
         "missing_values": in_fixed_order(markers),
         "columns": [_field_as_json(field, markers) for field in encoder.fields],
@@ -26,6 +37,10 @@ def encoder_as_json(encoder: Encoder) -> dict[str, object]:
             for pair in encoder.pairs
         ],
     }
+
+
+def _takes_words_though_strict(encoder: Encoder) -> bool:
+    return type(encoder) is TableEncoder and encoder.takes_counts
 
 
 def _absent(encoder: Encoder) -> str:
@@ -64,6 +79,9 @@ def settings_of(field: Field) -> dict[str, object]:
         return {"levels": sorted(field.levels)}
     if isinstance(field, Date):
         return {"day_first": field.day_first, "has_hours": field.has_hours}
+    if isinstance(field, WeightedText):
+        seen = {"n_texts": field.n_texts, "frequencies": field.frequencies}
+        return {"prefix": field.prefix, "ngrams": field.ngrams, **seen}
     return {"prefix": field.prefix} if isinstance(field, Text) else {}
 
 
@@ -85,7 +103,7 @@ def read_encoder(saved: object) -> Encoder:
         return SparseEncoder(fields, pairs, order)
     _require(absent == "error")
     if counts:
-        return TableEncoder(fields, pairs, order, takes_counts=False)
+        return TableEncoder(fields, pairs, order, takes_counts=_flag(saved.get("words", False)))
     return Encoder(fields, pairs, order)
 
 
@@ -107,9 +125,26 @@ def _field(saved: dict[str, Any], markers: Markers) -> Field:
         return Date(name, markers, day_first=day_first, has_hours=_flag(saved.get("has_hours")))
     if kind == "text":
         _require(isinstance(saved.get("prefix"), str))
-        return Text(name, markers, prefix=saved["prefix"])
+        text = Text(name, markers, prefix=saved["prefix"])
+        return _weighted(text, saved) if "frequencies" in saved else text
     _require(kind == "empty")
     return Field(name, markers)
+
+
+def _weighted(text: Text, saved: dict[str, Any]) -> WeightedText:
+    frequencies, ngrams = _object(saved["frequencies"]), saved.get("ngrams", 0)
+    counts = [saved.get("n_texts"), *frequencies.values()]
+    n_texts, *counts = checked_numbers(counts, "encoder", len(counts))
+    _require(type(ngrams) is int and 1 <= ngrams <= MAX_NGRAMS)
+    _require(n_texts >= 0 and all(0 < count <= 2 * n_texts for count in counts))
+    return WeightedText(
+        text.name,
+        text.markers,
+        prefix=text.prefix,
+        ngrams=ngrams,
+        n_texts=n_texts,
+        frequencies=dict(zip(frequencies, counts)),
+    )
 
 
 def _curve(number: Number, saved: object) -> Curve:

@@ -139,11 +139,6 @@ class Kernel:
         self.far.add_column(j, column)
         return column
 
-    def float_cells(self, i: int) -> list[tuple[int, float]]:
-        """The cells of row i that are not packed, the intercept's too."""
-        intercept = [(self.width - 1, 1.0)] if self.shape.has_intercept else []
-        return [*self.sparse.in_row(i), *self.far.in_row(i), *intercept]
-
     def _multipliers(self, weights: Vector, error: float) -> tuple[list[int], float]:
         return self.packed.multipliers(self.shape.gather(weights), error)
 

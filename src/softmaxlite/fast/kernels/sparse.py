@@ -64,10 +64,6 @@ class Cells:
         """The rows that have any cells."""
         return list(dict.fromkeys(self.rows))
 
-    def in_row(self, i: int) -> Iterable[tuple[int, float]]:
-        span = slice(self.starts[i], self.starts[i + 1]) if self.count else slice(0)
-        return zip(self.places[span], self.values[span])
-
     def add_scores(self, weights: Vector, scores: MutableSequence[float]) -> None:
         for run in self._runs():
             for i, j, x in run:

@@ -1,186 +1,172 @@
-"""A solver for sparse data with far more weights than rows: coordinate ascent on the dual.
+"""The solver for text and other wide, sparse data: coordinate ascent on the dual.
 
 There, Newton's method spends its time on vectors of K d weights. But at the optimum the gradient
 is zero, so
 
     ridge W = sum_i s_i (y_i - q_i) x_i^T,    where q_i = softmax(W x_i).
 
-So let the q_i be the unknowns, and let W follow from them. Making one row's q agree with its own
-scores is a problem in K numbers, and it moves only the weights of that row's columns.
-A column's K weights share the lanes of one integer, so all classes cost little more than one.
+So let the q_i, each row's *beliefs*, be the unknowns, and let W follow from them. A visit to a row
+moves its beliefs part of the way to its probabilities p_i, which changes only the weights of its
+own columns. A column's K weights share the lanes of one integer, so all classes cost little more
+than one. The objective is never more than  sum_i s_i KL(q_i, p_i)  above its least.
 """
 
 from __future__ import annotations
 
-from itertools import chain
-from math import exp, inf, log, sqrt
-from operator import mul
+from array import array
+from math import dist, exp, inf, log, sqrt
+from operator import mul, sub
 from random import Random
-from struct import pack
-from typing import Iterator
+from struct import Struct, unpack
 
-from ...linalg import Vector, dot
+from ...linalg import Vector, dot, times
 from ...objective import Penalty
-from ...softmax import cross_entropy
+from ...training import Clock
 from ..deadline import watch
-from ..kernels.kernel import Kernel
-from ..kernels.lanes import Lanes
-from ..objective import FastObjective
+from ..rows import CODES_PER_UNIT, CodedRows
 
-WEIGHTS_PER_ROW = 4  # past this, Newton spends longer on its vectors than on the data
-MAX_ROUNDS = 40  # after these, Newton finishes sooner
-HALVING_ROUNDS = 4  # a gap that has not halved in so many rounds is left to Newton too
-REPORTED_ROUNDS = 1, 2, 4, 8, 16  # writing the weights out takes longer than a round
+LANE_LIMIT = 2**62
+MOST_WHOLE, LEAST_WHOLE = 2**28, 2**16  # a probability of 1, in fixed point
+ROUNDER = 1.5 * 2**52  # adding this rounds a float, whose low bits are then that integer
+FINEST_GAP = 5e-5  # of the objective; the rows' rounding hides a smaller one
 
-WHOLE = 2**30  # a probability of 1, in fixed point
-CODES_PER_UNIT = 2**12  # at least, for any column
-ROUNDING = 1e-5  # what those codes may add to the objective
-MAX_LEVERAGE = 1e7  # a squared cell over n times its ridge: past it, rounding a q moves a score
-MAX_RIDGE = 1e6  # times 1 / n: past it, the other columns' codes grow too long
-INTERCEPT_RIDGE = 4  # times the weakest: stiffer, since every row moves the intercept
-
-MAX_SETTLING_STEPS = 20  # two or three are usual
-SETTLED = 0.02  # the error in a row's scores at which its next visit will do better
-LEAST_BELIEF = 1e-12  # so that every q has a logarithm
-
-
-def suits_dual(kernel: Kernel, penalty: Penalty) -> bool:
-    ridge = penalty.ridge
-    is_binary = len(ridge) == kernel.width
-    if kernel.shape.places or is_binary or penalty.lasso:
-        return False
-    if len(ridge) <= WEIGHTS_PER_ROW * kernel.n:
-        return False
-    weakest = min(ridge[: kernel.width - 1], default=0)
-    largest = max(map(abs, chain(kernel.sparse.values, kernel.far.values)), default=0)
-    can_round = max(largest, 1) < sqrt(MAX_LEVERAGE * kernel.n * weakest)
-    return can_round and kernel.n * max(ridge) < MAX_RIDGE
-
-
-def dual_ascent(objective: FastObjective, tol: float) -> Iterator[tuple[Vector, float]]:
-    """Weights near the optimum; and on the way to it too, if the clock may cut us short.
-
-    With them comes a floor: a value that the objective cannot go below.
-    """
-    dual = Dual(objective)
-    order = list(range(objective.kernel.n))
-    shuffle = Random(0).shuffle
-    gaps = [inf] * HALVING_ROUNDS
-    for count in range(1, MAX_ROUNDS + 1):
-        shuffle(order)
-        visits = list(map(dual.visit, watch(objective.clock, order)))
-        loss, gap = map(sum, zip(*visits))
-        is_slow = gap > gaps[-HALVING_ROUNDS] / 2
-        gaps.append(gap)
-        done = gap < tol * loss or is_slow or count == MAX_ROUNDS
-        due = count in REPORTED_ROUNDS and objective.clock.limit < inf
-        beats_guessing = gap < log(dual.n_classes)
-        if beats_guessing and (done or due):
-            weights = dual.weights()
-            yield weights, dual.floor(weights, objective) if done else -inf
-        if done:
-            return
-        dual.recentre()
+FULL_ROUNDS = 2  # that visit every row
+SETTLED = 0.3  # of the mean gap; a row with less may be passed over
+REVISITS = 0.25  # the chance that it is not, since other rows may have unsettled it
+OPTIMISM = 1.5  # the gaps that a round sees are about so many times those that it leaves
+HALVING_ROUNDS = 12  # a gap that has not halved in so many is left to Newton's method
 
 
 class Dual:
-    """Columns are rescaled to have the same ridge, and rounded to whole codes."""
+    """Two classes get a lane each, as more do. Their one row of weights is the difference."""
 
-    def __init__(self, objective: FastObjective) -> None:
-        kernel = objective.kernel
-        self.labels = objective.labels
-        self.shares = objective.shares
-        self.clock = objective.clock
-        self.n_classes = len(objective.penalty.ridge) // kernel.width
+    def __init__(
+        self, rows: CodedRows, labels: list[int], shares: Vector, intercepts: Vector
+    ) -> None:
+        """`intercepts` are those to start from, one for each class."""
+        self.rows = rows
+        self.labels = labels
+        self.shares = shares
+        self.n_classes = n_classes = len(intercepts)
+        self.rounds = 0
 
-        # The intercept has no ridge, so it is given one, about a centre that follows it.
-        ridge = objective.penalty.ridge[: kernel.width]
-        self.has_intercept = not ridge[-1]
-        if self.has_intercept:
-            ridge[-1] = INTERCEPT_RIDGE * min(ridge[:-1])
+        # The penalty is never more than the entropy of the beliefs, and that bounds every score.
+        largest_score = rows.longest * sqrt(2 * len(labels) * log(n_classes))
+        largest_score += max(map(abs, intercepts))
+        self.whole = min(LANE_LIMIT / CODES_PER_UNIT**2 / largest_score, MOST_WHOLE)
+        self.grain = 1 / (CODES_PER_UNIT**2 * self.whole) if self.whole else 0.0
+        self.integers, self.floats = Struct(f"<{n_classes}q"), Struct(f"<{n_classes}d")
+        self.signs = int.from_bytes((bytes(7) + b"\x80") * n_classes, "little")
+        self.zeros = int.from_bytes(self.floats.pack(*[ROUNDER] * n_classes), "little")
+
+        certain = [array("d", [0.0]) * n_classes for _ in intercepts]
+        for k, beliefs in enumerate(certain):
+            beliefs[k] = 1.0
+        self.beliefs = [certain[label] for label in labels]
+        self.gaps = [0.0] * len(labels)  # each row's part, when it was last seen
+        self.values = [0.0] * len(labels)  # and of the objective
+        self.sums = [0] * len(rows.scales)
+
+        # An intercept has no ridge, so it is given one, about a centre that follows it.
         self.centre = 0
+        if rows.has_intercept and self.whole >= LEAST_WHOLE:
+            step = self.grain * rows.scales[-1]
+            self.sums[-1] = self.centre = self._packed([ROUNDER + x / step for x in intercepts])
 
-        common = max(ridge) * CODES_PER_UNIT**2
-        self.scales = [sqrt(common / x) for x in ridge]
-        self.grain = 1 / (common * WHOLE * kernel.n)
-        self.places: list[list[int]] = []
-        self.codes: list[list[int]] = []
-        for i in watch(self.clock, range(kernel.n)):
-            cells = kernel.float_cells(i)
-            self.places.append([j for j, _ in cells])
-            self.codes.append([round(x * self.scales[j]) for j, x in cells])
-        self.lengths = [sum(map(mul, codes, codes)) for codes in self.codes]
+    def solve(self, allowed: float, penalty: Penalty, clock: Clock) -> float | None:
+        """The objective, once it is proven to be within the `allowed` share of its least.
 
-        # A score is a sum over all rows of n s (y - q) x . x'. Each recentring adds another.
-        largest_score = MAX_ROUNDS * 2 * kernel.n * WHOLE * max(self.lengths)
-        score_bytes = largest_score.bit_length() // 8 + 1
-        self.lanes = Lanes(width=7, headroom=max(score_bytes - 7, 1))
-        self.form = "<" + f"q{self.lanes.size - 8}x" * self.n_classes  # for struct: a lane each
-        self.sums = [0] * kernel.width
-        self.wholes = [round(kernel.n * share * WHOLE) for share in self.shares]
-        classes = range(self.n_classes)
-        self.beliefs = [[1.0 if k == label else 0.0 for k in classes] for label in self.labels]
-        self.packed = list(map(self._packed, self.beliefs, self.wholes))
+        None if Newton's method must finish.
+        """
+        draw = Random(0)
+        target = max(allowed, FINEST_GAP)
+        order = list(range(len(self.labels)))
+        seen = [inf] * HALVING_ROUNDS
+        while self.whole >= LEAST_WHOLE:
+            draw.shuffle(order)
+            small = SETTLED * seen[-1] / len(order) if self.rounds >= FULL_ROUNDS else -inf
+            for i in watch(clock, order):
+                if self.gaps[i] > small or draw.random() < REVISITS:
+                    self._visit(i)
+            self.rounds += 1
+            seen.append(sum(self.gaps))
+            intercepts_gap = self._intercepts_gap(penalty)
+            if seen[-1] / OPTIMISM + intercepts_gap < target * sum(self.values):
+                value = self._examine(penalty, clock)
+                if sum(self.gaps) + intercepts_gap < target * value:
+                    return value if target == allowed else None
+            if seen[-1] >= seen[-1 - HALVING_ROUNDS] / 2:
+                break
+            if self.rows.has_intercept:
+                self.sums[-1], self.centre = 2 * self.sums[-1] - self.centre, self.sums[-1]
+        return None
 
-    def _packed(self, belief: Vector, whole: int) -> int:
-        return int.from_bytes(pack(self.form, *[int(whole * q) for q in belief]), "little")
-
-    def visit(self, i: int) -> tuple[float, float]:
-        """Settle a row. Returns its part of the loss, and of the gap left to the optimum."""
-        sums, places, codes, old = self.sums, self.places[i], self.codes[i], self.beliefs[i]
-        total = sum(map(mul, codes, map(sums.__getitem__, places)))
-        scores = [self.grain * x for x in self.lanes.unpack(total, self.n_classes)]
-        loss = cross_entropy(scores, self.labels[i])
-        log_total = loss + scores[self.labels[i]]
-        gap = log_total + sum([q * (log(q) - z) for q, z in zip(old, scores) if q])
-
-        self.beliefs[i] = _settled(old, scores, self.grain * self.wholes[i] * self.lengths[i])
-        new = self._packed(self.beliefs[i], self.wholes[i])
-        change = self.packed[i] - new
-        self.packed[i] = new
+    def _visit(self, i: int) -> None:
+        places, codes, length = self.rows[i]
+        share, q = self.shares[i], self.beliefs[i].tolist()
+        scores, p, loss = self._look(i)
+        # Hellinger's distance stands in for KL, as it needs no logarithm.
+        gap = 2 * dist(list(map(sqrt, p)), list(map(sqrt, q))) ** 2
+        self.gaps[i] = share * gap
+        self.values[i] = share * (loss + self.grain * (scores[self.labels[i]] - dot(q, scores)) / 2)
+        if not gap:
+            return
+        # Moving q towards p moves p towards q, and the more so the longer the row.
+        weight = share * len(self.labels)
+        t = 2 * gap / (2 * gap + weight * length * dist(p, q) ** 2)
+        moves = list(map(sub, q, p))
+        self.beliefs[i] = array("d", [x - t * move for x, move in zip(q, moves)])
+        size = t * weight * self.whole
+        change = self._packed([ROUNDER + size * move for move in moves])
+        sums = self.sums
         for j, code in zip(places, codes):
             sums[j] += code * change
-        return self.shares[i] * loss, self.shares[i] * gap
 
-    def recentre(self) -> None:
-        """Move the centre of the intercepts' ridge to where they are now."""
-        if self.has_intercept:
-            moved = self.sums[-1] - self.centre
-            self.centre += moved
-            self.sums[-1] += moved
+    def _look(self, i: int) -> tuple[tuple[int, ...], Vector, float]:
+        """A row's scores, in grains; its probabilities; and its loss."""
+        places, codes, _ = self.rows[i]
+        scores = self._unpacked(sum(map(mul, codes, map(self.sums.__getitem__, places))))
+        top, grain = max(scores), self.grain
+        powers = [exp(grain * (z - top)) for z in scores]
+        total = sum(powers)
+        loss = log(total) + grain * (top - scores[self.labels[i]])
+        return scores, [power / total for power in powers], loss
 
-    def floor(self, weights: Vector, objective: FastObjective) -> float:
-        """The dual's value: the beliefs' entropy, less the penalty on their weights."""
-        entropies = (-sum([q * log(q) for q in belief if q]) for belief in self.beliefs)
-        floor = dot(self.shares, entropies) - objective.penalty.value(weights) - ROUNDING
-        if self.has_intercept:  # the beliefs should add up to each class's share, but not quite
-            least_bend = objective.penalty.least_bend(objective.width)
-            for k, rows in enumerate(watch(self.clock, objective.members)):
-                believed = dot(self.shares, [belief[k] for belief in self.beliefs])
-                slope = believed - sum(self.shares[i] for i in rows)
-                intercept = weights[(k + 1) * objective.width - 1]
-                floor += slope * intercept - slope * slope / least_bend / 2
-        return floor
+    def _examine(self, penalty: Penalty, clock: Clock) -> float:
+        """The objective, and every row's true gap, with the weights held still."""
+        total = 0.0
+        for i, share in enumerate(watch(clock, self.shares)):
+            scores, _, loss = self._look(i)
+            q = self.beliefs[i].tolist()
+            held = list(filter(None, q))
+            lead = self.grain * (scores[self.labels[i]] - dot(q, scores))
+            self.gaps[i] = share * (loss + lead + dot(held, map(log, held)))
+            total += share * loss
+        return total + penalty.value(self.weights())
+
+    def _intercepts_gap(self, penalty: Penalty) -> float:
+        """While they pull away from their centre, the true objective slopes along them."""
+        if not self.rows.has_intercept:
+            return 0.0
+        step = self.grain * self.rows.scales[-1]
+        ridge = self.rows.intercept_ridge
+        slopes = [ridge * step * x for x in self._unpacked(self.sums[-1] - self.centre)]
+        return dot(slopes, slopes) / penalty.least_bend(len(self.sums)) / 2
+
+    def _packed(self, rounded: Vector) -> int:
+        return int.from_bytes(self.floats.pack(*rounded), "little") - self.zeros
+
+    def _bytes(self, packed: int) -> bytes:
+        """Each lane in two's complement: see `Lanes.unpack`."""
+        return ((packed + self.signs) ^ self.signs).to_bytes(self.integers.size, "little")
+
+    def _unpacked(self, packed: int) -> tuple[int, ...]:
+        return self.integers.unpack(self._bytes(packed))
 
     def weights(self) -> Vector:
-        columns = []
-        for total, scale in watch(self.clock, zip(self.sums, self.scales)):
-            step = self.grain * scale
-            columns.append([step * x for x in self.lanes.unpack(total, self.n_classes)])
-        return list(chain.from_iterable(zip(*columns)))
-
-
-def _settled(old: Vector, scores: Vector, stiffness: float) -> Vector:
-    """The q for which q = softmax(scores - stiffness (q - old)), by damped Newton steps."""
-    targets = [z + stiffness * q for z, q in zip(scores, old)]
-    belief = old if min(old) else [q + 1 / (1 + stiffness) / len(old) for q in old]
-    for _ in range(MAX_SETTLING_STEPS):
-        errors = [t - log(q) - stiffness * q for t, q in zip(targets, belief)]
-        gives = [q / (1 + stiffness * q) for q in belief]
-        level = (dot(gives, errors) + sum(belief) - 1) / sum(gives)
-        steps = [(e - level) * give / q for e, give, q in zip(errors, gives, belief)]
-        belief = [q + q * x if x > 0 else q * exp(x) + LEAST_BELIEF for q, x in zip(belief, steps)]
-        if sum(belief) < 1 + SETTLED / (1 + stiffness):
-            break
-    total = sum(belief)
-    return [q / total for q in belief]
+        n_classes = self.n_classes
+        lanes = unpack(f"<{n_classes * len(self.sums)}q", b"".join(map(self._bytes, self.sums)))
+        steps = [self.grain * scale for scale in self.rows.scales]
+        if n_classes == 2:
+            return times(steps, map(sub, lanes[1::2], lanes[::2]))
+        return [x for k in range(n_classes) for x in map(mul, steps, lanes[k::n_classes])]

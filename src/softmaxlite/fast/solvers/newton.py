@@ -60,16 +60,15 @@ class SampledNewton:
         self.caution = FIRST_CAUTION
         self.last_gain = self.last_fall = FIRST_CAUTION  # as shares of the objective
 
-    def path(self, start: Vector, floor: float = -inf) -> Path:
-        """`floor` is a value that the objective is known not to go below."""
+    def path(self, start: Vector) -> Path:
         objective = self.objective
-        here = self._rounded_start(start) if floor == -inf else objective.position(start)
+        here = self._rounded_start(start)
         yield Progress(here.weights, here.value)
         has_first_opinion = False
-        while here.value - floor > self._allowed(here):
+        while True:
             doubts = doubts_of(objective, here)
             gradient = self._rounded_gradient(here, doubts)
-            before, allowed = here.value, self._allowed(here)
+            before, allowed = here.value, MARGIN * self.tol * here.value
             slopes = objective.slopes(here.weights, gradient)
             if objective.penalty.most_to_gain(slopes, objective.width) <= allowed:
                 break
@@ -93,9 +92,6 @@ class SampledNewton:
             if t or converged or not aim.may_round:  # else try once more, with all the digits
                 yield Progress(here.weights, here.value, verdict(converged=converged, moved=t > 0))
         yield Progress(here.weights, here.value, "converged")
-
-    def _allowed(self, here: Position) -> float:
-        return MARGIN * self.tol * here.value
 
     def _rounded_start(self, weights: Vector) -> Position:
         objective, kernel = self.objective, self.objective.kernel

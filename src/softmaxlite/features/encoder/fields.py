@@ -5,19 +5,22 @@ A value is a number or a string, or NaN if the cell is missing. Reading a value 
 
 from __future__ import annotations
 
+from math import log
 from typing import AbstractSet, Any, Dict, Hashable, Iterable, Union
 
 from ...errors import InputError
-from ..text import words
+from ..text import tokens, words
 from .dates import date_readings, days_since_1970
 from .numbers import mark_shown, number_readings, plain_number
 
 Value = Union[float, str]
 Terms = Dict[Hashable, Value]  # a plain row: a string is a category
+Counts = Dict[str, float]
 Markers = AbstractSet[Value]  # the cells that mean "missing"
 
 NAN = float("nan")
 EXACT_DIGITS = 1e15  # past this, different whole numbers may be one float
+TEXT_SIZE = 20  # the sum of the squares of a text's terms: with it, C = 1 suits most sets
 WEEKDAYS = "Thu Fri Sat Sun Mon Tue Wed".split()  # from 1 January 1970
 MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()
 REMEDY = "Correct it, or use --missing-values, --categorical or --drop (in Python, Features)"
@@ -114,9 +117,14 @@ class Category(Field):
 
     def __init__(self, name: Hashable, markers: Markers, *, levels: Iterable[str]) -> None:
         super().__init__(name, markers)
-        self.levels = set(levels)
+        self.levels: set[str] = set()
         self.meant: dict[Value, str | None] = {}
-        for level in self.levels:
+        for level in levels:
+            self.add_level(level)
+
+    def add_level(self, level: str) -> None:
+        if level not in self.levels:
+            self.levels.add(level)
             key = meaning(level)
             self.meant[key] = None if key in self.meant else level
 
@@ -197,5 +205,65 @@ class Text(Field):
         value = cleaned(cell)
         return str(value) if value == value else ""
 
-    def terms(self, value: str) -> Terms:
-        return {self.prefix + word: count for word, count in words(value).items()}
+    def counts(self, text: str) -> Any:
+        return words(text, self.prefix)
+
+    def recounted(self, counts: Counts) -> Counts:
+        """Its own counts, from those of `words`."""
+        return counts
+
+    def terms(self, value: Any) -> Any:
+        """The value is a text, or else its counts."""
+        return self.counts(value) if isinstance(value, str) else value
+
+
+class WeightedText(Text):
+    """TF-IDF. A repeated token says little more, a rare one says much, and length says nothing.
+
+    Of `n_texts` in training, `frequencies` says how many had each term.
+    """
+
+    def __init__(
+        self,
+        name: Hashable,
+        markers: Markers,
+        *,
+        prefix: str,
+        ngrams: int,
+        n_texts: float,
+        frequencies: Counts,
+    ) -> None:
+        super().__init__(name, markers, prefix=prefix)
+        self.ngrams = ngrams
+        self.n_texts = n_texts
+        self.frequencies = frequencies
+
+    def names(self, text: str) -> list[str]:
+        found = tokens(text, self.ngrams)
+        return [self.prefix + token for token in found] if self.prefix else found
+
+    def counts(self, text: str) -> Counts:
+        counts: Counts = {}
+        for name in self.names(text):
+            counts[name] = counts.get(name, 0) + 1
+        return counts
+
+    def recounted(self, counts: Counts) -> Counts:
+        """In a script without spaces, one word is many tokens."""
+        split: Counts = {}
+        for word, count in counts.items():
+            for name in self.names(str(word)[len(self.prefix) :]):
+                split[name] = split.get(name, 0) + count
+        return split
+
+    def rarity(self, name: str) -> float:
+        return 1 + log((1 + self.n_texts) / (1 + self.frequencies[name]))
+
+    def terms(self, value: Any) -> Any:
+        sizes = {
+            name: (1 + log(count) if count > 1 else count) * self.rarity(name)
+            for name, count in super().terms(value).items()
+            if name in self.frequencies and count > 0
+        }
+        scale = (TEXT_SIZE / (sum([x * x for x in sizes.values()]) or 1)) ** 0.5
+        return {name: x * scale for name, x in sizes.items()}

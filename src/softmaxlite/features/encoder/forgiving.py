@@ -6,7 +6,8 @@ from typing import Any, Hashable, Sequence
 from warnings import warn
 
 from ...errors import FitWarning, InputError
-from .fields import Field, Terms
+from ..text import words
+from .fields import Field
 from .shapes import Pair
 from .whole import Encoder, Record
 
@@ -14,9 +15,9 @@ from .whole import Encoder, Record
 class SparseEncoder(Encoder):
     """For LIBSVM, where an index that is left out is 0."""
 
-    def encode(self, row: Any) -> Terms:
+    def values(self, row: Any) -> Record:
         record = self.record(row)
-        return self.terms({name: record.get(name, 0.0) for name in self.names}, self.fields)
+        return self.read({name: record.get(name, 0.0) for name in self.names}, self.fields)
 
 
 class TableEncoder(Encoder):
@@ -37,24 +38,26 @@ class TableEncoder(Encoder):
         self.takes_counts = takes_counts
         self.texts: list[Any] = [field for field in fields if field.kind == "text"]
 
-    def encode(self, row: Any) -> Terms:
+    def values(self, row: Any) -> Record:
         record = self.record(row)
         needed = self.fields
-        terms: Terms = {}
-        is_counted = hasattr(row, "is_counted")
+        values = {}
+        sources = getattr(row, "sources", {})  # the texts that a row of `Dataset.X` was made from
         for text in self.texts:
-            if (is_counted or self.takes_counts) and not _has_text(record, text):
-                words = [name for name in record if str(name).startswith(text.prefix)]
-                counts = {x: record[x] for x in words if hasattr(record[x], "__abs__")}
-                terms.update(counts)
-                if is_counted or (len(counts) == len(words) and (counts or not record)):
+            if (sources or self.takes_counts) and not _has_text(record, text):
+                names = [name for name in record if str(name).startswith(text.prefix)]
+                counts = {x: record[x] for x in names if hasattr(record[x], "__abs__")}
+                source = sources.get(text.name, "")
+                is_unchanged = counts == words(source, text.prefix)
+                values[text.name] = source if is_unchanged else text.recounted(counts)
+                if sources or (len(counts) == len(names) and (counts or not record)):
                     needed = [field for field in needed if field is not text]
 
         present = [field for field in needed if field.name in record]
         if len(present) < len(needed):
             self.on_absence(record, needed)
-        terms.update(self.terms(record, present))
-        return terms
+        values.update(self.read(record, present))
+        return values
 
     def on_absence(self, record: Record, needed: Sequence[Field]) -> None:
         raise InputError(self.what_it_lacks(record, needed))

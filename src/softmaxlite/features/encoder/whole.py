@@ -23,32 +23,42 @@ class Encoder:
         self.names = {field.name for field in fields}
 
     def encode(self, row: Any) -> Terms:
+        return self.terms(self.values(row))
+
+    def values(self, row: Any) -> Record:
         record = self.record(row)
-        if not all(name in record for name in self.names):
+        if not self.names.issubset(record):
             raise InputError(self.what_it_lacks(record, self.fields))
-        return self.terms(record, self.fields)
+        return self.read(record, self.fields)
 
     def record(self, row: Any) -> Record:
         record = as_record(row)
         if record is not None:
             if record.get(None) and any(record[None]):  # where csv.DictReader puts them
                 raise InputError("it has more cells than the header has names")
-            return record if all(name in record for name in self.names) else unpadded(record)
-        if not self.order or isinstance(row, str) or not hasattr(row, "__len__"):
+            return record if self.names.issubset(record) else unpadded(record)
+        if [field.kind for field in self.fields] == ["text"] and _is_one_cell(row):
+            return {self.fields[0].name: row}
+        if not self.order or _is_one_cell(row):
             raise InputError(f"{shown(row)} is not a record: pass rows like {{name: value}}")
         if len(row) != len(self.order):
             raise InputError(f"it has {len(row)} features: every row needs {len(self.order)}")
         return dict(zip(self.order, row))
 
-    def terms(self, record: Record, fields: Sequence[Field]) -> Terms:
+    def read(self, record: Record, fields: Sequence[Field]) -> Record:
         values = {}
-        terms: Terms = {}
         for field in fields:
             try:
-                value = values[field.name] = field.read(record[field.name])
+                values[field.name] = field.read(record[field.name])
             except InputError as error:
                 raise InputError(f"in {shown(field.name)}, {error}") from None
-            terms.update(field.terms(value))
+        return values
+
+    def terms(self, values: Record) -> Terms:
+        terms: Terms = {}
+        for field in self.fields:
+            if field.name in values:
+                terms.update(field.terms(values[field.name]))
         for pair in self.pairs:
             terms.update(pair.terms(values[pair.left.name], values[pair.right.name]))
         return terms
@@ -67,6 +77,10 @@ def as_record(row: Any) -> Record | None:
     if hasattr(row, "_asdict"):
         return dict(row._asdict())
     return dict(row) if hasattr(row, "keys") else None
+
+
+def _is_one_cell(row: Any) -> bool:
+    return isinstance(row, str) or not hasattr(row, "__len__")
 
 
 def unpadded(record: Record) -> Record:

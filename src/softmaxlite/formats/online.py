@@ -1,0 +1,69 @@
+"""A file through `partial_fit`, a batch at a time, so that memory does not grow with its rows."""
+
+from __future__ import annotations
+
+from itertools import chain, islice
+from typing import Any, Callable, Iterator, TypeVar
+
+from ..errors import InputError
+from ..model import Model, fitted_of, name_columns, remember_file
+from .cells import Split
+from .contents import Contents, NumberContents, RecordContents
+from .contest import sortable
+from .dataset import BATCH_CELLS, BATCH_ROWS, Dataset, as_classes, training_rows
+from .later import layout_of
+from .options import ReadOptions, Source
+from .reader import Numbers, reading
+
+Item = TypeVar("Item")
+
+
+def learn_file(
+    source: Source, flags: ReadOptions, model: Model | Callable[[Dataset], Model]
+) -> tuple[Model, int]:
+    """Go on from a fitted model, or from the one that a function makes for the first batch.
+
+    Returns it, and the number of labelled rows.
+    """
+    n_rows = 0
+    with reading(
+        source, flags, layout_of(model, flags) if isinstance(model, Model) else None
+    ) as file:
+        for batch in _batches(file):
+            contents = _contents(batch, flags, model if isinstance(model, Model) else None)
+            if not contents.labels:
+                continue
+            n_rows += len(contents.labels)
+            if isinstance(model, Model):
+                labels = as_classes(sortable(contents.labels), fitted_of(model).classes)
+                model.partial_fit(contents.for_fit(None, None), labels)
+            else:
+                data = Dataset(contents, classes=None)
+                model = model(data)
+                X, names = training_rows(data, model)
+                name_columns(model, names)
+                model.partial_fit(X, data.y)
+                remember_file(model, *contents.to_remember(fitted_of(model), model.features))
+    if not (n_rows and isinstance(model, Model)):
+        raise InputError("no labelled row: the label column is absent, or holds no label but ?")
+    return model, n_rows
+
+
+def _contents(batch: Numbers | Split, flags: ReadOptions, model: Model | None) -> Contents:
+    if isinstance(batch, Numbers):
+        return NumberContents(batch.layout, batch.rows)
+    if model is None:
+        return RecordContents(batch, flags, None, None)
+    return RecordContents(batch, flags, fitted_of(model), layout_of(model, flags))
+
+
+def _batches(file: Numbers | Split) -> Iterator[Numbers | Split]:
+    if isinstance(file, Split):
+        return (file._replace(lines=x) for x in _parts(file.lines, lambda line: line[1]))
+    return (file._replace(rows=x) for x in _parts(file.rows, lambda row: row[0]))
+
+
+def _parts(items: Iterator[Item], cells_of: Callable[[Item], Any]) -> Iterator[Iterator[Item]]:
+    for first in items:
+        size = min(BATCH_ROWS, BATCH_CELLS // (len(cells_of(first)) + 1) + 1)
+        yield chain([first], islice(items, size - 1))
