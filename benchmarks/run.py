@@ -9,6 +9,7 @@ import compileall
 import platform
 import sys
 
+import contests
 import engine
 import peers
 import sklearn
@@ -16,7 +17,7 @@ import tools
 from measure import SOURCES
 
 if __name__ == "__main__":
-    sections = {x.__name__: x for x in [*peers.SECTIONS, *engine.SECTIONS, *tools.SECTIONS]}
+    sections = {x.__name__: x for part in (peers, contests, engine, tools) for x in part.SECTIONS}
     if set(sys.argv[1:]) - set(sections):
         sys.exit(f"{__doc__}\nSections: {' '.join(sections)}")
     sys.path[:0] = SOURCES

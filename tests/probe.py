@@ -15,7 +15,8 @@ def fits(library):
     y = [(row[0] + int(200 * draw())) // 152 for row in pixels]
     floats = [[1.7e9 + row[0] + draw(), 1e-6 * draw(), draw() ** -3] for row in pixels]
     texts = [library.words(f"é{row[0] // 40} w{row[1] % 9}") for row in pixels]
-    for X in pixels, floats, texts:
+    raw = [f"é{row[0] // 40} w{row[1] % 90}! 好{row[2] % 3}" for row in pixels]
+    for X in pixels, floats, texts, raw:
         for backend in "lists", "packed":
             for tol in 1e-4, 1e-13:
                 model = library.Model(backend=backend, solver="lbfgs", tol=tol).fit(X, y)

@@ -27,7 +27,7 @@ SWITCHES = {  # names within softmaxlite.fast, and what takes their place
     "mistakes": {"solvers.steps.mistakes": lambda *_, **__: {}},
     "reach": {"reach.UNUSUAL": inf},
     "outliers": {"solvers.outliers.OUTLIER_REACH": inf},
-    "dual": {"problem.suits_dual": nothing},
+    "dual": {"problem.FastProblem.suits_dual": nothing},
 }
 
 

@@ -6,12 +6,13 @@ import random
 import re
 import shutil
 import sys
+import typing
 
 import pytest
 from support import ANSWERS, ENV, EXAMPLE, PACKAGE, defined, documents, problem, run
 
 from softmaxlite import Model, __version__
-from softmaxlite.bundle import PUBLIC
+from softmaxlite.bundle import PUBLIC, write_bundle
 from softmaxlite.bundle.pack import pack
 from softmaxlite.bundle.strip import stripped
 from softmaxlite.bundle.unpack import unpack
@@ -68,7 +69,9 @@ def test_size_and_header(bundle_path):
     assert all(word in text[:300] for word in (__version__, "MIT", "compressed", "--readable"))
 
 
-def test_the_default_is_the_readable_code_compressed(monkeypatch, bundle_path, readable_path):
+def test_the_default_is_the_readable_code_compressed(monkeypatch, tmp_path, readable_path):
+    bundle_path = tmp_path / "online.py"
+    write_bundle(bundle_path, online=True)
     texts, real_exec = [], exec
     with monkeypatch.context() as patch:
         patch.setattr("builtins.exec", lambda x, *names: real_exec(texts.append(x) or x, *names))
@@ -88,6 +91,9 @@ class WithoutProse(ast.NodeTransformer):
     def generic_visit(self, node):
         super().generic_visit(node)
         if isinstance(node, ast.ImportFrom):  # a name that is needed and cut would fail to run
+            return None
+        is_alias = isinstance(node, ast.Assign) and isinstance(node.value, ast.Subscript)
+        if is_alias and getattr(node.value.value, "id", "") in typing.__all__:
             return None
         if isinstance(node, ast.AnnAssign):
             return node.value and ast.Assign([node.target], node.value, type_comment=None)

@@ -25,7 +25,7 @@ def blocks(page, language):
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/tutorial.md", "docs/fast.md", "docs/records.md"]
+    "page", ["README.md", "docs/tutorial.md", "docs/fast.md", "docs/records.md", "docs/online.md"]
 )
 def test_sessions(page):
     test = doctest.DocTestParser().get_doctest("\n".join(blocks(page, "pycon")), {}, page, page, 0)
@@ -97,5 +97,6 @@ def test_shell_recipes(tmp_path):
     options = {"cwd": tmp_path, "env": {**ENV, "PATH": path, "PYTHONPATH": ""}}
     scripts = [blocks("README.md", "sh")[0], *blocks("docs/recipes.md", "sh")]
     *contests, embedded, vendored = (run("sh", "-ec", x, **options).split() for x in scripts)
-    assert contests == [ANSWERS] * 3 and vendored == ["[1]"]
+    promised = [x.rpartition("# ")[2].split() for x in scripts[2:-2]]
+    assert len(promised) == 3 and contests == [ANSWERS, ANSWERS, *promised] and vendored == ["[1]"]
     assert embedded == Model.load(tmp_path / "model.json").predict([[0.1, 0.9, 0.3, 0.5, 0.2]])

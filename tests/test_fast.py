@@ -15,7 +15,6 @@ from softmaxlite.fast import FastProblem
 from softmaxlite.fast.kernels.lanes import Lanes
 from softmaxlite.fast.samples import growing_samples
 from softmaxlite.fast.solvers.batches import batch_descent
-from softmaxlite.fast.solvers.dual import dual_ascent, suits_dual
 from softmaxlite.features.examples import read_examples
 from softmaxlite.inference import summarize
 from softmaxlite.model import options_of
@@ -134,9 +133,9 @@ def test_one_pass_of_batches_goes_most_of_the_way():
     assert reached - optimum < 0.3 * (first - optimum)
 
 
-@pytest.mark.parametrize("kind", ["plain", "weighted", "signed", "no intercept", "outlier"])
-def test_the_dual_alone_nears_the_optimum_and_proves_a_floor(kind):
-    X, y = documents(80, 400, 5)
+@pytest.mark.parametrize("kind", ["plain", "weighted", "signed", "no intercept", "outlier", "two"])
+def test_the_dual_alone_nears_the_optimum(kind):
+    X, y = documents(80, 400, 5) if kind != "two" else documents(80, 40_000, 2)
     X[0] = {}
     if kind == "signed":
         X = [{word: x * (-1.3) ** len(word) for word, x in row.items()} for row in X]
@@ -144,11 +143,9 @@ def test_the_dual_alone_nears_the_optimum_and_proves_a_floor(kind):
         X[1]["w0"] = 1e30
     options = {"fit_intercept": kind != "no intercept", "tol": 1e-10}
     weights = [10 if i % 3 == 0 and kind == "weighted" else 1 for i in range(80)]
-    target = fast_objective(X, y, weights, **options)
+    optimum = Model(backend="lists", **options).fit(X, y, weights).history_[-1].objective
+    model = Model(**{**options, "tol": 1e-4})
+    calls = traced(lambda: model.fit(X, y, weights))
     # Fixed point cannot span an outlier, so the whole fit is left to Newton's method.
-    assert suits_dual(target.kernel, target.penalty) == (kind != "outlier")
-    if kind != "outlier":
-        [(found, floor)] = dual_ascent(target, 1e-5)
-        optimum = Model(backend="lists", **options).fit(X, y, weights).history_[-1].objective
-        assert target.at(found).value == approx(optimum, rel=2e-3)
-        assert 0.99 * optimum < floor <= optimum
+    assert (("fast.solvers.newton", "path") in calls) == (kind == "outlier")
+    assert model.converged_ and 1 - 1e-5 < model.history_[-1].objective / optimum < 1.0004

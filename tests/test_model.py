@@ -117,7 +117,7 @@ def test_words(lib):
         ([{"a": 1}, {"a": nan}], "ab", r"X\[1\]\['a'\] is missing"),
         ([{"a": 1}, [1]], "ab", r"X\[1\]"),
         ([1, 2], "ab", r"\[row\]"),
-        (["some", "text"], "ab", "words"),
+        ([[1], "text"], "ab", "all texts"),
         ([[1], [2]], "abc", "y has 3"),
         ([[1], [2]], ["a", None], r"y\[1\]"),
         ([[1], [2]], [1, nan], r"y\[1\]"),

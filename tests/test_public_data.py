@@ -98,7 +98,7 @@ def test_text_messages(data, evaluated, write):
     lines = (data / "text/SMSSpamCollection").read_bytes().splitlines(keepends=True)
     training, held = write(b"".join(lines[:4000]), "a"), write(b"".join(lines[4000:]), "b")
     result = evaluated([training, "--label", 1, "--text", 2], [held])
-    assert sum(result["support"]) == 1574 and result["accuracy"] == approx(0.983, abs=0.005)
+    assert sum(result["support"]) == 1574 and result["accuracy"] == approx(0.989, abs=0.004)
 
 
 def test_parser_fixtures(data, cli):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from functools import cached_property
-from itertools import count
 from math import isfinite
 from typing import Iterable, NamedTuple, Sequence
 
@@ -13,7 +12,7 @@ from .features.encoder.whole import Encoder
 from .features.labels import Label
 from .features.layout import Layout
 from .features.rows import MappingReader, Rows, Term, check_widths, float_row
-from .linalg import Matrix, SparseVector, Vector, dot, matvec, sparse_dot
+from .linalg import Matrix, Vector, dot, matvec, sparse_dot
 from .softmax import class_scores
 
 REASONS = "converged max_iter time_limit validation callback separation stalled online".split()
@@ -75,26 +74,12 @@ class Predictor:
         if not rows.items:
             return []
         if rows.are_mappings:
-            centred = (self._mappings.centred(row, i) for i, row in enumerate(rows.items))
+            centred = (self.mappings.centred(row, i) for i, row in enumerate(rows.items))
             products = ([sparse_dot(x, w) for w in self.weights] for x in centred)
         else:
             self.check_sequences(rows)
-            products = (matvec(self.weights, x) for x in self._centred_sequences(rows))
+            products = (matvec(self.weights, x) for x in self.centred_sequences(rows))
         return self.add_biases(products)
-
-    def sparse_rows(self, rows: Rows, new_terms: dict[Term, int]) -> Iterable[SparseVector]:
-        """Centred. A term that is not known is noted in `new_terms`, with the place it will have."""
-        if rows.are_mappings:
-            return (self._mappings.centred(row, i, new_terms) for i, row in enumerate(rows.items))
-        self.check_sequences(rows)
-        return (dict(enumerate(x)) for x in self._centred_sequences(rows))
-
-    def add_terms(self, terms: list[Term]) -> None:
-        """With no weight yet."""
-        self._mappings.places.update(zip(terms, count(len(self.terms))))
-        self.terms += terms
-        for row in self.centres, self.spreads, *self.weights:
-            row += [0.0] * len(terms)
 
     def check_sequences(self, rows: Rows) -> None:
         if not self.positional:
@@ -108,13 +93,13 @@ class Predictor:
                 raise InputError(f"X[{i}] is so large that its scores overflow: check its units")
         return scores
 
-    def _centred_sequences(self, rows: Rows) -> Iterable[Vector]:
+    def centred_sequences(self, rows: Rows) -> Iterable[Vector]:
         for i, row in enumerate(rows.items):
             cells = zip(float_row(row, i, fill=self.fill), self.centres)
             yield [x - centre if x == x else 0.0 for x, centre in cells]  # NaN differs from itself
 
     @cached_property
-    def _mappings(self) -> MappingReader:
+    def mappings(self) -> MappingReader:
         return MappingReader(self.terms, self.centres, strict=self.positional, fill=self.fill)
 
 

@@ -27,9 +27,9 @@ from .features.labels import (
     read_weights,
     sorted_classes,
 )
-from .features.learning import blank_texts, weighted_texts
+from .features.learning import weighted_texts
 from .features.records import Records, record_rows
-from .features.rows import Term
+from .features.rows import Rows, Term
 from .fitted import Evidence, Fitted, Predictor, Step
 from .linalg import SparseVector, Vector
 from .options import Options
@@ -128,7 +128,9 @@ def _blank_model(X: Any, repeats: Vector, names: Any, options: Options) -> Fitte
     units = [scale.unit for scale in scales]
     priors = [_prior(unit, options) for unit in units]
     evidence = Evidence(units, [priors], [1.0 if options.fit_intercept else 0.0])
-    encoder = examples.encoder and blank_texts(examples.encoder)
+    encoder = examples.encoder
+    for text in weighted_texts(encoder):  # these rows are yet to be counted, as any batch is
+        text.n_texts, text.frequencies = 0, {}
     return Fitted(predictor, [], [], "online", encoder=encoder, evidence=evidence)
 
 
@@ -159,12 +161,12 @@ def _learn_batch(
         rows = fitted.rows(X)
     read_labels(labels, len(rows.items))
     new_terms: dict[Term, int] = {}
-    centred = list(predictor.sparse_rows(rows, new_terms))
+    centred = _centred(predictor, rows, new_terms)
 
     # Nothing fails from here on.
     evidence = fitted.evidence or _presumed_evidence(fitted, options)
     if new_terms:
-        _add_terms(predictor, evidence, list(new_terms))
+        _add_terms(predictor, evidence, new_terms)
     batch = [row for row in zip(centred, labels, repeats) if row[2]]
     _meet_terms(fitted, evidence, [x for x, _, _ in batch], options)
     fitted = _with_classes(fitted, evidence, classes, options)
@@ -208,10 +210,20 @@ def _past_bend(fitted: Fitted) -> float:
     return (sum(fitted.totals) or PRESUMED_ROWS) * loss / max(len(fitted.classes), 2)
 
 
-def _add_terms(predictor: Predictor, evidence: Evidence, terms: list[Term]) -> None:
-    predictor.add_terms(terms)
-    for row in evidence.units, *evidence.for_weights:
-        row += [0.0] * len(terms)
+def _centred(predictor: Predictor, rows: Rows, new_terms: dict[Term, int]) -> list[SparseVector]:
+    """An unknown term is noted in `new_terms`, with the place that it will have."""
+    if rows.are_mappings:
+        return [predictor.mappings.centred(x, i, new_terms) for i, x in enumerate(rows.items)]
+    predictor.check_sequences(rows)
+    return [dict(enumerate(x)) for x in predictor.centred_sequences(rows)]
+
+
+def _add_terms(predictor: Predictor, evidence: Evidence, places: dict[Term, int]) -> None:
+    predictor.mappings.places.update(places)
+    predictor.terms += places
+    rows = predictor.centres, predictor.spreads, *predictor.weights
+    for row in (*rows, evidence.units, *evidence.for_weights):
+        row += [0.0] * len(places)
 
 
 def _meet_terms(

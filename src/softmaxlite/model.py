@@ -25,7 +25,6 @@ from .features.layout import Layout
 from .features.learning import describe
 from .features.rows import Term, numbered_names, term_title
 from .fitted import Fitted, Predictor, for_each_class, likeliest
-from .incremental import Stream
 from .linalg import Matrix, Vector, dot
 from .options import Options, check_options
 from .problem import ListProblem
@@ -48,7 +47,7 @@ class Model:
     """
 
     _fitted: Fitted | None = None
-    _stream: Stream | None = None
+    _stream: Any = None  # what `partial_fit` remembers beside the model
 
     def __init__(
         self,
@@ -131,7 +130,9 @@ class Model:
         return self
 
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Model:
-        """Learn from one more batch, with a step for each row. New terms and classes are welcome."""
+        """Learn one more batch, with a step for each row. It may have new terms and classes."""
+        from .incremental import Stream
+
         stream = self._stream or Stream(is_new=self._fitted is None)
         self._keep(stream.learn(self._fitted, X, y, classes, sample_weight, options_of(self)), X, y)
         self._stream = stream
@@ -279,9 +280,8 @@ def remember_file(model: Model, layout: Layout, encoder: Encoder | None) -> None
     model._keep(fitted_of(model)._replace(layout=layout, encoder=encoder))  # noqa: SLF001
 
 
-def name_columns(model: Model, names: Sequence[Hashable] | None) -> None:
-    """For the first `partial_fit`, which has no `feature_names`."""
-    model._stream = Stream(is_new=True, names=names and list(names))  # noqa: SLF001
+def begin_stream(model: Model, stream: object) -> None:
+    model._stream = stream  # noqa: SLF001
 
 
 def class_scores_of(model: Model, X: Any) -> Sequence[Sequence[float]]:

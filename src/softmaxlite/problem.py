@@ -125,7 +125,7 @@ class ListProblem(Problem):
     def __init__(self, examples: Examples, options: Options) -> None:
         terms, columns = read_columns(examples, fill=options.fills_gaps)
         samples = weighted_values(columns, examples.repeats)
-        given = text_scales(examples.encoder)
+        given = text_scales(examples.encoder) if examples.encoder else {}
         scales = [
             given.get(x) or choose_scale(*sample, options) for x, sample in zip(terms, samples)
         ]

@@ -19,8 +19,9 @@ __all__ = ["write_bundle"]
 
 PUBLIC = "Features, FitWarning, InputError, Model, read_contest, sigmoid, softmax, words"
 WANTED = ROOT, f"{ROOT}.formats.contest"
-# A submission has no model file (`export` is for those who do), and no scikit-learn.
-LEFT_OUT = f"{ROOT}.storage", f"{ROOT}.features.tags"
+# A submission has no model file (`export` is for those who do), no pandas and no scikit-learn.
+LEFT_OUT = "storage", "features.frames", "features.tags"
+ONLINE = "incremental"  # the usual bundle has no room for it
 
 HEADER = f"""\
 # softmaxlite {__version__}: logistic regression. Made by `softmaxlite bundle`.
@@ -65,12 +66,16 @@ if __name__ == "__main__":
 """
 
 
-def write_bundle(path: str | PathLike[str], *, main: bool = True, readable: bool = False) -> None:
+def write_bundle(
+    path: str | PathLike[str], *, main: bool = True, readable: bool = False, online: bool = False
+) -> None:
     """Write the file. With `main`, running it solves the contest format from standard input.
 
-    It is compressed, unless it is to be `readable`.
+    It is compressed, unless it is to be `readable`. Either that or `online` adds `partial_fit`.
     """
-    modules = modules_needed(WANTED, LEFT_OUT)
+    is_whole = online or readable
+    left_out = LEFT_OUT if is_whole else (*LEFT_OUT, ONLINE)
+    modules = modules_needed(WANTED, [f"{ROOT}.{name}" for name in left_out])
     packages = sorted({module.package for module in modules})
     if readable:
         bodies, run = map(_as_function, modules), "FunctionType(body.__code__, names)()"
@@ -79,7 +84,8 @@ def write_bundle(path: str | PathLike[str], *, main: bool = True, readable: bool
     library = LIBRARY.format(packages=packages, modules="\n".join(bodies), run=run)
     if not readable:
         library = compressed(library)
-    text = f"{HEADER}{library}{PUBLIC} = _softmaxlite()\n{MAIN if main else ''}"
+    header = HEADER if is_whole else f"{HEADER}# For partial_fit, make it with --online.\n"
+    text = f"{header}{library}{PUBLIC} = _softmaxlite()\n{MAIN if main else ''}"
     write_whole(path, text.encode("ascii", "backslashreplace"))
 
 

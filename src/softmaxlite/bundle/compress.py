@@ -14,8 +14,8 @@ from .pack import pack
 from .strip import squeezed, stripped
 
 DIGITS = [chr(code) for code in range(33, 127) if chr(code) != "'"]  # a quote would end the text
-LINE_LENGTH = 197  # pasting may damage much longer lines, and shorter cost bytes
-LINE_BYTES = 161  # 256^161 is just under 93^197
+LINE_LENGTH = 591  # pasting may damage much longer lines, and shorter cost bytes
+LINE_BYTES = 483  # 256^483 is just under 93^591
 
 # It uses no builtin but by import, since the user's own program may have taken its name.
 OPENER = f"""\
@@ -30,7 +30,7 @@ def _softmaxlite():
         n = 0
         for x in line:
             n = n * 93 + ord(x) - 33 - (x > "'")
-        data += n.to_bytes({LINE_BYTES}, "big")
+        data += n.to_bytes({LINE_BYTES}, "little")
     start = BZ2Decompressor()
     names = dict(start=start)
     exec(start.decompress(data), names)
@@ -49,9 +49,9 @@ def compressed(source: str) -> str:
 
 
 def _line(data: bytes) -> str:
-    number = int.from_bytes(data.ljust(LINE_BYTES, b"\0"), "big")  # what is over is never read
+    number = int.from_bytes(data, "little")
     digits = []
     for _ in range(LINE_LENGTH):
         number, digit = divmod(number, len(DIGITS))
         digits.append(DIGITS[digit])
-    return "".join(reversed(digits))
+    return "".join(reversed(digits)).lstrip(DIGITS[0]) or DIGITS[0]

@@ -1,7 +1,7 @@
 """Python source as few bytes. bz2 alone would make the bundle a fifth too large.
 
 Each name, sign and indentation is one symbol, which is drawn from a chain of urns. An urn holds
-what has lately followed one context, such as the last four symbols, and some blanks. A blank
+what has lately followed one context, such as the last two symbols, and some blanks. A blank
 passes the draw on to the next urn, and past the last any symbol is as likely as another. A symbol
 that fills much of the urns takes few bits to write, by Duda's asymmetric numeral systems.
 """
@@ -9,24 +9,24 @@ that fills much of the urns takes few bits to write, by Duda's asymmetric numera
 from __future__ import annotations
 
 import re
+from operator import sub
 from typing import Hashable, Iterator, NamedTuple
 
 from .unpack import (
     BLANK,
-    FIRST_INDENT,
     FIRST_WORD,
     LEAST_STATE,
-    MEMORY,
-    N_INDENTS,
+    MEMORIES,
     NEW_WORD,
     RECENT_BLANKS,
     RECENT_WORDS,
+    SAME_DEPTH,
     SLOT_BITS,
-    SURPRISE,
+    SURPRISES,
 )
 
 WORD = re.compile("[A-Za-z_]+")
-INDENT = re.compile(f"\n((?:    ){{0,{N_INDENTS - 1}}})")
+INDENT = re.compile("\n((?:    ){0,11})")  # so that every change of depth has a code from 9 to 31
 SPACE_BETWEEN_WORDS = re.compile("(?<=[^\0-\x7f]) (?=[^\0-\x7f])")  # it goes without saying
 
 
@@ -48,7 +48,9 @@ def pack(source: str) -> Packed:
     words = list(dict.fromkeys(WORD.findall(source)))
     codes = {word: chr(code) for code, word in enumerate(words, FIRST_WORD)}
     symbols = SPACE_BETWEEN_WORDS.sub("", WORD.sub(lambda word: codes[word[0]], source))
-    symbols = INDENT.sub(lambda indent: chr(FIRST_INDENT + len(indent[1]) // 4), symbols)
+    depths = [0, *(len(indent) // 4 for indent in INDENT.findall(symbols))]
+    changes = map(sub, depths[1:], depths)
+    symbols = INDENT.sub(lambda _: chr(SAME_DEPTH + next(changes)), symbols)
 
     # The steps of `draw_symbols`, undone from the last to the first.
     backwards = bytearray()
@@ -61,7 +63,9 @@ def pack(source: str) -> Packed:
         state, rank = divmod(state, size)
         state = (state << SLOT_BITS) + share.slot(rank)
     backwards += state.to_bytes(8, "little")
-    return Packed(bytes(reversed(backwards)), len(symbols), words)
+    # In small letters, a constant's name has more in common with the other words.
+    spellings = [f"^{word.lower()}" if word.isupper() else word for word in words]
+    return Packed(bytes(reversed(backwards)), len(symbols), spellings)
 
 
 class Share(NamedTuple):
@@ -96,21 +100,23 @@ def _shares(symbols: str) -> Iterator[Share]:
     """Each symbol's, given those before it."""
     urns: dict[Hashable, str] = {}
     n_known = FIRST_WORD
-    last = shape = brackets = "...."  # a shape is the last symbols, with every word alike
+    last, shape = "..", "...."  # a shape is the last symbols, with every word alike
+    brackets = ".."  # those that are open, each after the symbol before it
     recent = ""
     for symbol in symbols:
         drawn = NEW_WORD if ord(symbol) == n_known else symbol
         added = NEW_WORD + symbol if drawn == NEW_WORD else symbol
-        urns[None] = RECENT_BLANKS + recent
+        keys = (brackets[-2], last[1]), last, brackets[-1] + shape, (brackets[-1], shape[3], "")
+        chosen = [urns.get(key, BLANK) for key in keys]
+        for key, urn, memory, surprise in zip(keys, chosen, MEMORIES, SURPRISES):
+            blanks = "" if drawn in urn else surprise[: len(urn) ** 2]
+            urns[key] = BLANK + urn[1:][-memory:] + added + blanks
         span = 1 << SLOT_BITS
         chain = []
-        for key in last, last[2:], (brackets[-1], shape), (brackets[-1], shape[3]), None:
-            urn = urns.get(key, BLANK)
+        for urn in (*chosen, RECENT_BLANKS + recent):
             width = span // len(urn)
             span = width * urn.count(BLANK)
             chain.append((urn, width))
-            newest = added if drawn in urn else added + SURPRISE
-            urns[key] = BLANK + urn[1:][-MEMORY:] + newest
         yield Share(drawn, chain, span // n_known)
 
         last = last[1:] + symbol
@@ -120,7 +126,7 @@ def _shares(symbols: str) -> Iterator[Share]:
             recent = (recent + symbol)[-RECENT_WORDS:]
             symbol = "a"
         elif symbol in "([{":
-            brackets += symbol
+            brackets += last
         elif symbol in ")]}":
-            brackets = brackets[:-1] or "."
+            brackets = brackets[:-2] or ".."
         shape = shape[1:] + symbol

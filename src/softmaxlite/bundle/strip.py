@@ -9,7 +9,7 @@ import ast
 import tokenize
 from io import StringIO
 from itertools import accumulate
-from typing import Iterator, NamedTuple
+from typing import Container, Iterator, NamedTuple
 
 
 class Cut(NamedTuple):
@@ -39,6 +39,29 @@ def stripped(source: str, indent: str) -> str:
         elif line.strip():
             lines.append(indent + line)
     return "".join(lines)
+
+
+def _type_aliases(source: str) -> dict[str, ast.Assign]:
+    """Statements such as `Vector = List[float]`, by the name that each defines."""
+    body = ast.parse(source).body
+    imports = [x for x in body if isinstance(x, ast.ImportFrom) and x.module == "typing"]
+    generics = {alias.name for statement in imports for alias in statement.names}
+    return {
+        getattr(x.targets[0], "id", ""): x
+        for x in body
+        if isinstance(x, ast.Assign)
+        and isinstance(x.value, ast.Subscript)
+        and getattr(x.value.value, "id", None) in generics
+    }
+
+
+def without_aliases(source: str, needed: Container[str]) -> str:
+    """Each that is not `needed` becomes an annotation, and is stripped as one, imports and all."""
+    lines = source.split("\n")
+    idle = [x.lineno - 1 for name, x in _type_aliases(source).items() if name not in needed]
+    for i in idle:
+        lines[i] = lines[i].replace(" =", ":", 1)
+    return stripped("\n".join(lines), "") if idle else source
 
 
 def squeezed(text: str) -> str:
@@ -90,7 +113,7 @@ class _Cuts:
                 # A named tuple learns its fields from their annotations, so leave it one.
                 yield Cut(self._start(node.annotation), self._end(node.annotation), b"object")
             elif isinstance(node, ast.AnnAssign) and not node.value:
-                yield Cut(self._start(node), self._end(node), b"pass")
+                yield Cut(self._start(node), self._end(node), b"" if node in tree.body else b"pass")
             elif isinstance(node, (ast.AnnAssign, ast.arg)) and node.annotation:
                 yield self._annotation(node.annotation, b":")
             elif isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)) and node.returns:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 BLANK, NEW_WORD, WORD_EDGE = "\0", "\1", "\2"
-FIRST_INDENT, FIRST_WORD = 14, 128  # the codes of symbols that stand for more than themselves
-N_INDENTS = 18
+FIRST_WORD = 128  # the code of the first word
+SAME_DEPTH = 20  # and of a line break; one more indents the next line, and one less dedents it
 
-MEMORY = 300  # symbols in an urn; older ones say less
-SURPRISE = BLANK * 3  # goes into an urn each time that it lacked the symbol
+MEMORIES = 30, 120, 1000, 1000  # symbols in each urn; older ones say less
+SURPRISES = BLANK * 9, BLANK * 4, BLANK * 4, BLANK * 9  # go into an urn when it lacked the symbol
 RECENT_WORDS = 30  # in the last urn, which is for the names that were just used
 RECENT_BLANKS = BLANK * 30
 SLOT_BITS = 50  # the urns share out so many slots that even the last gets some
@@ -15,33 +15,44 @@ LEAST_STATE = 1 << 54  # the larger the coder's state, the less its rounding cos
 
 
 def unpack(data: bytes, count: int, words: list[str]) -> str:
-    table = {code: WORD_EDGE + word + WORD_EDGE for code, word in enumerate(words, FIRST_WORD)}
-    for depth in range(N_INDENTS):
-        table[FIRST_INDENT + depth] = "\n" + "    " * depth
-    text = draw_symbols(data, count).translate(table)
-    return text.replace(WORD_EDGE * 2, " ").replace(WORD_EDGE, "")
+    words = [word[1:].upper() if word[0] == "^" else word for word in words]
+    pieces = []
+    depth = 0
+    for code in map(ord, draw_symbols(data, count)):
+        if code < 32:
+            depth += code - SAME_DEPTH
+            pieces.append("\n" + "    " * depth)
+        elif code < FIRST_WORD:
+            pieces.append(chr(code))
+        else:
+            pieces.append(WORD_EDGE + words[code - FIRST_WORD] + WORD_EDGE)
+    return "".join(pieces).replace(WORD_EDGE * 2, " ").replace(WORD_EDGE, "")
 
 
 def draw_symbols(data: bytes, count: int) -> str:
     """A bundle spends most of its start here, so the five urns are written out, with no call."""
     unread = iter(data)
-    after_last: dict[str, str] = {}
-    after_shape: dict[str, str] = {}
+    urns: dict[str, str] = {}
+    memory_a, memory_b, memory_c, memory_d = MEMORIES
+    surprise_a, surprise_b, surprise_c, surprise_d = SURPRISES
     symbols = []
     state = 0
     n_known = FIRST_WORD
-    last = shape = brackets = "...."
+    last, shape, brackets = "..", "....", ".."
     recent = ""
     for _ in range(count):
         while state < LEAST_STATE:
             state = state << 8 | next(unread)
         state, slot = divmod(state, 1 << SLOT_BITS)
 
-        key_b, key_c, key_d = last[2:], brackets[-1] + shape, brackets[-1] + shape[3]
-        a = after_last.get(last, BLANK)
-        b = after_last.get(key_b, BLANK)
-        c = after_shape.get(key_c, BLANK)
-        d = after_shape.get(key_d, BLANK)
+        # The keys differ in length, so the urns can share a table.
+        key_a = "a" + brackets[-2] + last[1]
+        key_c = brackets[-1] + shape
+        key_d = "dd" + brackets[-1] + shape[3]
+        a = urns.get(key_a, BLANK)
+        b = urns.get(last, BLANK)
+        c = urns.get(key_c, BLANK)
+        d = urns.get(key_d, BLANK)
         e = RECENT_BLANKS + recent
         width_a = (1 << SLOT_BITS) // len(a)
         width_b = width_a * a.count(BLANK) // len(b)
@@ -76,20 +87,26 @@ def draw_symbols(data: bytes, count: int) -> str:
             symbol = chr(n_known)
             added += symbol
             n_known += 1
-        surprising = added + SURPRISE
-        after_last[last] = BLANK + a[1:][-MEMORY:] + (added if in_a else surprising)
-        after_last[key_b] = BLANK + b[1:][-MEMORY:] + (added if in_b else surprising)
-        after_shape[key_c] = BLANK + c[1:][-MEMORY:] + (added if in_c else surprising)
-        after_shape[key_d] = BLANK + d[1:][-MEMORY:] + (added if in_d else surprising)
+        # An urn that is new, and so only one blank, is hardly surprised.
+        urns[key_a] = (
+            BLANK + a[1:][-memory_a:] + added + ("" if in_a else surprise_a[: len(a) ** 2])
+        )
+        urns[last] = BLANK + b[1:][-memory_b:] + added + ("" if in_b else surprise_b[: len(b) ** 2])
+        urns[key_c] = (
+            BLANK + c[1:][-memory_c:] + added + ("" if in_c else surprise_c[: len(c) ** 2])
+        )
+        urns[key_d] = (
+            BLANK + d[1:][-memory_d:] + added + ("" if in_d else surprise_d[: len(d) ** 2])
+        )
 
         symbols.append(symbol)
-        last = last[1:] + symbol
+        last = last[1] + symbol
         if symbol > "~":
             recent = (recent + symbol)[-RECENT_WORDS:]
             symbol = "a"
         elif symbol in "([{":
-            brackets += symbol
+            brackets += last
         elif symbol in ")]}":
-            brackets = brackets[:-1] or "."
+            brackets = brackets[:-2] or ".."
         shape = shape[1:] + symbol
     return "".join(symbols)

@@ -130,7 +130,9 @@ def _export(flags: Flags) -> None:
 def _bundle(flags: Flags) -> None:
     from ..bundle import write_bundle
 
-    write_bundle(flags["output"], main="no_main" not in flags, readable="readable" in flags)
+    write_bundle(
+        flags["output"], main="no_main" not in flags, **_chosen(flags, ["readable", "online"])
+    )
 
 
 def _read(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from itertools import compress
-from typing import Hashable, Iterator, Mapping, NamedTuple, Sequence
+from typing import Any, Hashable, Iterator, Mapping, NamedTuple, Sequence
 from warnings import warn
 
 from ..errors import FitWarning, InputError
@@ -26,7 +26,7 @@ from .labels import (
     training_classes,
 )
 from .learning import learn_encoder
-from .records import Records, are_texts, encode_rows, read_records
+from .records import Records, encode_rows, read_records
 from .rows import Rows, check_widths, checked_names, float_row, numbered_names, read_rows
 
 TEXT_COLUMN = "text"  # the name of rows that are strings
@@ -103,8 +103,8 @@ def read_examples(
 ) -> Examples:
     names = None if feature_names is None else as_list(feature_names, "feature_names")
     X = list(X) if isinstance(X, Iterator) else X
-    if are_texts(X):
-        [name] = (features and features.text or names or [TEXT_COLUMN])[:1]
+    if _are_texts(X):
+        name = [*(features.text if features else ()), *(names or ()), TEXT_COLUMN][0]
         texts = as_list(X, "X")
         X = recognise(Records({name: texts}, len(texts)), Features(text=[name]))
     if isinstance(X, Records) and X.fields:  # they are read already
@@ -128,6 +128,13 @@ def read_examples(
     classes = training_classes(labels)
     numbers = class_numbers(labels, classes)
     return Examples(rows, names, classes, places, numbers, repeats, repeats).weighted(class_weight)
+
+
+def _are_texts(X: Any) -> bool:
+    """Are these rows strings? Among them, None and NaN are texts with no words."""
+    if not isinstance(X, (list, tuple)) and getattr(X, "ndim", 0) != 1:
+        return False
+    return isinstance(next((row for row in X if hasattr(row, "__len__")), None), str)
 
 
 def _plain_rows(X: object, names: list[Hashable] | None) -> tuple[Rows, list[Hashable] | None]:

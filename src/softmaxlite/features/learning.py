@@ -66,13 +66,6 @@ def blank_text(field: WeightedText, features: Features | None) -> WeightedText:
     return WeightedText(name, markers, prefix=prefix, ngrams=ngrams, n_texts=0, frequencies={})
 
 
-def blank_texts(encoder: Encoder) -> Encoder:
-    """Make it forget the texts that it has seen."""
-    for field in weighted_texts(encoder):
-        field.n_texts, field.frequencies = 0, {}
-    return encoder
-
-
 def count_texts(field: WeightedText, texts: Iterable[Iterable[str]], repeats: Vector) -> None:
     """Add these texts, each given by its terms' names, to those that the field has seen."""
     alike: dict[float, list[Iterable[str]]] = {}

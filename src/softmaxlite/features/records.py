@@ -13,7 +13,7 @@ from ..errors import InputError
 from .encoder.fields import Field, WeightedText
 from .encoder.whole import Encoder, Record, as_record, unpadded_name
 from .labels import as_list
-from .rows import Rows, check_widths, checked_names, numbered_names, read_rows
+from .rows import Rows, check_widths, checked_names, is_table, numbered_names, read_rows
 
 MANY_ROWS = 50  # that repay reading by columns
 
@@ -85,14 +85,6 @@ def read_records(X: Any, names: list[Hashable] | None, dropped: Sequence[Hashabl
     return Records(columns, len(rows))
 
 
-def are_texts(X: Any) -> bool:
-    """Are these rows strings? Among them, None and NaN are texts with no words."""
-    if not isinstance(X, (list, tuple)) and getattr(X, "ndim", 0) != 1:
-        return False
-    first = next((row for row in X if hasattr(row, "__len__")), None)
-    return isinstance(first, str)
-
-
 def _from_sequences(rows: list[Any], names: list[Hashable] | None) -> Records:
     if not rows:
         raise InputError("X has no rows: fit needs at least one")
@@ -103,16 +95,10 @@ def _from_sequences(rows: list[Any], names: list[Hashable] | None) -> Records:
 
 
 def record_rows(X: Any) -> list[Any]:
-    """A frame is taken a column at a time, as one array of it would change its cells' types."""
-    if isinstance(X, Records):
-        return list(X)
-    if hasattr(X, "tocsr"):
-        return as_list(X.toarray(), "X")
-    if hasattr(X, "columns") and hasattr(X, "__array__"):
-        names = list(X.columns)
-        if len(set(names)) < len(names):
-            raise InputError(f"X has two columns named {max(names, key=names.count)!r}")
-        return [dict(zip(names, cells)) for cells in zip(*(X[name] for name in names))]
+    if is_table(X):
+        from .frames import table_records
+
+        return table_records(X)
     return as_list(X, "X")
 
 

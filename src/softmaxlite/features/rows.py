@@ -39,6 +39,11 @@ def read_rows(X: object) -> Rows:
     return Rows(rows, are_mappings)
 
 
+def is_table(X: object) -> bool:
+    """Is it a frame, or a sparse matrix?"""
+    return hasattr(X, "tocsr") or (hasattr(X, "columns") and hasattr(X, "__array__"))
+
+
 def check_widths(rows: Sequence[Sized], width: int) -> None:
     if set(map(len, rows)) != {width}:
         i = next(i for i, row in enumerate(rows) if len(row) != width)

@@ -6,7 +6,8 @@ from itertools import chain, islice
 from typing import Any, Callable, Iterator, TypeVar
 
 from ..errors import InputError
-from ..model import Model, fitted_of, name_columns, remember_file
+from ..incremental import Stream
+from ..model import Model, begin_stream, fitted_of, remember_file
 from .cells import Split
 from .contents import Contents, NumberContents, RecordContents
 from .contest import sortable
@@ -41,7 +42,7 @@ def learn_file(
                 data = Dataset(contents, classes=None)
                 model = model(data)
                 X, names = training_rows(data, model)
-                name_columns(model, names)
+                begin_stream(model, Stream(is_new=True, names=names))
                 model.partial_fit(X, data.y)
                 remember_file(model, *contents.to_remember(fitted_of(model), model.features))
     if not (n_rows and isinstance(model, Model)):

@@ -133,8 +133,8 @@ def _field(saved: dict[str, Any], markers: Markers) -> Field:
 
 def _weighted(text: Text, saved: dict[str, Any]) -> WeightedText:
     frequencies, ngrams = _object(saved["frequencies"]), saved.get("ngrams", 0)
-    counts = [saved.get("n_texts"), *frequencies.values()]
-    n_texts, *counts = checked_numbers(counts, "encoder", len(counts))
+    given = [saved.get("n_texts"), *frequencies.values()]
+    n_texts, *counts = checked_numbers(given, "encoder", len(given))
     _require(type(ngrams) is int and 1 <= ngrams <= MAX_NGRAMS)
     _require(n_texts >= 0 and all(0 < count <= 2 * n_texts for count in counts))
     return WeightedText(

@@ -8,5 +8,5 @@
     forgiving         a record that may lack columns, for a model from a file
 
 An exported predictor carries these very functions and classes. So they use nothing from outside
-this folder but `InputError`, `warn`, `log`, `words` and `tokens`, and only what MicroPython has too.
+this folder but `InputError`, `warn`, `log`, `words` and `tokens`, and only what MicroPython has.
 """

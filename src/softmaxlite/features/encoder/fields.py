@@ -208,10 +208,6 @@ class Text(Field):
     def counts(self, text: str) -> Any:
         return words(text, self.prefix)
 
-    def recounted(self, counts: Counts) -> Counts:
-        """Its own counts, from those of `words`."""
-        return counts
-
     def terms(self, value: Any) -> Any:
         """The value is a text, or else its counts."""
         return self.counts(value) if isinstance(value, str) else value
@@ -247,14 +243,6 @@ class WeightedText(Text):
         for name in self.names(text):
             counts[name] = counts.get(name, 0) + 1
         return counts
-
-    def recounted(self, counts: Counts) -> Counts:
-        """In a script without spaces, one word is many tokens."""
-        split: Counts = {}
-        for word, count in counts.items():
-            for name in self.names(str(word)[len(self.prefix) :]):
-                split[name] = split.get(name, 0) + count
-        return split
 
     def rarity(self, name: str) -> float:
         return 1 + log((1 + self.n_texts) / (1 + self.frequencies[name]))

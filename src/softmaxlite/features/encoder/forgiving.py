@@ -7,7 +7,7 @@ from warnings import warn
 
 from ...errors import FitWarning, InputError
 from ..text import words
-from .fields import Field
+from .fields import Counts, Field
 from .shapes import Pair
 from .whole import Encoder, Record
 
@@ -49,7 +49,7 @@ class TableEncoder(Encoder):
                 counts = {x: record[x] for x in names if hasattr(record[x], "__abs__")}
                 source = sources.get(text.name, "")
                 is_unchanged = counts == words(source, text.prefix)
-                values[text.name] = source if is_unchanged else text.recounted(counts)
+                values[text.name] = source if is_unchanged else _recounted(text, counts)
                 if sources or (len(counts) == len(names) and (counts or not record)):
                     needed = [field for field in needed if field is not text]
 
@@ -61,6 +61,17 @@ class TableEncoder(Encoder):
 
     def on_absence(self, record: Record, needed: Sequence[Field]) -> None:
         raise InputError(self.what_it_lacks(record, needed))
+
+
+def _recounted(text: Any, counts: Counts) -> Counts:
+    """From words to a weighted text's tokens. In a script without spaces, one word is many."""
+    if not hasattr(text, "ngrams"):
+        return counts
+    split: Counts = {}
+    for word, count in counts.items():
+        for name in text.names(str(word)[len(text.prefix) :]):
+            split[name] = split.get(name, 0) + count
+    return split
 
 
 def _has_text(record: Record, text: Any) -> bool:
