@@ -133,19 +133,23 @@ def test_one_pass_of_batches_goes_most_of_the_way():
     assert reached - optimum < 0.3 * (first - optimum)
 
 
-@pytest.mark.parametrize("kind", ["plain", "weighted", "signed", "no intercept", "outlier", "two"])
+@pytest.mark.parametrize("kind", ["plain", "weighted", "signed", "no intercept", "two"])
 def test_the_dual_alone_nears_the_optimum(kind):
     X, y = documents(80, 400, 5) if kind != "two" else documents(80, 40_000, 2)
     X[0] = {}
     if kind == "signed":
         X = [{word: x * (-1.3) ** len(word) for word, x in row.items()} for row in X]
-    if kind == "outlier":
-        X[1]["w0"] = 1e30
     options = {"fit_intercept": kind != "no intercept", "tol": 1e-10}
     weights = [10 if i % 3 == 0 and kind == "weighted" else 1 for i in range(80)]
     optimum = Model(backend="lists", **options).fit(X, y, weights).history_[-1].objective
     model = Model(**{**options, "tol": 1e-4})
     calls = traced(lambda: model.fit(X, y, weights))
-    # Fixed point cannot span an outlier, so the whole fit is left to Newton's method.
-    assert (("fast.solvers.newton", "path") in calls) == (kind == "outlier")
+    assert ("fast.solvers.newton", "path") not in calls
     assert model.converged_ and 1 - 1e-5 < model.history_[-1].objective / optimum < 1.0004
+
+
+def test_fixed_point_cannot_span_an_outlier_so_the_dual_leaves_it_to_newton():
+    X, y = documents(80, 400, 5)
+    X[1]["w0"] = 1e30
+    calls = traced(lambda: Model().fit(X, y, callback=lambda step: True))
+    assert ("fast.solvers.newton", "path") in calls and ("fast.solvers.dual", "_visit") not in calls

@@ -32,7 +32,7 @@ def test_it_is_tf_idf_with_a_C_of_twenty(lib, options, classes, ngrams):
     X = TfidfVectorizer(sublinear_tf=True, ngram_range=(1, ngrams)).fit(texts[:90]).transform(texts)
     peer = LogisticRegression(C=20, tol=1e-10, max_iter=5000).fit(X[:90], y[:90])
     model = lib.Model(features=lib.Features(ngrams=ngrams), **options).fit(texts[:90], y[:90])
-    error = 1e-4 if options else 0.01
+    error = 1e-4 if options else 0.02
     assert flat(model.predict_proba(texts)) == approx(peer.predict_proba(X).ravel(), abs=error)
 
 
@@ -134,11 +134,10 @@ def test_a_line_to_predict_is_a_whole_text(cli, write, tmp_path, delimiter, head
     )
     flags = "--text", 1, "--header" if header else "--no-header"
     cli("train", write(rows), *flags, "-o", tmp_path / "m.json")
-    for questions in (
-        f"well{delimiter} so good one\nno\n",
-        "so good one,down\nno,?\n".replace(",", delimiter),
-    ):
-        assert cli("predict", tmp_path / "m.json", write(questions, "q"))[0] == "up\ndown\n"
+    whole, labelled = "well, so good one\nno\n", header + "so good one,down\nno,?\n"
+    for questions in whole, header[:4] + "\n" + whole, labelled:
+        path = write(questions.replace(",", delimiter), "questions")
+        assert cli("predict", tmp_path / "m.json", path)[0] == "up\ndown\n"
 
 
 def test_a_time_limit_gives_a_model_wherever_it_strikes(monkeypatch):

@@ -59,7 +59,8 @@ class Stream:
         self, fitted: Fitted | None, X: Any, y: Any, classes: Any, weights: Any, options: Options
     ) -> Fitted:
         if options.l1_ratio:
-            raise InputError("online learning has no L1 penalty: use l1_ratio=0, or fit")
+            message = "online learning has no L1 penalty, so weights that are 0 may not stay so"
+            warn(message, FitWarning, stacklevel=3)
         labels = read_labels(y)
         repeats = read_weights(weights, len(labels))
         known = [] if classes is None else read_labels(classes)

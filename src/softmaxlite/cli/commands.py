@@ -22,7 +22,7 @@ from .flags import Flags, listed
 from .output import as_text, clear_progress, print_labels, print_result, say, show_progress
 
 FOLDS = 5
-NOT_ONLINE = "solver tol max_iter time_limit learning_rate stop folds".split()
+NOT_ONLINE = "l1_ratio solver tol max_iter time_limit learning_rate stop folds".split()
 SETTLED_BY_MODEL = "ngrams curves interactions missing fit_intercept standardize".split()
 SEARCH_SHARE = 0.7  # of a time limit, for choosing C: the search is many fits, and the last is one
 LEAST_FIT_SHARE = 0.1  # of it, for that last fit, even if the search has overrun

@@ -51,7 +51,7 @@ class TableEncoder(Encoder):
                 is_unchanged = counts == words(source, text.prefix)
                 values[text.name] = source if is_unchanged else _recounted(text, counts)
                 if sources or (len(counts) == len(names) and (counts or not record)):
-                    needed = [field for field in needed if field is not text]
+                    needed = [field for field in needed if field.name != text.name]
 
         present = [field for field in needed if field.name in record]
         if len(present) < len(needed):

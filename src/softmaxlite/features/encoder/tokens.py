@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 # Plain punctuation says little. The last few are invisible: they join emoji, or steer a line.
-SEPARATORS = ".,;:'\"()[]{}-_/\\\u2018\u2019\u201c\u201d\u3001\u3002\uff0c"
-SEPARATORS += "\u200b\u200c\u200d\u200e\u200f\ufe0e\ufe0f\ufeff"
+SEPARATORS = (
+    ".,;:'\"()[]{}-_/\\\u2018\u2019\u201c\u201d\u3001\u3002\uff0c"
+    "\u200b\u200c\u200d\u200e\u200f\ufe0e\ufe0f\ufeff"
+)
 UNSPACED = [
     (0xE00, 0x109F),  # Thai, Lao, Tibetan, Burmese
     (0x1780, 0x17FF),  # Khmer
