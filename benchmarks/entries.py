@@ -13,7 +13,7 @@ from collections import Counter, defaultdict
 from math import log
 
 LIBSVM = {"news20": ("libsvm/news20-multiclass.gz", None), "a9a": ("libsvm/a9a", "libsvm/a9a.t")}
-BATCH = 500
+BATCH = 500  # rows for each call of partial_fit
 
 
 def lines(name):

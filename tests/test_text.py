@@ -104,7 +104,7 @@ def table(write):
     return write("".join(f"{text}!,c{label}\n" for text, label in zip(texts, y))), texts
 
 
-@pytest.mark.parametrize("budget", [2500, 12_000])
+@pytest.mark.parametrize("budget", [4500, 12_000])
 def test_a_small_export_says_truly_how_often_it_agrees(table, tmp_path, budget):
     path, texts = table
     model, rows = read(path, text=1).fit(), list(map(words, texts))

@@ -43,6 +43,7 @@ def compressed(source: str) -> str:
     packed, n_symbols, words = pack(source)
     unpacker = squeezed(stripped((get_data(PACKAGE, "bundle/unpack.py") or b"").decode(), ""))
     call = f"exec(unpack(start.unused_data,{n_symbols},{' '.join(words)!r}.split()),globals())"
+    call += ";import gc;gc.collect()"  # else PyPy keeps the urns, beside the data that comes next
     data = bz2.compress((unpacker + call).encode()) + packed
     starts = range(0, len(data), LINE_BYTES)
     return OPENER.format(lines="\n".join(_line(data[i : i + LINE_BYTES]) for i in starts))

@@ -10,7 +10,7 @@ from __future__ import annotations
 
 import re
 from operator import sub
-from typing import Hashable, Iterator, NamedTuple
+from typing import Iterator, NamedTuple
 
 from .unpack import (
     BLANK,
@@ -23,6 +23,7 @@ from .unpack import (
     SAME_DEPTH,
     SLOT_BITS,
     SURPRISES,
+    contexts,
 )
 
 WORD = re.compile("[A-Za-z_]+")
@@ -62,7 +63,7 @@ def pack(source: str) -> Packed:
             backwards.append(byte)
         state, rank = divmod(state, size)
         state = (state << SLOT_BITS) + share.slot(rank)
-    backwards += state.to_bytes(8, "little")
+    backwards += state.to_bytes(10, "little")
     # In small letters, a constant's name has more in common with the other words.
     spellings = [f"^{word.lower()}" if word.isupper() else word for word in words]
     return Packed(bytes(reversed(backwards)), len(symbols), spellings)
@@ -98,15 +99,14 @@ def _slot_of(symbol: str, rank: int, urn: str, width: int) -> int:
 
 def _shares(symbols: str) -> Iterator[Share]:
     """Each symbol's, given those before it."""
-    urns: dict[Hashable, str] = {}
+    urns: dict[str, str] = {}
     n_known = FIRST_WORD
-    last, shape = "..", "...."  # a shape is the last symbols, with every word alike
-    brackets = ".."  # those that are open, each after the symbol before it
-    recent = ""
+    last, shape, brackets = "..", "....", ".."
+    recent = head = ""
     for symbol in symbols:
         drawn = NEW_WORD if ord(symbol) == n_known else symbol
         added = NEW_WORD + symbol if drawn == NEW_WORD else symbol
-        keys = (brackets[-2], last[1]), last, brackets[-1] + shape, (brackets[-1], shape[3], "")
+        keys = contexts(last, shape, brackets, head)
         chosen = [urns.get(key, BLANK) for key in keys]
         for key, urn, memory, surprise in zip(keys, chosen, MEMORIES, SURPRISES):
             blanks = "" if drawn in urn else surprise[: len(urn) ** 2]
@@ -124,9 +124,12 @@ def _shares(symbols: str) -> Iterator[Share]:
             n_known += 1
         if ord(symbol) >= FIRST_WORD:
             recent = (recent + symbol)[-RECENT_WORDS:]
+            head = head or symbol
             symbol = "a"
         elif symbol in "([{":
             brackets += last
         elif symbol in ")]}":
             brackets = brackets[:-2] or ".."
+        elif symbol < " ":
+            head = ""
         shape = shape[1:] + symbol

@@ -7,6 +7,7 @@ clock decides where this path is cut, and never where it goes.
 
 from __future__ import annotations
 
+import gc
 from contextlib import suppress
 from itertools import chain
 from math import inf
@@ -22,6 +23,7 @@ from ..objective import Penalty, best_intercepts
 from ..options import Options
 from ..solvers import Path, Progress
 from ..training import Monitor, Run
+from .kernels.dots import CPYTHON
 from .objective import FastObjective
 from .problem import FastProblem, allows_dual
 from .samples import growing_samples
@@ -100,11 +102,19 @@ def fit(examples: Examples, options: Options, monitor: Monitor) -> Fitted:
             is_ahead = run.has_moved and (begins_well or reached <= NEARLY_AS_LOW * lowest)
             if run.reason == "time_limit" and not is_ahead:
                 break
+            _free_memory()
             if is_last:
                 return problem.fitted(run)
             best, lowest = problem.predictor(run.weights), reached
             del problem, run  # the next is four times the size
+            _free_memory()
     return Fitted(best or _base_rates(examples, options), examples.classes, [], "time_limit")
+
+
+def _free_memory() -> None:
+    """PyPy would let what is dead grow as large as what is alive."""
+    if not CPYTHON:
+        gc.collect()
 
 
 def _rough(options: Options, iterations: int) -> Options:

@@ -17,7 +17,8 @@ from array import array
 from math import dist, exp, inf, log, sqrt
 from operator import mul, sub
 from random import Random
-from struct import Struct, unpack
+from struct import Struct
+from sys import byteorder
 
 from ...linalg import Vector, dot, times
 from ...objective import Penalty
@@ -55,9 +56,9 @@ class Dual:
         largest_score += max(map(abs, intercepts))
         self.whole = min(LANE_LIMIT / CODES_PER_UNIT**2 / largest_score, MOST_WHOLE)
         self.grain = 1 / (CODES_PER_UNIT**2 * self.whole) if self.whole else 0.0
-        self.integers, self.floats = Struct(f"<{n_classes}q"), Struct(f"<{n_classes}d")
+        self.integers, self.floats = Struct(f"{n_classes}q"), Struct(f"{n_classes}d")
         self.signs = int.from_bytes((bytes(7) + b"\x80") * n_classes, "little")
-        self.zeros = int.from_bytes(self.floats.pack(*[ROUNDER] * n_classes), "little")
+        self.zeros = int.from_bytes(self.floats.pack(*[ROUNDER] * n_classes), byteorder)
 
         certain = [array("d", [0.0]) * n_classes for _ in intercepts]
         for k, beliefs in enumerate(certain):
@@ -154,18 +155,18 @@ class Dual:
         return dot(slopes, slopes) / penalty.least_bend(len(self.sums)) / 2
 
     def _packed(self, rounded: Vector) -> int:
-        return int.from_bytes(self.floats.pack(*rounded), "little") - self.zeros
+        return int.from_bytes(self.floats.pack(*rounded), byteorder) - self.zeros
 
     def _bytes(self, packed: int) -> bytes:
         """Each lane in two's complement: see `Lanes.unpack`."""
-        return ((packed + self.signs) ^ self.signs).to_bytes(self.integers.size, "little")
+        return ((packed + self.signs) ^ self.signs).to_bytes(self.integers.size, byteorder)
 
     def _unpacked(self, packed: int) -> tuple[int, ...]:
         return self.integers.unpack(self._bytes(packed))
 
     def weights(self) -> Vector:
         n_classes = self.n_classes
-        lanes = unpack(f"<{n_classes * len(self.sums)}q", b"".join(map(self._bytes, self.sums)))
+        lanes = array("q", b"".join(map(self._bytes, self.sums)))
         steps = [self.grain * scale for scale in self.rows.scales]
         if n_classes == 2:
             return times(steps, map(sub, lanes[1::2], lanes[::2]))
