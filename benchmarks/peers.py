@@ -92,9 +92,9 @@ def _whole_processes(title, names):
 def _solvers_for(name):
     """The default first. Cholesky's method is out of reach for words, and liblinear is binary."""
     solvers = ["lbfgs", "newton-cg"]
-    if name not in ("SMS", "news20"):
+    if name != "news20":
         solvers.append("newton-cholesky")
-    if name in ("spambase", "SMS", "a9a"):
+    if name in ("spambase", "a9a"):
         solvers.append("liblinear")
     return solvers
 

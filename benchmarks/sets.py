@@ -19,7 +19,6 @@ DENSE = {
     "spambase": ("uci/spambase.data", None, {}),
 }
 SPARSE = {
-    "SMS": ("text/SMSSpamCollection", None, {"label": 1, "text": 2}),
     "dna": ("libsvm/dna.scale", "libsvm/dna.scale.t", {}),
     "a9a": ("libsvm/a9a", "libsvm/a9a.t", {}),
     "news20": ("libsvm/news20-multiclass.gz", None, {}),
@@ -32,6 +31,7 @@ CSV = {
 OTHERS = {
     "wdbc": ("uci/wdbc.data", None, {"label": 2, "drop": "1"}),
     "wine quality": ("uci/winequality-red.csv", None, {}),
+    "SMS": ("text/SMSSpamCollection", None, {"label": 1, "text": 2}),
     "Reuters-8": ("text/reuters8-train.tsv.gz", None, {"label": 1, "text": 2}),
     "Banking77": ("text/banking77-train.csv.gz", None, {"text": 1}),
 }
@@ -95,12 +95,6 @@ def arrays(name):
 
     train, test, flags = SETS[name]
     files = [path(file) for file in (train, test) if file]
-    if name == "SMS":
-        from sklearn.feature_extraction.text import CountVectorizer
-
-        lines = files[0].read_text("utf-8").splitlines()
-        y, texts = zip(*(line.split("\t", 1) for line in lines))
-        return CountVectorizer().fit_transform(texts), np.array(y), None
     if name in SPARSE:
         from sklearn.datasets import load_svmlight_files
 
