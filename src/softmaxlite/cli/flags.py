@@ -81,7 +81,7 @@ def _command_flags(parser: ArgumentParser, command: str) -> None:
         add("--base", metavar="CLASS", help="the class to compare against (default: the first)")
     if command == "bundle":
         add("--no-main", action="store_true", help="define the library only, for pasting")
-        add("--online", action="store_true", help="with partial_fit, for 3,000 bytes more")
+        add("--online", action="store_true", help="with partial_fit, for some 2,500 bytes more")
         add("--readable", action="store_true", help="plain source, with no exec; it is larger")
     else:
         _data_flags(parser.add_argument_group("data options").add_argument)
