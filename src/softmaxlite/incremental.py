@@ -8,9 +8,10 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from copy import copy
+from itertools import compress
 from math import log, sqrt
 from random import Random
-from typing import Any, Hashable
+from typing import Any, Hashable, NamedTuple
 from warnings import warn
 
 from .errors import FitWarning, InputError
@@ -46,6 +47,12 @@ RECENT_ROWS = 50  # at least, whose classes are compared with all the rows'
 DRIFT, CHANCE = 0.1, 12  # nats by which they may differ: for each row, and in all
 
 
+class Batch(NamedTuple):
+    X: Any
+    labels: list[Label]
+    repeats: Vector
+
+
 class Stream:
     """What is remembered from one batch to the next, beside the model. It is not saved."""
 
@@ -65,28 +72,33 @@ class Stream:
         repeats = read_weights(weights, len(labels))
         known = [] if classes is None else read_labels(classes)
         known += fitted.classes if fitted else []
-        batch = X, labels, repeats
+        batch = Batch(X, labels, repeats)
 
         early = self.early
         if early is not None:
-            if options.features is None and not isinstance(X, Records):
-                X, self.names = from_array(X, self.names, training=not early)
-            rows = record_rows(X)
-            read_labels(labels, len(rows))
             before = len(early)
-            if before + len(rows) < EARLY_ROWS:
-                rows = list(map(copy, rows))  # the caller may use them again
+            batch, rows = self._as_rows(batch, before, options)
             early = [*early, *zip(rows, labels, repeats)]
-            batch = X if isinstance(X, Records) else rows, labels, repeats
-            # Each time that the rows have doubled, measure them and learn them afresh.
-            if before and before.bit_length() < len(early).bit_length():
-                fitted, batch = None, tuple(map(list, zip(*early)))  # type: ignore[assignment]
+            has_doubled = 0 < before.bit_length() < len(early).bit_length()
+            if has_doubled:  # so measure them all, and learn them afresh
+                fitted, batch = None, Batch(*map(list, zip(*early)))
 
-        fitted = fitted or _blank_model(batch[0], batch[2], self.names, options)
-        fitted = _learn_batch(fitted, *batch, known, options)
+        fitted = fitted or _blank_model(batch.X, batch.repeats, self.names, options)
+        fitted = _learn_batch(fitted, batch, known, options)
         self.early = early if early and len(early) < EARLY_ROWS else None
         self._check_order(fitted, labels, repeats)
         return fitted
+
+    def _as_rows(self, batch: Batch, before: int, options: Options) -> tuple[Batch, list[Any]]:
+        """An early batch, and its rows in a form that can be kept beside so many `before` them."""
+        X = batch.X
+        if options.features is None and not isinstance(X, Records):
+            X, self.names = from_array(X, self.names, training=not before)
+        rows = record_rows(X)
+        read_labels(batch.labels, len(rows))
+        if before + len(rows) < EARLY_ROWS:
+            rows = list(map(copy, rows))  # the caller may use them again
+        return batch if isinstance(X, Records) else batch._replace(X=rows), rows
 
     def _check_order(self, fitted: Fitted, labels: list[Label], repeats: Vector) -> None:
         """Learning leans towards the latest rows, so those must be like the rest."""
@@ -143,14 +155,8 @@ def _prior(unit: float, options: Options) -> float:
     return prior if options.standardize else prior / min(max(unit, 1 / FARTHEST), FARTHEST) ** 2
 
 
-def _learn_batch(
-    fitted: Fitted,
-    X: Any,
-    labels: list[Label],
-    repeats: Vector,
-    known: list[Label],
-    options: Options,
-) -> Fitted:
+def _learn_batch(fitted: Fitted, given: Batch, known: list[Label], options: Options) -> Fitted:
+    X, labels, repeats = given
     clock, predictor = Clock(), fitted.predictor
     classes = {*known, *(label for label, repeat in zip(labels, repeats) if repeat)}
     if len(classes) > MAX_CLASSES:
@@ -168,7 +174,7 @@ def _learn_batch(
     evidence = fitted.evidence or _presumed_evidence(fitted, options)
     if new_terms:
         _add_terms(predictor, evidence, new_terms)
-    batch = [row for row in zip(centred, labels, repeats) if row[2]]
+    batch = list(compress(zip(centred, labels, repeats), repeats))
     _meet_terms(fitted, evidence, [x for x, _, _ in batch], options)
     fitted = _with_classes(fitted, evidence, classes, options)
     totals = list(fitted.totals)

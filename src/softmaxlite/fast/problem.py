@@ -40,7 +40,9 @@ POOR_START = 1.0  # a loss from the outliers alone
 HEAD_START_TOL, HEAD_START_ITERATIONS = 1e-6, 12  # for Newton, when a whole Hessian is dear
 
 
-class Layout(NamedTuple):
+class ForNewton(NamedTuple):
+    """The kernel, each row's reach, and each column's largest cell."""
+
     kernel: Kernel
     reach: Sequence[float]
     sizes: Vector
@@ -78,8 +80,8 @@ class FastProblem(Problem):
             self.plan = self.plan._replace(tol=LARGE_TOL)
 
     @cached_property
-    def layout(self) -> Layout:
-        """Only Newton's method needs one."""
+    def layout(self) -> ForNewton:
+        """Made when first asked for, as the dual has no use for it."""
         n, clock, measured = self.examples.n, self.clock, self.measured
         if self.text_scales:
             names = [name for name, _ in self.text_scales]
@@ -100,7 +102,7 @@ class FastProblem(Problem):
         reach = row_reach(watch(clock, kept), n, self.width, self.step)
         if not self.text_scales and not self.is_sparse:
             self.measured = []  # the dual will not want them, and they are as large as the data
-        return Layout(kernel, reach, sizes)
+        return ForNewton(kernel, reach, sizes)
 
     def _is_large(self) -> bool:
         options, n_rows = self.options, self.examples.n_weight_rows
@@ -187,7 +189,7 @@ class FastProblem(Problem):
                 value = dual.solve(MARGIN * self.plan.tol, penalty, self.clock)
             finally:
                 self.has_seen_all = dual.rounds > 0
-                if dual.rows:
+                if dual.has_moved:
                     run.weights = dual.weights()
             del dual
         if value is None:

@@ -104,7 +104,8 @@ def read_examples(
     names = None if feature_names is None else as_list(feature_names, "feature_names")
     X = list(X) if isinstance(X, Iterator) else X
     if _are_texts(X):
-        name = [*(features.text if features else ()), *(names or ()), TEXT_COLUMN][0]
+        chosen = features.text if features and features.text else names
+        name = chosen[0] if chosen else TEXT_COLUMN
         texts = as_list(X, "X")
         X = recognise(Records({name: texts}, len(texts)), Features(text=[name]))
     if isinstance(X, Records) and X.fields:  # they are read already

@@ -5,10 +5,11 @@ from __future__ import annotations
 from typing import Any
 from warnings import warn
 
-from ..errors import FitWarning, InputError
+from ..errors import FitWarning
 from ..linalg import Vector
 from .encoder.fields import Category, cleaned
 from .encoder.whole import Encoder
+from .labels import as_list
 from .learning import count_texts, weighted_texts
 from .records import read_values, record_rows
 from .rows import Rows, number
@@ -17,8 +18,7 @@ from .rows import Rows, number
 def learn_and_encode(X: Any, encoder: Encoder, repeats: Vector, *, fill: bool) -> Rows:
     """Every cell is checked before the encoder changes. A row of weight 0 teaches it nothing."""
     rows = record_rows(X)
-    if len(rows) != len(repeats):
-        raise InputError(f"y has {len(repeats)} items: it needs {len(rows)}")
+    as_list(repeats, "y", len(rows))  # there is one for each label
     records = read_values(rows, encoder)
     if not fill:
         for i, values in enumerate(records):

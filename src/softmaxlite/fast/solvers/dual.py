@@ -50,6 +50,7 @@ class Dual:
         self.shares = shares
         self.n_classes = n_classes = len(intercepts)
         self.rounds = 0
+        self.has_moved = False
 
         # The penalty is never more than the entropy of the beliefs, and that bounds every score.
         largest_score = rows.longest * sqrt(2 * len(labels) * log(n_classes))
@@ -119,6 +120,7 @@ class Dual:
         self.beliefs[i] = array("d", [x - t * move for x, move in zip(q, moves)])
         size = t * weight * self.whole
         change = self._packed([ROUNDER + size * move for move in moves])
+        self.has_moved = True
         sums = self.sums
         for j, code in zip(places, codes):
             sums[j] += code * change
