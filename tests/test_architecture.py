@@ -11,7 +11,7 @@ LAYERS = [
     "objective scaling features",
     "options fitted",
     "solvers",
-    "training storage",
+    "training storage explanation",
     "problem incremental",
     "fast",
     "door",

@@ -104,10 +104,12 @@ def test_progress_on_a_terminal_and_a_quiet_interrupt():
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a runner may ignore it
     ) as process:
         os.close(theirs)
-        shown = os.read(ours, 100)
+        shown = b""
+        while b"objective" not in shown:
+            shown += os.read(ours, 100)
         process.send_signal(signal.SIGINT)
         with open(ours, "rb", 0) as terminal, suppress(OSError):  # Linux's end of a terminal
             while more := terminal.read(1000):
                 shown += more
-    assert shown.startswith(b"iteration 1, objective") and b"Traceback" not in shown
+    assert b"iteration 1, objective" in shown and b"Traceback" not in shown
     assert process.returncode == 130

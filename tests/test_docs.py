@@ -100,3 +100,18 @@ def test_shell_recipes(tmp_path):
     promised = [x.rpartition("# ")[2].split() for x in scripts[2:-2]]
     assert len(promised) == 3 and contests == [ANSWERS, ANSWERS, *promised] and vendored == ["[1]"]
     assert embedded == Model.load(tmp_path / "model.json").predict([[0.1, 0.9, 0.3, 0.5, 0.2]])
+
+
+@pytest.mark.skipif(os.name != "posix", reason="the recipe is for a POSIX shell")
+def test_the_churn_recipe(tmp_path):
+    X, y = problem(150, 2, 2)
+    rows = [f"c-{i:03},{a:.2f},{'uv'[b > 0]},{['No', 'Yes'][y[i]]}" for i, (a, b) in enumerate(X)]
+    for name, start in ("churn", 0), ("held", 50), ("current", 100):
+        lines = ["customerID,tenure,plan,Churn", *rows[start : start + 50]]
+        (tmp_path / f"{name}.csv").write_text("\n".join(lines))
+    [script] = blocks("docs/recipes.md", "console")
+    path = os.pathsep.join([str(Path(sys.executable).parent), ENV["PATH"]])
+    assert "AUC" in run("sh", "-ec", script, cwd=tmp_path, env={**ENV, "PATH": path})
+    header, *scored = (x.split(",") for x in (tmp_path / "scored.csv").read_text().splitlines())
+    assert header[:5] == ["customerID", "answer", "No", "Yes", "reason 1"] and len(scored) == 50
+    assert all((row[1] == "Yes") == (float(row[3]) >= 0.3) and "(" in row[4] for row in scored)

@@ -70,9 +70,8 @@ def test_statsmodels():
 @pytest.mark.parametrize(
     "X, y, message",
     [
-        ([x * 2 for x in B_X], B_Y, "collinear.*v is a linear combination of u.*Drop"),
-        ([[*x, 5] for x in B_X], B_Y, "collinear.*v never varies"),
-        ([[1, -2], [0, -1], [1, 1], [0, 2]], list("aabb"), "separation: v .*penalty"),
+        ([[3, 5] for _ in B_X], B_Y, "no column varies"),
+        ([[1, -2], [0, -1], [1, 1], [0, 2]], list("aabb"), "separation: v .*--firth"),
         ([*([*x, 0] for x in B_X), [0, 1]], [*B_Y, "b"], "separation: v "),
     ],
 )

@@ -100,7 +100,7 @@ class Model:
         """Learn from rows X and labels y. If this fails, the model stays as it was."""
         # Check the options.
         options = options_of(self)
-        clock = Clock(options.time_limit)
+        clock = Clock(options.time_limit, getattr(callback, "note", None))
 
         # Encode: labels become class numbers, and each row gets its weight.
         # Raw records also need an encoder, to make plain rows of them.
@@ -204,6 +204,12 @@ class Model:
             log_of_best = -cross_entropy(scores, best)
             logs.append([z - scores[best] + log_of_best for z in scores])
         return to_array(logs, X, self.classes_)
+
+    def explain(self, row: Any) -> Any:
+        """The log-odds of one row's answer against the runner-up, split among its columns."""
+        from .explanation import explain
+
+        return explain(fitted_of(self), row)
 
     def loss(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The mean cross-entropy, without the penalty."""

@@ -4,33 +4,34 @@ from __future__ import annotations
 
 from collections import Counter
 from contextlib import suppress
+from itertools import zip_longest
 from math import inf, log
 from random import Random
-from typing import Any, Iterator, NamedTuple
+from typing import Any, Iterator, NamedTuple, Sequence
 from warnings import warn
 
 from .door import prepare, score_rows
 from .errors import FitWarning, InputError, OutOfTime
 from .features.examples import Examples, read_examples
-from .features.labels import as_list
+from .features.labels import as_list, class_totals
 from .features.records import encode_rows
 from .features.rows import Rows
 from .fitted import Predictor, for_each_class, likeliest
 from .linalg import Matrix, Vector, add_scaled, dot
-from .metrics import aligned
+from .metrics.evaluation import Judged, entropy, mean
+from .metrics.ranking import area_under_roc
+from .metrics.wording import aligned, figure, verdict
 from .model import Model, options_of
 from .options import Options, check_options
 from .softmax import cross_entropy
-from .training import Clock, Monitor, advice_for
+from .training import Clock, Monitor, Note, advice_for
 
 __all__ = ["Choice", "choose_C", "cross_val_score"]
 
 GRID = [0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0]
 
 
-class Choice(NamedTuple):
-    """The C of least held-out loss, with its results; and the results of all the `Cs` tried."""
-
+class _Fields(NamedTuple):
     C: float
     loss: float
     accuracy: float
@@ -38,12 +39,30 @@ class Choice(NamedTuple):
     losses: Vector
     accuracies: Vector
 
+
+class Choice(_Fields):
+    """The C of least held-out loss, with its results; and the results of all the `Cs` tried.
+
+    It unpacks into the fields above. These are attributes alone.
+    """
+
+    auc: float | None = None
+    aucs: Sequence[float | None] = ()
+    baseline_accuracy = 0.0
+    baseline_loss = 0.0
+
     def __str__(self) -> str:
-        rows = [["C", "loss", "accuracy", ""]]
-        for C, loss, accuracy in zip(self.Cs, self.losses, self.accuracies):
+        rows = [["C", "loss", "accuracy", "AUC", ""]]
+        for C, *results in zip_longest(self.Cs, self.losses, self.accuracies, self.aucs):
             mark = "best" if C == self.C and len(self.Cs) > 1 else ""
-            rows.append([f"{C:g}", f"{loss:.4f}", f"{accuracy:.4f}", mark])
-        return aligned(rows)
+            rows.append([f"{C:g}", *map(figure, results), mark])
+        if not self.baseline_accuracy:
+            return aligned(rows)
+        base = self.baseline_accuracy, self.baseline_loss
+        rows.append(
+            ["base rates", *map(figure, [self.baseline_loss, self.baseline_accuracy, 0.5]), ""]
+        )
+        return f"{aligned(rows)}\n{verdict(self.accuracy, self.loss, *base)}".rstrip()
 
 
 class Result(NamedTuple):
@@ -52,6 +71,7 @@ class Result(NamedTuple):
     loss: float
     accuracy: float
     weight: float
+    auc: float | None
 
 
 def cross_val_score(
@@ -61,7 +81,9 @@ def cross_val_score(
     if scoring not in ("accuracy", "neg_log_loss"):
         raise InputError(f'scoring is {scoring!r}: it must be "accuracy" or "neg_log_loss"')
     options = options_of(model)
-    results = [path[0] for path in _paths(options, X, y, None, [options.C], cv)]
+    clock = Clock(options.time_limit)
+    examples = read_examples(X, y, None, None, options.class_weight, options.features)
+    results = [path[0] for path in _paths(examples, options, [options.C], cv, clock)]
     return [result.accuracy if scoring == "accuracy" else -result.loss for result in results]
 
 
@@ -69,19 +91,31 @@ def choose_C(
     model: Model, X: Any, y: Any, sample_weight: Any = None, *, Cs: Any = None, cv: int = 5
 ) -> Choice:
     """Cross-validate the model's other options at each C. The model itself is not changed."""
-    options = options_of(model)
+    return search(options_of(model), X, y, sample_weight, Cs, cv, note=None)
+
+
+def search(
+    options: Options, X: Any, y: Any, sample_weight: Any, Cs: Any, cv: int, note: Note | None
+) -> Choice:
+    clock = Clock(options.time_limit, note)
     given = GRID if Cs is None else as_list(Cs, "Cs")
     if not given:
         raise InputError("Cs is empty: give at least one value of C")
     tried = sorted({check_options({**options._asdict(), "C": C}).C for C in given})
-    losses, accuracies = [], []
-    for results in zip(*_paths(options, X, y, sample_weight, tried, cv)):
-        loss, accuracy, weights = zip(*results)
+    examples = read_examples(X, y, sample_weight, None, options.class_weight, options.features)
+    losses, accuracies, aucs = [], [], []
+    for results in zip(*_paths(examples, options, tried, cv, clock)):
+        loss, accuracy, weights, auc = zip(*results)
+        aucs.append(mean([x for x in auc if x is not None]))
         losses.append(dot(loss, weights) / sum(weights))
         accuracies.append(dot(accuracy, weights) / sum(weights))
     tried = tried[: len(losses)]
     best = losses.index(min(losses))
-    return Choice(tried[best], losses[best], accuracies[best], tried, losses, accuracies)
+    choice = Choice(tried[best], losses[best], accuracies[best], tried, losses, accuracies)
+    totals = class_totals(examples.labels, examples.repeats, len(examples.classes))
+    choice.auc, choice.aucs = aucs[best], aucs
+    choice.baseline_accuracy, choice.baseline_loss = max(totals) / sum(totals), entropy(totals)
+    return choice
 
 
 def stratified_folds(labels: list[int], count: int, seed: int | None) -> list[int | None]:
@@ -104,17 +138,16 @@ def stratified_folds(labels: list[int], count: int, seed: int | None) -> list[in
 
 
 def _paths(
-    options: Options, X: object, y: object, sample_weight: object, Cs: Vector, cv: int
+    examples: Examples, options: Options, Cs: Vector, cv: int, clock: Clock
 ) -> list[list[Result]]:
     """For each fold, a result for each C; fewer of either if `time_limit` runs out."""
-    clock = Clock(options.time_limit)
-    examples = read_examples(X, y, sample_weight, None, options.class_weight, options.features)
     folds = stratified_folds(examples.labels, cv, options.random_state)
     paths: list[list[Result]] = []
     reasons: set[str] = set()
     with suppress(OutOfTime):
         for fold in range(cv):
             paths.append([])
+            clock.note(f"cross-validating: fold {fold + 1} of {cv}")
             held = examples.take([i for i, its_fold in enumerate(folds) if its_fold == fold])
             training = examples.take([i for i, its_fold in enumerate(folds) if its_fold != fold])
             training = training.with_encoder(options.features)
@@ -122,6 +155,8 @@ def _paths(
             for predictor, reason in _fits(training, options, Cs, clock):
                 paths[-1].append(_result(predictor, rows, held, options, clock))
                 reasons.add(reason)
+                done = f"{len(paths[-1])} of {len(Cs)} values of C"
+                clock.note(f"cross-validating: fold {fold + 1} of {cv}, {done}")
     if not paths[0]:
         raise InputError("time_limit ran out before one fold was fitted: raise it")
     if len(paths[-1]) < len(Cs):
@@ -174,4 +209,6 @@ def _result(
     loss = dot(held.repeats, map(cross_entropy, scores, held.labels))
     hits = sum(x for x, z, label in zip(held.repeats, scores, held.labels) if likeliest(z) == label)
     total = sum(held.repeats)
-    return Result(loss / total, hits / total, total)
+    judged = Judged(scores, held.labels, held.repeats, list(range(len(held.classes))))
+    auc = mean([area_under_roc(cuts) for cuts in judged.rankings(positive=1)])
+    return Result(loss / total, hits / total, total, auc)

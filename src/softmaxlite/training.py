@@ -15,6 +15,8 @@ from .solvers.descent import descend, uphill_error
 from .solvers.lbfgs import lbfgs
 from .solvers.newton import newton
 
+Note = Callable[[str], object]
+
 PATIENCE = 10  # iterations without a new best, before validation or a stall ends the fit
 ADVICE = {
     "max_iter": "the fit stopped short of the optimum: raise max_iter",
@@ -35,9 +37,10 @@ def advice_for(solver: str) -> dict[str, str]:
 
 
 class Clock:
-    """Seconds since a fit began, and how many it may take."""
+    """Seconds since a fit began, and how many it may take. Long work can `note` how far it is."""
 
-    def __init__(self, limit: float | None = None) -> None:
+    def __init__(self, limit: float | None = None, note: Note | None = None) -> None:
+        self.note = note or (lambda _: None)
         self.began = perf_counter()
         self.limit = limit or inf
 

@@ -19,8 +19,8 @@ __all__ = ["write_bundle"]
 
 PUBLIC = "Features, FitWarning, InputError, Model, read_contest, sigmoid, softmax, words"
 WANTED = ROOT, f"{ROOT}.formats.contest"
-# A submission has no model file (`export` is for those who do), no pandas and no scikit-learn.
-LEFT_OUT = "storage", "features.frames", "features.tags"
+# A submission has no model file (`export` is for those who do), no reader, and no other library.
+LEFT_OUT = "storage", "explanation", "features.frames", "features.tags"
 ONLINE = "incremental"  # the usual bundle has no room for it
 
 HEADER = f"""\

@@ -5,21 +5,22 @@ Each imports what it needs, so that the bare one starts quickly.
 
 from __future__ import annotations
 
+import re
 import sys
 from time import perf_counter
-from typing import Callable, Iterable, Iterator
+from typing import Any, Callable, Iterable, Iterator
 
 from ..errors import InputError
 from ..features.choices import Features
 from ..features.labels import Label
 from ..formats import Dataset, read
 from ..formats.contest import to_float
-from ..formats.dataset import as_classes, batches, fit_to, model_for, training_rows
-from ..formats.options import ReadOptions, Row, Source
-from ..model import Model, fitted_of
+from ..formats.dataset import Batch, as_classes, batches, fit_to, model_for, training_rows
+from ..formats.options import ReadOptions, Source
+from ..model import Model, fitted_of, options_of
 from ..options import Options
 from .flags import Flags, listed
-from .output import as_text, clear_progress, print_labels, print_result, say, show_progress
+from .output import print_labels, print_result, progress, say
 
 FOLDS = 5
 NOT_ONLINE = "l1_ratio solver tol max_iter time_limit learning_rate stop folds".split()
@@ -68,17 +69,12 @@ def _train_online(flags: Flags) -> None:
 
 
 def _predict(flags: Flags) -> None:
-    import csv
+    from ..metrics.decision import make_rule
+    from .predictions import print_predictions
 
     model = Model.load(flags["model"])
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    header = [[as_text(str(label)) for label in model.classes_]]
-    for rows in _batches(flags, model):
-        if flags.get("proba"):
-            writer.writerows(header + model.predict_proba(rows))
-            header = []
-        else:
-            print_labels(model.predict(rows))
+    rule = make_rule(fitted_of(model).classes, flags.get("threshold"), _positive(flags, model))
+    print_predictions(model, _batches(flags, model), rule, flags)
 
 
 def _evaluate(flags: Flags) -> None:
@@ -86,29 +82,59 @@ def _evaluate(flags: Flags) -> None:
 
     model = Model.load(flags["model"])
     data = _read(flags, model)
-    print_result(evaluate(model, data.X, data.y), as_json="json" in flags)
+    rule = {"threshold": flags.get("threshold"), "positive": _positive(flags, model)}
+    print_result(evaluate(model, data.X, data.y, data.weights, **rule), as_json="json" in flags)
+
+
+def _positive(flags: Flags, model: Model) -> Any:
+    return as_classes([flags["positive"]], model.classes_)[0] if "positive" in flags else None
 
 
 def _cv(flags: Flags) -> None:
-    from ..selection import choose_C
-
     data = _read(flags)
     Cs = None if flags.get("C", "auto") == "auto" else [flags["C"]]
-    model = _model(data, flags)
-    X, _ = training_rows(data, model)
-    choice = choose_C(model, X, data.y, Cs=Cs, cv=flags.get("folds", FOLDS))
-    print_result(choice, as_json="json" in flags)
+    print_result(_search(_model(data, flags), data, Cs, flags), as_json="json" in flags)
+
+
+def _search(model: Model, data: Dataset, Cs: list[float] | None, flags: Flags) -> Any:
+    from ..selection import search
+
+    X, folds = training_rows(data, model)[0], flags.get("folds", FOLDS)
+    with progress() as line:
+        note = line.note if line else None
+        return search(options_of(model), X, data.y, data.weights, Cs, folds, note)
 
 
 def _summary(flags: Flags) -> None:
     from ..inference import summarize
 
+    levels = _reference_levels(flags.get("reference", ()))
+    if levels:
+        flags["categorical"] = [*flags.get("categorical", ()), *levels]
     data = _read(flags, fills=False)
-    base = as_classes([flags["base"]], set(data.y))[0] if "base" in flags else None
     model = _model(data, flags)
     X, names = training_rows(data, model)
-    summary = summarize(X, data.y, features=model.features, feature_names=names, base=base)
+    summary = summarize(
+        X,
+        data.y,
+        data.weights,
+        features=model.features,
+        reference={
+            name: x for column, x in levels.items() for name in data.contents.columns(column)
+        },
+        firth="firth" in flags,
+        feature_names=names,
+        base=as_classes([flags["base"]], set(data.y))[0] if "base" in flags else None,
+    )
     print_result(summary, as_json="json" in flags)
+
+
+def _reference_levels(given: Iterable[str]) -> dict[str, str]:
+    """A comma belongs to a level, unless another COLUMN= follows it."""
+    pairs = [pair.partition("=") for text in given for pair in re.split(",(?=[^,]*=)", text)]
+    if not all(equals for _, equals, _ in pairs):
+        raise InputError("--reference must be like race=3,job=clerk")
+    return {column.strip(): level.strip() for column, _, level in pairs}
 
 
 def _report(flags: Flags) -> None:
@@ -116,14 +142,24 @@ def _report(flags: Flags) -> None:
 
     model = Model.load(flags["model"])
     data = _read(flags, model)
-    write_report(model, data.X, data.y, flags["output"])
+    write_report(
+        model,
+        data.X,
+        data.y,
+        flags["output"],
+        sample_weight=data.weights,
+        threshold=flags.get("threshold"),
+        positive=_positive(flags, model),
+    )
 
 
 def _export(flags: Flags) -> None:
     from ..export import write_predictor
 
     model = Model.load(flags["model"])
-    rows = [row for batch in _batches(flags, model) for row in batch] if flags["data"] else None
+    rows = (
+        [row for batch in _batches(flags, model) for row in batch.rows] if flags["data"] else None
+    )
     say(write_predictor(model, flags["output"], max_bytes=flags.get("max_bytes"), X=rows))
 
 
@@ -139,7 +175,7 @@ def _read(
     flags: Flags, like: Model | None = None, *, quiet: bool = False, fills: bool = True
 ) -> Dataset:
     data = read(_source(flags), like=like, **_chosen(flags, ReadOptions._fields))
-    if data.remarks or not quiet:
+    if data.contents.facts or data.doubts or not quiet:
         fills = fills and flags.get("missing") != "error"
         say(data.notice if fills else data.notice.replace("; filled ", "; found "))
     return data
@@ -176,35 +212,29 @@ def _model(data: Dataset, flags: Flags) -> Model:
 def _fit(data: Dataset, flags: Flags) -> Model:
     model = _model(data, flags)
     if flags.get("C") == "auto":
-        _tune(model, data, flags.get("folds", FOLDS))
-    if not sys.stderr.isatty():
-        return fit_to(data, model)
-    try:
-        return fit_to(data, model, show_progress)
-    finally:
-        clear_progress()
+        _tune(model, data, flags)
+    with progress() as line:
+        return fit_to(data, model, line)
 
 
-def _tune(model: Model, data: Dataset, folds: int) -> None:
+def _tune(model: Model, data: Dataset, flags: Flags) -> None:
     """Set the model's C, and leave it what remains of its time limit."""
-    from ..selection import choose_C
-
     began = perf_counter()
     limit = model.time_limit
     if limit:
         model.time_limit = SEARCH_SHARE * limit
-    model.C = choose_C(model, training_rows(data, model)[0], data.y, cv=folds).C
+    model.C = _search(model, data, None, flags).C
     if limit:
         model.time_limit = max(limit - (perf_counter() - began), LEAST_FIT_SHARE * limit)
     say(f"cross-validation chose C = {model.C:g}")
 
 
-def _batches(flags: Flags, model: Model) -> Iterator[list[Row]]:
+def _batches(flags: Flags, model: Model) -> Iterator[Batch]:
     remarks: list[str] = []
     options = ReadOptions(**_chosen(flags, ReadOptions._fields))
-    yield from batches(_source(flags), model, options, remarks)
+    yield from batches(_source(flags), model, options, remarks, flags.get("keep", ()))
     if remarks:
-        say("; ".join(remarks))
+        say("\n".join(remarks))
 
 
 def _source(flags: Flags) -> Source:

@@ -16,7 +16,7 @@ COMMANDS = {
     "label": "answer the ? rows of FILE or standard input, one a line (the default command)",
     "train": "fit a model and save it",
     "predict": "answer every row with a saved model",
-    "evaluate": "accuracy, loss, scores for each class and the confusion matrix",
+    "evaluate": "accuracy, loss and AUC beside the base rates; confusions and thresholds",
     "cv": "cross-validate, and choose C",
     "summary": "the unpenalised fit, with standard errors, z, p and intervals",
     "report": "draw a model and its results on one HTML page",
@@ -70,6 +70,18 @@ def _command_flags(parser: ArgumentParser, command: str) -> None:
         add("--json", action="store_true", help="print JSON")
     if command == "predict":
         add("--proba", action="store_true", help="print CSV: a column of probabilities a class")
+        add("--keep", action="append", metavar="COLUMNS", help="print CSV: these, then the answer")
+        add("--explain", action="store_true", help="print CSV: each row's three main reasons")
+    if command in ("predict", "evaluate", "report"):
+        add(
+            "--threshold",
+            type=float,
+            metavar="P",
+            help="answer the positive class from this chance",
+        )
+        add("--positive", metavar="CLASS", help="of two classes (default: the second)")
+    if command in ("label", "train", "cv", "summary", "evaluate", "report"):
+        add("--weights", metavar="COLUMN", help="a row counts that many times")
     if command in ("label", "train", "cv"):
         add("--folds", type=int, metavar="N", help="of cross-validation (default 5)")
         _model_flags(parser.add_argument_group("model options").add_argument)
@@ -79,6 +91,13 @@ def _command_flags(parser: ArgumentParser, command: str) -> None:
         add("--interactions", action="append", metavar="A:B,...", help="products of two columns")
     if command == "summary":
         add("--base", metavar="CLASS", help="the class to compare against (default: the first)")
+        add(
+            "--reference",
+            action="append",
+            metavar="COLUMN=LEVEL,...",
+            help="the level to compare to",
+        )
+        add("--firth", action="store_true", help="Firth's correction: finite under separation")
     if command == "bundle":
         add("--no-main", action="store_true", help="define the library only, for pasting")
         add("--online", action="store_true", help="with partial_fit, for some 2,500 bytes more")

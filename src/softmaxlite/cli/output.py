@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import sys
+from contextlib import contextmanager
 from math import isnan
-from typing import Iterable, NamedTuple
+from time import perf_counter
+from typing import Iterable, Iterator, NamedTuple
 
 from ..features.labels import Label
 from ..fitted import Step
@@ -14,15 +16,37 @@ PROGRESS_WIDTH = 70  # characters: each progress line covers the last, and fits 
 
 
 def say(message: str) -> None:
-    print(f"softmaxlite: {message}", file=sys.stderr)
+    if sys.stderr.isatty():
+        _overwrite("")
+    for line in message.split("\n"):
+        print(f"softmaxlite: {line}", file=sys.stderr)
 
 
-def show_progress(step: Step) -> None:
-    _overwrite(f"iteration {step.iteration}, objective {step.objective:.6f}, {step.seconds:.1f} s")
+class Progress:
+    """A fit's callback, which keeps a line up to date. It hears of work between iterations too."""
+
+    def __init__(self) -> None:
+        self.began = perf_counter()
+
+    def __call__(self, step: Step) -> None:
+        self.note(f"iteration {step.iteration}, objective {step.objective:.6f}")
+
+    def note(self, text: str) -> None:
+        _overwrite(f"{text}, {perf_counter() - self.began:.1f} s")
 
 
-def clear_progress() -> None:
-    _overwrite("")
+@contextmanager
+def progress() -> Iterator[Progress | None]:
+    """None, unless a terminal would show it."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    try:
+        line = Progress()
+        line.note("fitting")
+        yield line
+    finally:
+        _overwrite("")
 
 
 def _overwrite(line: str) -> None:
@@ -40,7 +64,9 @@ def print_result(result: NamedTuple, *, as_json: bool) -> None:
     import json
 
     # JSON has no infinity.
-    fields = json.loads(json.dumps(result._asdict()), parse_constant=lambda _: None)
+    fields = json.loads(
+        json.dumps({**result._asdict(), **vars(result)}), parse_constant=lambda _: None
+    )
     print(json.dumps(fields, ensure_ascii=False))
 
 

@@ -85,6 +85,7 @@ def fit(examples: Examples, options: Options, monitor: Monitor) -> Fitted:
     with suppress(OutOfTime):
         for stage in chain(samples, [examples]):
             is_last = stage is examples
+            clock.note(f"fitting {stage.n:,} of {examples.n:,} rows")
             if is_last:
                 problem, watchers = FastProblem(stage, options, clock), monitor
             else:

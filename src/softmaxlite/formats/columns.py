@@ -15,7 +15,7 @@ def split_header(
     sample: list[Record], options: ReadOptions, known: Layout | None
 ) -> tuple[list[str] | None, int, int]:
     """The header's names if there is one, the record that the data starts at, and its width."""
-    wanted = [options.label, *options.drop, *options.text, *options.categorical]
+    wanted = [options.label, options.weights, *options.drop, *options.text, *options.categorical]
     names = {_key(x) for x in wanted if isinstance(x, str) and not x.isdecimal()}
     if known and known.header:
         names = set(map(_key, known.named(*FEATURE_KINDS)))
@@ -53,7 +53,12 @@ def new_columns(
     for kind, references in flags.items():
         for reference in references:
             given.update(dict.fromkeys(column_places(reference, names), kind))
-    place, *others = [width - 1] if options.label is None else column_places(options.label, names)
+    last = width - 1
+    if options.weights is not None:
+        weights = one_place(options.weights, names)
+        given[weights] = "drop"
+        last = last - 1 if weights == last else last
+    place, *others = [last] if options.label is None else column_places(options.label, names)
     if others or given.get(place) in ("text", "drop"):
         raise InputError("the label must be one column, not dropped or text: name it with --label")
     given[place] = "label"
@@ -103,6 +108,13 @@ def named(name: str, names: list[str]) -> list[int]:
     if name in names:
         return [names.index(name)] * names.count(name)
     return [j for j, other in enumerate(names) if _key(other) == _key(name)]
+
+
+def one_place(reference: str | int, names: list[str]) -> int:
+    place, *others = column_places(reference, names)
+    if others:
+        raise InputError(f"{reference!r} must be one column")
+    return place
 
 
 def column_places(reference: str | int, names: list[str]) -> list[int]:

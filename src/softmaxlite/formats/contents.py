@@ -17,10 +17,12 @@ from ..features.layout import FEATURE_KINDS, Layout
 from ..features.records import Records
 from ..features.rows import MAX_CELLS, numbered_names
 from ..fitted import Fitted
+from ..linalg import Vector
 from .cells import FileRecords, Split
 from .columns import column_places
-from .doubts import column_doubts, count_unseen, reading_remarks, unseen_remarks
+from .doubts import column_doubts, count_unseen, unseen_remarks
 from .later import LaterReader, straight
+from .notice import Fact, reading_facts
 from .options import LabelledRows, ReadOptions, Row
 from .plain import are_numbers, mapping_rows, number_rows, taken
 
@@ -30,7 +32,9 @@ class Contents(ABC):
     labels: list[Label]
     unlabelled: list[Row]
     feature_names: list[str] | None
-    remarks: list[str]
+    weights: Vector | None = None
+    facts: Sequence[Fact] = ()
+    doubts: Sequence[str] = ()
 
     @abstractmethod
     def rows(self) -> list[Row]:
@@ -70,7 +74,6 @@ class NumberContents(Contents):
     def __init__(self, layout: Layout, rows: LabelledRows) -> None:
         self.layout = layout
         self.feature_names = None
-        self.remarks = []
         self.labels = []
         self.unlabelled = []
         self.labelled: list[Any] = []
@@ -124,6 +127,7 @@ class RecordContents(Contents):
         if not raw.n:
             raise InputError("there are no rows")
 
+        self.weights = raw.weights(self.labelled, flags.decimal)
         self.flags = flags.features(split.layout)
         records = later.read(raw) if later else recognise(raw, self.flags, raw.usual_mark)
         self.layout = _with_kinds(split.layout, records.fields)
@@ -133,8 +137,9 @@ class RecordContents(Contents):
         questions = taken(records, asking)
 
         unseen = count_unseen(records) if later else count_unseen(questions, self.records)
-        self.remarks = reading_remarks(self.layout, records) + unseen_remarks(unseen)
-        self.remarks += split.doubts if later else column_doubts(raw, records) + split.doubts
+        self.facts = reading_facts(self.layout, records, raw.weights_name)
+        doubts = [] if later else column_doubts(raw, records)
+        self.doubts = unseen_remarks(unseen) + doubts + split.doubts
         del records
         as_rows = number_rows if self.is_numeric else mapping_rows
         self.unlabelled = as_rows(questions)

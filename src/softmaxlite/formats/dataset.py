@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from functools import cached_property
-from typing import Any, Hashable, Iterable, Iterator, Sequence
+from typing import Any, Hashable, Iterable, Iterator, NamedTuple, Sequence
 
 from ..errors import InputError
 from ..features.encoder.fields import meaning
@@ -13,9 +13,10 @@ from ..model import Callback, Model, fitted_of, remember_file
 from .cells import FileRecords, Split, check_cell_count
 from .contents import Contents, NumberContents, RecordContents
 from .contest import sortable
-from .doubts import count_unseen, some, twins, unseen_remarks
+from .doubts import count_unseen, twins, unseen_remarks
 from .later import LaterReader, layout_of
-from .options import LabelledRows, ReadOptions, Row, Source
+from .notice import headline
+from .options import LabelledRows, Purpose, ReadOptions, Row, Source
 from .plain import mapping_rows, number_rows
 from .reader import reading
 
@@ -24,10 +25,18 @@ BATCH_ROWS = 2000
 BATCH_CELLS = 2_000_000
 
 
+class Batch(NamedTuple):
+    """Rows to predict, and the cells of each column that was to be kept."""
+
+    rows: list[Row]
+    kept: dict[str, list[str]]
+
+
 class Dataset:
     """A file's labelled rows `X`, their labels `y`, and the `unlabelled` rows that ask for one.
 
-    `feature_names` are those of a table of numbers, else None. `notice` says how it was read.
+    `feature_names` are those of a table of numbers, else None. `weights` are None unless a column
+    has them. `notice` says how it was read, in a line, and then any doubts, a line each.
     """
 
     def __init__(self, contents: Contents, classes: list[Label] | None) -> None:
@@ -43,8 +52,12 @@ class Dataset:
             hint = "pass --labels FILE" if self.layout.format == "idx" else hint
             raise InputError(f"no labelled row: {hint}")
         self.y = as_classes(labels, classes) if classes else sortable(labels)
-        self.remarks = contents.remarks + twins(sorted_classes(self.y), "the labels")
-        self.notice = "; ".join([self._size(), *self.remarks])
+        self.weights = contents.weights
+        found = sorted_classes(self.y)
+        self.doubts = [*contents.doubts, *twins(found, "the labels")]
+        asking = f" and {len(self.unlabelled):,} with no label" if self.unlabelled else ""
+        size = f"read {len(self.y):,} rows{asking} as {self.layout.format}"
+        self.notice = "\n".join([headline(size, found, contents.facts), *self.doubts])
 
     @cached_property
     def X(self) -> list[Row]:
@@ -54,14 +67,6 @@ class Dataset:
     def fit(self, **options: Any) -> Model:
         """A Model with these options, fitted. It fills a table's gaps, and takes raw records."""
         return fit_to(self, model_for(self, options))
-
-    def _size(self) -> str:
-        classes = sorted_classes(self.y)
-        asking = f" and {len(self.unlabelled):,} with no label" if self.unlabelled else ""
-        return (
-            f"read {len(self.y):,} rows{asking} as {self.layout.format};"
-            f" {len(classes)} classes ({some(classes)})"
-        )
 
 
 def model_for(data: Dataset, options: dict[str, Any]) -> Model:
@@ -81,7 +86,7 @@ def training_rows(data: Dataset, model: Model) -> tuple[Any, list[str] | None]:
 
 def fit_to(data: Dataset, model: Model, callback: Callback | None = None) -> Model:
     X, names = training_rows(data, model)
-    model.fit(X, data.y, feature_names=names, callback=callback)
+    model.fit(X, data.y, data.weights, feature_names=names, callback=callback)
     remember_file(model, *data.contents.to_remember(fitted_of(model), model.features))
     return model
 
@@ -113,25 +118,28 @@ def _within_limit(rows: LabelledRows) -> LabelledRows:
 
 def stream(source: Source, *, like: Model, **options: Any) -> Iterator[list[Row]]:
     """All the file's rows, in batches that are ready for `like.predict`, in constant memory."""
-    return batches(source, like, ReadOptions(**options), remarks=[])
+    return (batch.rows for batch in batches(source, like, ReadOptions(**options), remarks=[]))
 
 
 def batches(
-    source: Source, model: Model, flags: ReadOptions, remarks: list[str]
-) -> Iterator[list[Row]]:
+    source: Source, model: Model, flags: ReadOptions, remarks: list[str], keep: Sequence[str] = ()
+) -> Iterator[Batch]:
     """After the last one, `remarks` has what a notice should say."""
     fitted, known = fitted_of(model), layout_of(model, flags)
-    with reading(source, flags, known, fitted.classes) as reader:
+    with reading(source, flags, known, Purpose(fitted.classes, keep)) as reader:
         if not isinstance(reader, Split):
-            yield from _number_batches(reader.rows)
+            if keep:
+                raise InputError(f"--keep is for tables and JSON Lines, not {reader.layout.format}")
+            yield from (Batch(rows, {}) for rows in _number_batches(reader.rows))
             return
         later = LaterReader(fitted, known, flags)
         unseen: Counter[Hashable] = Counter()
         size = min(BATCH_ROWS, BATCH_CELLS // len(reader.layout.columns) + 1)
-        while raw := FileRecords(reader, flags, later.keys, size):
+        while raw := FileRecords(reader, flags, later.keys, size, keep):
             records = later.read(raw)
             unseen += count_unseen(records)
-            yield number_rows(records) if fitted.predictor.positional else mapping_rows(records)
+            as_rows = number_rows if fitted.predictor.positional else mapping_rows
+            yield Batch(as_rows(records), raw.kept)
         remarks += unseen_remarks(unseen) + reader.doubts
 
 

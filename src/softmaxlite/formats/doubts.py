@@ -1,18 +1,16 @@
-"""Remarks on how a file was read, and on what it says but probably does not mean."""
+"""Remarks on what a file says but probably does not mean."""
 
 from __future__ import annotations
 
 import re
-from array import array
 from collections import Counter
 from itertools import islice
-from math import isfinite, isnan
-from typing import Any, Hashable, Iterable, Sequence
+from math import isfinite
+from typing import Hashable, Iterable
 from unicodedata import normalize
 
-from ..features.encoder.fields import NAN, Category, Date, Number
+from ..features.encoder.fields import Category
 from ..features.encoder.numbers import UNITS
-from ..features.layout import Layout
 from ..features.records import Records
 from .contest import to_float
 
@@ -24,37 +22,6 @@ ID_SHARE = 0.9  # of the rows: a column with so many different values may be an 
 
 _WITH_UNIT = re.compile(r"[-+]?\d[\d.,]*\s?(\D{1,10})").fullmatch
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE).fullmatch
-
-
-def reading_remarks(layout: Layout, records: Records) -> list[str]:
-    titles = {
-        "label": "label",
-        "category": "categories in",
-        "date": "dates in",
-        "text": "words in",
-        "drop": "dropped",
-    }
-    remarks = [
-        f"{x} {some(layout.named(kind))}" for kind, x in titles.items() if layout.named(kind)
-    ]
-    if not layout.header:
-        remarks.append("no header")
-    if any(isinstance(x, Number) and x.decimal == "," for x in records.fields):
-        remarks.append("decimal commas")
-    for day_first, title in (True, "day first in"), (False, "month first in"):
-        names = [x.name for x in records.fields if isinstance(x, Date) and x.day_first is day_first]
-        if names:
-            remarks.append(f"{title} {some(names)}")
-    gaps = +Counter({name: _count_gaps(values) for name, values in records.columns.items()})
-    if gaps:
-        remarks.append(f"filled {sum(gaps.values()):,} missing cells in {some(gaps)}")
-    return remarks
-
-
-def _count_gaps(values: Sequence[Any]) -> int:
-    if isinstance(values, array):
-        return sum(map(isnan, values)) if isnan(sum(values)) else 0
-    return values.count(NAN)  # it is always this very object
 
 
 def count_unseen(records: Records, training: Records | None = None) -> Counter[Hashable]:

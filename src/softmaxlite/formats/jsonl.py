@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import Any, Dict, Iterable, Iterator
+from typing import Any, Dict, Iterable, Iterator, Sequence
 
 from ..errors import InputError
 from ..features.encoder.whole import listed, unpadded
@@ -11,8 +11,9 @@ from ..features.layout import FEATURE_KINDS, Layout
 from .cells import Split, check_cell_count
 from .columns import new_columns
 from .options import ReadOptions
+from .records import Cells
 
-Object = Dict[str, Any]
+Object = Dict[Any, Any]
 
 _OPENING = re.compile(r'\s*(\d+\s*\n\s*)?(\[\s*)?\{\s*("[^"\n]*"\s*:|\})').match
 _COUNT = re.compile(r"\s*[0-9]{1,18}\s*").fullmatch
@@ -23,13 +24,18 @@ def is_jsonl(head: list[str]) -> bool:
     return bool(_OPENING("".join(head)))
 
 
-def split_jsonl(lines: Iterable[str], options: ReadOptions, known: Layout | None) -> Split:
+def split_jsonl(
+    lines: Iterable[str], options: ReadOptions, known: Layout | None, keep: Sequence[str]
+) -> Split:
     doubts: list[str] = []
-    objects: Iterable[tuple[int, Object]] = _objects(lines, doubts)
+    objects: Iterable[tuple[int, Object]] = _objects(lines, doubts, keep)
     if known:
         label = options.label if isinstance(options.label, str) else None
         columns = [column for column in known.columns if column[1] in FEATURE_KINDS]
         columns.append((label or "".join(known.named("label")), "label"))
+        extras = [*keep, *([] if options.weights is None else [options.weights])]
+        names = [name.strip() for text in extras for name in str(text).split(",")]
+        columns += [(name, "drop") for name in dict.fromkeys(names) if name not in dict(columns)]
     else:
         objects = _all(objects)
         # The fullest object gives the order, as one that asks for an answer may have no label.
@@ -43,14 +49,17 @@ def split_jsonl(lines: Iterable[str], options: ReadOptions, known: Layout | None
     return Split(layout, (_cells(line, fields, layout) for line, fields in objects), doubts)
 
 
-def _objects(lines: Iterable[str], doubts: list[str]) -> Iterator[tuple[int, Object]]:
+def _objects(
+    lines: Iterable[str], doubts: list[str], keep: Sequence[str]
+) -> Iterator[tuple[int, Object]]:
     promised = found = 0
     for number, line in enumerate(lines, 1):
         if _COUNT(line):
             promised += int(line)
         elif line.strip():
             found += 1
-            yield number, _object(number, line)
+            fields = _object(number, line)
+            yield number, _with_originals(fields, line, keep, number) if keep else fields
     if promised and promised != found:
         doubts.append(f"the file counts {promised:,} rows, but has {found:,}")
 
@@ -69,6 +78,21 @@ def _object(number: int, line: str) -> Object:
     raise InputError(f'line {number} {cause}: write one whole {{"name": value}} a line')
 
 
+def _with_originals(fields: Object, line: str, keep: Sequence[str], number: int) -> Object:
+    """They go under the key None. A number keeps its spelling."""
+    import json
+
+    def text(value: object) -> str:
+        return value if isinstance(value, str) else "" if value is None else json.dumps(value)
+
+    spelt = unpadded(json.loads(line, parse_float=str, parse_int=str))
+    for name in (name.strip() for names in keep for name in names.split(",")):
+        if name not in spelt:
+            raise InputError(f"line {number} has no {name!r} to keep: it has {listed(list(spelt))}")
+    originals = {k: text(fields[k] if isinstance(x, (list, dict)) else x) for k, x in spelt.items()}
+    return {**fields, None: originals}
+
+
 def _all(objects: Iterable[tuple[int, Object]]) -> list[tuple[int, Object]]:
     kept = []
     cells = 0
@@ -84,16 +108,19 @@ def _all(objects: Iterable[tuple[int, Object]]) -> list[tuple[int, Object]]:
 def _cells(line: int, fields: Object, layout: Layout) -> tuple[int, list[Any]]:
     absent = [name for name in layout.named(*FEATURE_KINDS) if name not in fields]
     if absent:
-        unknown = [name for name in fields if name not in dict(layout.columns)]
+        unknown = [name for name in fields if name and name not in dict(layout.columns)]
         found = f", and has the unknown {listed(unknown)}" if unknown else ""
         raise InputError(
             f"line {line} lacks {listed(absent)}{found}. Write null for a missing cell, or --drop"
             " that column in training"
         )
-    return line, [
+    cells = [
         _label(fields.get(name), line) if kind == "label" else fields.get(name)
         for name, kind in layout.columns
     ]
+    if None in fields:
+        return line, Cells(cells, [fields[None].get(name, "") for name, _ in layout.columns])
+    return line, cells
 
 
 def _label(value: object, line: int) -> str:

@@ -32,18 +32,18 @@ def learn_file(
     ) as file:
         for batch in _batches(file):
             contents = _contents(batch, flags, model if isinstance(model, Model) else None)
-            if not contents.labels:
+            if not any(contents.weights or [1] * len(contents.labels)):
                 continue
             n_rows += len(contents.labels)
             if isinstance(model, Model):
                 labels = as_classes(sortable(contents.labels), fitted_of(model).classes)
-                model.partial_fit(contents.for_fit(None, None), labels)
+                model.partial_fit(contents.for_fit(None, None), labels, None, contents.weights)
             else:
                 data = Dataset(contents, classes=None)
                 model = model(data)
                 X, names = training_rows(data, model)
                 begin_stream(model, Stream(is_new=True, names=names))
-                model.partial_fit(X, data.y)
+                model.partial_fit(X, data.y, None, data.weights)
                 remember_file(model, *contents.to_remember(fitted_of(model), model.features))
     if not (n_rows and isinstance(model, Model)):
         raise InputError("no labelled row: the label column is absent, or holds no label but ?")

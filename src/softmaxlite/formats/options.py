@@ -14,6 +14,13 @@ Row = Union[Sequence[float], Mapping[int, float], Mapping[str, Union[float, str]
 LabelledRows = Iterator[Tuple[Row, Optional[Label]]]  # a row with no label asks for one
 
 
+class Purpose(NamedTuple):
+    """Of reading rows that may have no labels: the model's classes, and columns to keep as text."""
+
+    classes: Sequence[Label] = ()
+    keep: Sequence[str] = ()
+
+
 class ReadOptions(NamedTuple):
     """The data flags. What is not given is worked out from the content."""
 
@@ -30,10 +37,11 @@ class ReadOptions(NamedTuple):
     decimal: str | None = None
     missing_values: Any = None
     day_first: bool | None = None
+    weights: str | int | None = None
 
     def for_table(self) -> bool:
         """Was any option given that applies to records alone?"""
-        splitting = self.label, self.header, self.delimiter
+        splitting = self.label, self.header, self.delimiter, self.weights
         notation = self.decimal, self.missing_values, self.day_first
         is_given = [option is not None for option in splitting + notation]
         return any([self.drop, self.text, self.categorical, *is_given])

@@ -7,14 +7,13 @@ from itertools import chain
 from typing import Iterator, NamedTuple, Sequence
 
 from ..errors import InputError
-from ..features.labels import Label
 from ..features.layout import FEATURE_KINDS, FORMATS, Layout
 from .cells import Split
 from .contest import contest_rows
 from .idx import idx_rows
 from .jsonl import is_jsonl, split_jsonl
 from .libsvm import is_libsvm, libsvm_rows
-from .options import LabelledRows, ReadOptions, Source
+from .options import LabelledRows, Purpose, ReadOptions, Source
 from .sniff import find_header, first_records, guess_delimiter
 from .source import opened, text_lines
 from .table import split_table
@@ -34,9 +33,14 @@ class Numbers(NamedTuple):
 
 @contextmanager
 def reading(
-    source: Source, options: ReadOptions, known: Layout | None, classes: Sequence[Label] = ()
+    source: Source, options: ReadOptions, known: Layout | None, purpose: Purpose | None = None
 ) -> Iterator[Numbers | Split]:
-    """A model's `classes` are given if the rows may come without labels."""
+    if (
+        purpose
+        and purpose.keep
+        and not (options.for_table() or (known and known.format == "libsvm"))
+    ):
+        options = options._replace(drop=purpose.keep)  # so that it is taken for a table
     options = _checked(options)
     with opened(source) as file:
         if options.format == "idx" or (not options.format and file.peek(2)[:2] == b"\0\0"):
@@ -51,9 +55,9 @@ def reading(
             _check_flags(form, options)
             if form in ("table", "jsonl"):
                 if form == "table":
-                    split = split_table(head, lines, options, known, classes)
+                    split = split_table(head, lines, options, known, purpose or Purpose())
                 else:
-                    split = split_jsonl(lines, options, known)
+                    split = split_jsonl(lines, options, known, purpose.keep if purpose else ())
                 yield split._replace(layout=split.layout._replace(encoding=encoding))
             elif form == "libsvm":
                 yield Numbers(Layout(form, encoding), libsvm_rows(lines))

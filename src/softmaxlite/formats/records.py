@@ -7,7 +7,7 @@ them or lets one swallow the rows that follow. Here a cell is quoted only if all
 from __future__ import annotations
 
 import re
-from typing import Iterable, Iterator, List, Tuple
+from typing import Any, Iterable, Iterator, List, Tuple
 
 from ..errors import InputError
 from .source import MAX_LINE
@@ -19,7 +19,17 @@ _OPEN = re.compile(rf" *{_INSIDE}\Z")
 _SPACED = re.compile(rf'{_INSIDE}"(?!\S)|(\S+)')
 
 
-def split_records(lines: Iterable[str], delimiter: str) -> Iterator[Record]:
+class Cells(List[Any]):
+    """With the `originals`: each as the file had it, but for its quotes."""
+
+    def __init__(self, cells: Iterable[Any], originals: list[str]) -> None:
+        super().__init__(cells)
+        self.originals = originals
+
+
+def split_records(
+    lines: Iterable[str], delimiter: str, *, keeps_originals: bool = False
+) -> Iterator[Record]:
     """The records that are not empty, their cells unquoted and stripped.
 
     >>> list(split_records(['1, "a, ""b"" " ,c', ",,", '"so" I said,2'], ","))
@@ -46,7 +56,10 @@ def split_records(lines: Iterable[str], delimiter: str) -> Iterator[Record]:
                 end = match.end() if match else line.find(delimiter, at) % (len(line) + 1)
                 cells.append(match[1].replace('""', '"') if match else line[at:end])
                 at = line.find(delimiter, end) % (len(line) + 1) + 1
-        cells = list(map(str.strip, cells))
+        if keeps_originals and cells:
+            cells = Cells(map(str.strip, cells), [*cells[:-1], cells[-1].rstrip("\n")])
+        else:
+            cells = list(map(str.strip, cells))
         if any(cells):
             yield number, cells
 

@@ -12,7 +12,7 @@ from ..features.layout import FEATURE_KINDS, Layout
 from .cells import UNLABELLED, Split
 from .columns import known_columns, named, new_columns, split_header
 from .doubts import total_row
-from .options import ReadOptions
+from .options import Purpose, ReadOptions
 from .records import Record, split_records, whole_records
 from .sniff import MAX_TITLE_LINES, first_records, guess_delimiter
 
@@ -24,16 +24,14 @@ def split_table(
     lines: Iterable[str],
     options: ReadOptions,
     known: Layout | None,
-    classes: Sequence[Label],
+    purpose: Purpose,
 ) -> Split:
-    """`head` is a copy of the first `lines`. `known` is the layout that a model was trained on.
-
-    Its `classes` are given if the rows may come without labels.
-    """
+    """`head` is a copy of the first `lines`. `known` is the layout that a model was trained on."""
+    classes = () if purpose.keep else purpose.classes
     if known and classes and not options.delimiter and _are_texts(head, options, known, classes):
         return _whole_lines(lines, options, known)
     delimiter = options.delimiter or _delimiter(head, known)
-    records = split_records(lines, delimiter)
+    records = split_records(lines, delimiter, keeps_originals=bool(purpose.keep))
     sample = list(islice(records, SAMPLE_ROWS))
     if not sample:
         raise InputError("there are no rows")

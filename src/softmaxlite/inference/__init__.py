@@ -6,33 +6,38 @@ the data say about that weight: the covariance of the estimates is the inverse o
 
 from __future__ import annotations
 
-from collections import Counter
 from math import erfc, exp, hypot, inf, lgamma, log, sqrt
 from sys import float_info
-from typing import Any, NamedTuple
+from typing import Any, Mapping, NamedTuple, Sequence
 
 from ..door import prepare
 from ..errors import InputError
 from ..features.choices import Features
 from ..features.examples import read_examples
-from ..features.labels import Label, class_numbers
-from ..linalg import Matrix, Vector, cholesky, dot, solve_lower, split
-from ..metrics import aligned
+from ..features.labels import Label, class_numbers, class_totals, sorted_classes
+from ..linalg import Matrix, Vector, cholesky, matvec, solve_lower, split
+from ..metrics.wording import aligned, amount
 from ..model import Model, options_of
 from ..scaling import Scale
 from ..training import Clock, Monitor
-from .design import check_collinearity, design_matrix, separation_error
+from .design import design_matrix
+from .firth import firth_weights
+from .likelihood import AgainstBase
+from .troubles import redundant_columns, separation_error
 
 __all__ = ["Summary", "summarize"]
 
 TOL = 1e-14  # as near to the maximum as floats can show
 MAX_EXPONENT = log(float_info.max)
 Z_95 = 1.959963984540054  # 95% of a normal distribution lies within this many deviations
+WALD_NOTE = "Intervals and p are Wald's: from the estimate and its standard error."
+FIRTH_NOTE = f"""\
+The estimates have Firth's correction, and the log-likelihood is the plain one at those estimates.
+{WALD_NOTE}
+They are not from the profile likelihood, and are rough for a term that separates the classes."""
 
 
-class Summary(NamedTuple):
-    """The tables have a row for each of `classes`, against `base`, and a column for each term."""
-
+class _Fields(NamedTuple):
     base: Label
     classes: list[Label]
     terms: list[str]
@@ -42,8 +47,8 @@ class Summary(NamedTuple):
     p: Matrix
     conf_int: list[Matrix]
     odds_ratio: Matrix
-    n: int
-    n_incomplete: int
+    n: float
+    n_incomplete: float
     loglik: float
     loglik_null: float
     lr_chi2: float
@@ -53,90 +58,117 @@ class Summary(NamedTuple):
     aic: float
     bic: float
 
+
+class Summary(_Fields):
+    """The tables have a row for each of `classes`, against `base`, and a column for each term.
+
+    It unpacks into the fields above. These are attributes alone.
+    """
+
+    odds_ratio_conf_int: Sequence[Matrix] = ()
+    omitted: Sequence[str] = ()
+    firth = False
+
     def __str__(self) -> str:
-        left_out = f" ({self.n_incomplete:,} more have missing cells)" if self.n_incomplete else ""
+        left_out = f" ({amount(self.n_incomplete)} more have missing cells)"
         parts = [
-            f"{self.n:,} rows{left_out}\n"
+            f"{amount(self.n)} rows{left_out if self.n_incomplete else ''}\n"
             f"log-likelihood {self.loglik:.4f}, with intercepts alone {self.loglik_null:.4f}\n"
             f"likelihood-ratio chi2({self.lr_df}) {self.lr_chi2:.2f}, p {self.lr_p:.3g}\n"
             f"pseudo R-squared (McFadden) {self.pseudo_r2:.4f},"
             f" AIC {self.aic:.2f}, BIC {self.bic:.2f}"
         ]
-        titles = ["term", "coef", "std err", "z", "p", "95% from", "to", "odds ratio"]
-        results = self.coef, self.se, self.z, self.p, self.conf_int, self.odds_ratio
+        if self.omitted:
+            parts.append(
+                "\n  ".join(["omitted, as the terms before them say the same:", *self.omitted])
+            )
+        titles = "term,coef,95% from,to,std err,z,p,odds ratio,95% from,to".split(",")
+        results = self.coef, self.conf_int, self.se, self.z, self.p
         for label, *tables in zip(self.classes, *results):
             rows = [
-                [term, f"{b:.7g}", f"{se:.7g}", f"{z:.3f}", f"{p:.3g}"]
-                + [f"{x:.6g}" for x in [*interval, odds]]
-                for term, b, se, z, p, interval, odds in zip(self.terms, *tables)
+                [term, f"{b:.7g}", *(f"{x:.6g}" for x in ends), f"{se:.7g}", f"{z:.3f}", f"{p:.3g}"]
+                + [f"{_odds(x):.6g}" for x in (b, *ends)]
+                for term, b, ends, se, z, p in zip(self.terms, *tables)
             ]
             parts.append(f"{label} against {self.base}\n" + aligned([titles, *rows]))
+        parts.append(FIRTH_NOTE if self.firth else WALD_NOTE)
         return "\n\n".join(parts)
 
 
 def summarize(
     X: Any,
     y: Any,
+    sample_weight: Any = None,
     *,
     features: Features | None = None,
+    reference: Mapping[Any, Any] | None = None,
+    firth: bool = False,
     feature_names: Any = None,
     base: Label | None = None,
 ) -> Summary:
     """Fit with no penalty, each class against `base` (the first, by default).
 
-    A category loses its first level, and rows with missing cells are left out, as in R and Stata.
+    As in R and Stata, a category loses its first level, or its `reference`; rows with missing cells
+    and redundant terms are left out; and a row counts as many times as its weight.
     """
-    options = options_of(Model(inf, solver="newton", tol=TOL, features=features))
-    given = read_examples(X, y, feature_names=feature_names, features=features)
-    design = design_matrix(given, features)
-    examples = read_examples(design.rows, design.labels)
-    classes, terms, n = examples.classes, design.terms, examples.n
-    if len(classes) < 2:
-        raise InputError(f"there is only one class, {classes[0]!r}: a summary needs two")
-    first = 0 if base is None else class_numbers([base], classes)[0]
-    others = [k for k in range(len(classes)) if k != first]
+    if not isinstance(reference or {}, Mapping):
+        raise InputError("reference must be a mapping from column to level")
+    options = options_of(Model(inf, solver="newton", tol=TOL, features=features, missing="error"))
+    if features and reference:  # a column that has a reference level is a category
+        features = Features(
+            **{**vars(features), "categorical": [*features.categorical, *reference]}
+        )
+    given = read_examples(X, y, sample_weight, feature_names, features=features)
+    design = design_matrix(given, features, reference or {})
+    present = sorted_classes(design.labels)
+    if len(present) < 2:
+        raise InputError(f"there is only one class, {present[0]!r}: a summary needs two")
+    first = present[0 if base is None else class_numbers([base], present)[0]]
+    classes = [first, *(label for label in present if label != first)]
+    numbers, n = class_numbers(design.labels, classes), sum(design.weights)
 
+    omitted = redundant_columns(design.rows)
+    kept = [j for j in range(len(design.terms)) if j not in omitted]
+    if not kept:
+        raise InputError("no column varies in the complete rows, so there is nothing to summarize")
+    terms = [design.terms[j] for j in kept]
+    rows = [[row[j] for j in kept] for row in design.rows] if omitted else design.rows
     clock = Clock()
-    problem = prepare(examples, options._replace(missing="error"), clock)
-    check_collinearity(problem, terms)
-    run = problem.solve(inf, Monitor(clock))
-    if run.reason not in ("converged", "stalled"):
-        raise separation_error(problem, run.weights, terms)
-
-    width = problem.width
-    weights = split(run.weights, width)
-    hessian = problem.objective(inf).hessian(run.weights)
-    if len(classes) == 2:
-        weights = [[0.0] * width, *weights]
-    else:  # fixing the base class's weights at zero takes its rows and columns away
-        kept = [i for i in range(len(hessian)) if i // width != first]
-        hessian = [[hessian[i][j] for j in kept] for i in kept]
-    lower = cholesky(hessian)
+    problem = prepare(read_examples(rows, numbers, design.weights), options, clock)
+    likelihood = AgainstBase(problem)
+    if firth:
+        weights = firth_weights(likelihood, n)
+    else:
+        run = problem.solve(inf, Monitor(clock))
+        if run.reason not in ("converged", "stalled"):
+            raise separation_error(problem, run.weights, terms)
+        weights = likelihood.own_weights(run.weights)
+    lower = cholesky(likelihood.hessian(weights))
     if inf in [row[-1] for row in lower]:
-        raise separation_error(problem, run.weights, terms)
+        raise separation_error(problem, weights, terms)
 
-    mixes = _mixes(problem.scales)
-    coef = [[dot(a, weights[k]) - dot(a, weights[first]) for a in mixes] for k in others]
-    se = [[_error(lower, a, k * width) / sqrt(n) for a in mixes] for k in range(len(others))]
+    mixes, starts = _mixes(problem.scales), range(0, len(weights), problem.width)
+    coef = [matvec(mixes, row) for row in split(weights, problem.width)]
+    se = [[_error(lower, a, start) / sqrt(n) for a in mixes] for start in starts]
     z = [[b / s for b, s in zip(*pair)] for pair in zip(coef, se)]
 
-    loglik = -n * run.history[-1].objective
-    size = len(hessian)
-    degrees = size - len(others)
-    null = sum(count * log(count / n) for count in Counter(examples.labels).values())
+    loglik = -n * likelihood.at(weights).value
+    size = len(weights)
+    degrees = size - len(coef)
+    null = sum(x * log(x / n) for x in class_totals(numbers, design.weights, len(classes)))
     chi2 = max(0.0, 2 * (loglik - null))
-    return Summary(
-        base=classes[first],
-        classes=[classes[k] for k in others],
+    summary = Summary(
+        base=first,
+        classes=classes[1:],
         terms=["intercept", *terms],
         coef=coef,
         se=se,
         z=z,
         p=[[erfc(abs(x) / sqrt(2)) for x in row] for row in z],
         conf_int=[[[b - Z_95 * s, b + Z_95 * s] for b, s in zip(*pair)] for pair in zip(coef, se)],
-        odds_ratio=[[exp(b) if b < MAX_EXPONENT else inf for b in row] for row in coef],
-        n=n,
-        n_incomplete=design.n_incomplete,
+        odds_ratio=[list(map(_odds, row)) for row in coef],
+        n=_whole(n),
+        n_incomplete=_whole(design.n_incomplete),
         loglik=loglik,
         loglik_null=null,
         lr_chi2=chi2,
@@ -146,6 +178,18 @@ def summarize(
         aic=2 * size - 2 * loglik,
         bic=size * log(n) - 2 * loglik,
     )
+    summary.odds_ratio_conf_int = [[list(map(_odds, x)) for x in row] for row in summary.conf_int]
+    summary.omitted = [design.terms[j] for j in omitted]
+    summary.firth = bool(firth)
+    return summary
+
+
+def _odds(log_odds: float) -> float:
+    return exp(log_odds) if log_odds < MAX_EXPONENT else inf
+
+
+def _whole(amount: float) -> float:
+    return int(amount) if amount % 1 == 0 else amount
 
 
 def _mixes(scales: list[Scale]) -> Matrix:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from math import cos, pi, sin, sqrt
-from typing import Sequence
+from itertools import groupby
+from math import cos, dist, pi, sin, sqrt
+from operator import itemgetter
 
 from ..features.labels import Label
-from ..linalg import Vector
+from ..linalg import Vector, dot
 from .svg import (
     BLUE,
     COLOURS,
@@ -24,7 +25,9 @@ from .svg import (
     tint,
 )
 
-LABEL = 22  # characters of a class or a term that fit beside a chart
+N_BINS = 10  # of calibration
+LABEL = 22  # characters of a class that fit beside a chart
+TERM_LABEL = 32  # beside a bar
 KEY_LABEL = 20  # and in a column of a key
 
 
@@ -46,24 +49,60 @@ def curves(series: dict[str, list[XY]], x_title: str, y_title: str) -> str:
     return picture(axes.width, axes.height, f"{y_title} against {x_title}", parts)
 
 
-def calibration(chances: Vector, outcomes: Sequence[bool], x_title: str) -> str:
-    """For each tenth of the range, the mean predicted chance against how often it came true."""
-    bins: list[list[XY]] = [[] for _ in range(10)]
-    for chance, outcome in zip(chances, outcomes):
-        bins[min(int(10 * chance), 9)].append((chance, outcome))
-    axes = Axes((-0.04, 1.04), (-0.04, 1.04))
+def calibration(rows: list[tuple[float, bool, float]], x_title: str) -> str:
+    """For each tenth of the rows, the mean predicted chance against how often it came true."""
+    dots = calibration_dots(rows)
+    high = min(max(max(chance, share) for chance, share, _ in dots) * 1.1, 1) or 1
+    ends = span([0, high])
+    axes = Axes(ends, ends)
     parts = axes.frame(x_title, "how often it was so")
-    parts.append(axes.line([(0, 0), (1, 1)], GREY, stroke_width=1, stroke_dasharray="4 4"))
-    for rows in filter(None, bins):
-        chance, share = (sum(column) / len(rows) for column in zip(*rows))
-        (x, y), radius = axes.at((chance, share)), 2.5 + 9 * sqrt(len(rows) / len(chances))
-        note = tag("title", f"{len(rows):,} rows: {chance:.1%} predicted, {share:.1%} seen")
-        parts.append(tag("circle", note, cx=x, cy=y, r=radius, fill=BLUE, stroke="#fff"))
+    parts.append(axes.line([(0, 0), (high, high)], GREY, stroke_width=1, stroke_dasharray="4 4"))
+    for chance, share, weight in dots:
+        x, y = axes.at((chance, share))
+        note = tag("title", f"{weight:,.0f} rows: {chance:.1%} predicted, {share:.1%} seen")
+        parts.append(tag("circle", note, cx=x, cy=y, r=5, fill=BLUE, stroke="#fff"))
     return picture(axes.width, axes.height, "calibration", parts)
 
 
-def confusion(classes: list[Label], counts: list[list[int]], totals: list[int]) -> str:
-    digits = len(str(max(map(max, counts))))
+def calibration_dots(rows: list[tuple[float, bool, float]]) -> list[tuple[float, float, float]]:
+    """From each row's chance, outcome and weight, to each bin's. Equal chances stay together.
+
+    >>> calibration_dots([(0.5, True, 1), (0.5, False, 3), (0.25, False, 1)])
+    [(0.25, 0.0, 1), (0.5, 0.25, 4)]
+    """
+    bins: list[list[tuple[float, bool, float]]] = [[] for _ in range(N_BINS)]
+    total, before = sum(weight for _, _, weight in rows), 0.0
+    for _, group in groupby(sorted(row for row in rows if row[2]), itemgetter(0)):
+        tied = list(group)
+        weight = sum(weight for _, _, weight in tied)
+        bins[min(int(N_BINS * (before + weight / 2) / total), N_BINS - 1)] += tied
+        before += weight
+    dots = []
+    for chances, outcomes, weights in (zip(*found) for found in bins if found):
+        weight = sum(weights)
+        dots.append((dot(chances, weights) / weight, dot(outcomes, weights) / weight, weight))
+    return dots
+
+
+def trade_off(points: list[XY], chance: list[XY], chosen: XY, x_title: str, y_title: str) -> str:
+    """A curve over all thresholds, the dashed line of guessing, and a dot for the one in use."""
+    top = max(y for _, y in [*points, *chance])  # a rare class's precision is small throughout
+    axes = Axes((-0.04, 1.04), (-0.04 * top, 1.04 * top))
+    parts = axes.frame(x_title, y_title)
+    parts.append(axes.line(chance, GREY, stroke_width=1, stroke_dasharray="4 4"))
+    kept = points[:1]
+    for point in points:  # only those that a screen can tell apart
+        if dist(axes.at(point), axes.at(kept[-1])) >= 1 or point is points[-1]:
+            kept.append(point)
+    x, y = axes.at(chosen)
+    parts.append(axes.line(kept, BLUE))
+    parts.append(tag("circle", cx=x, cy=y, r=5, fill=ORANGE, stroke="#fff"))
+    return picture(axes.width, axes.height, f"{y_title} against {x_title}", parts)
+
+
+def confusion(classes: list[Label], counts: list[Vector], totals: Vector) -> str:
+    counts = [[round(count, 1) for count in row] for row in counts]
+    digits = max(len(f"{count:.10g}") for row in counts for count in row)
     cell = max(10 + 7 * digits, min(64, 380 // len(classes)))
     longest = min(LABEL, max(len(str(label)) for label in classes))
     slanted = 7 * longest > cell
@@ -82,7 +121,9 @@ def confusion(classes: list[Label], counts: list[list[int]], totals: list[int]) 
             parts.append(tag("rect", x=x, y=y, width=cell - 1, height=cell - 1, fill=colour))
             if count:
                 ink = "#fff" if strength > 0.8 else INK
-                parts.append(text(x + cell / 2, y + cell / 2, count, "middle", ROOMY, fill=ink))
+                parts.append(
+                    text(x + cell / 2, y + cell / 2, f"{count:.10g}", "middle", ROOMY, fill=ink)
+                )
     turned = f"translate(9 {top + size // 2}) rotate(-90)"
     parts.append(text(left + size / 2, 9, "answer", "middle", ROOMY, fill=GREY))
     parts.append(text(0, 0, "true class", "middle", ROOMY, fill=GREY, transform=turned))
@@ -94,12 +135,19 @@ def bars(values: list[tuple[str, float]], largest: float) -> str:
     """Named values on one scale, each with its sign written out."""
     parts = []
     for i, (name, value) in enumerate(values):
-        y, length = 10 + 20 * i, 1 + 110 * abs(value) / largest
-        parts.append(tag("g", tag("title", safe(name)) + text(146, y, name, "end", LABEL)))
+        y, length = 10 + 20 * i, 1 + 170 * abs(value) / largest
+        parts.append(
+            tag("g", tag("title", safe(name)) + text(236, y, _shortened(name), "end", ROOMY))
+        )
         colour = BLUE if value > 0 else ORANGE
-        parts.append(tag("rect", x=153, y=y - 6, width=length, height=12, rx=2, fill=colour))
-        parts.append(text(158 + length, y, f"{value:+.2f}", "start", ROOMY, fill=GREY))
-    return picture(314, 20 * len(values), "strongest features", parts)
+        parts.append(tag("rect", x=243, y=y - 6, width=length, height=12, rx=2, fill=colour))
+        parts.append(text(248 + length, y, f"{value:+.2f}", "start", ROOMY, fill=GREY))
+    return picture(464, 20 * len(values), "strongest features", parts)
+
+
+def _shortened(name: str) -> str:
+    """Both ends are kept: the column, and its level."""
+    return name if len(name) <= TERM_LABEL else f"{name[:14]}\u2026{name[15 - TERM_LABEL :]}"
 
 
 def image(values: Vector, width: int, largest: float) -> str:

@@ -70,7 +70,9 @@ class Axes:
     def __init__(self, x: XY, y: XY, width: int = 460, height: int = 320) -> None:
         self.x, self.y = x, y
         self.width, self.height = width, height
-        self.left, self.right, self.top, self.bottom = 72, width - 14, 12, height - 44
+        longest_label = max((len(f"{value:g}") for value in _ticks(*y)), default=0)
+        self.left, self.right = max(72, 28 + 8 * longest_label), width - 14
+        self.top, self.bottom = 12, height - 44
 
     def at(self, point: XY) -> XY:
         across = (point[0] - self.x[0]) / (self.x[1] - self.x[0])

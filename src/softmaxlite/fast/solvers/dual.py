@@ -91,6 +91,7 @@ class Dual:
                 if self.gaps[i] > small or draw.random() < REVISITS:
                     self._visit(i)
             self.rounds += 1
+            clock.note(f"round {self.rounds}")
             seen.append(sum(self.gaps))
             intercepts_gap = self._intercepts_gap(penalty)
             if seen[-1] / OPTIMISM + intercepts_gap < target * sum(self.values):

@@ -1,0 +1,16 @@
+"""How good some answers are. Names and meanings follow scikit-learn; 0 / 0 is 0."""
+
+from .evaluation import Evaluation, evaluate
+from .ranking import average_precision_score, roc_auc_score
+from .scores import confusion_matrix, f1_score, precision_score, recall_score
+
+__all__ = [
+    "Evaluation",
+    "average_precision_score",
+    "confusion_matrix",
+    "evaluate",
+    "f1_score",
+    "precision_score",
+    "recall_score",
+    "roc_auc_score",
+]

@@ -1,0 +1,215 @@
+"""All that is worth knowing about a model's results on some rows."""
+
+from __future__ import annotations
+
+from collections import Counter
+from math import log
+from typing import Any, NamedTuple, Sequence
+from warnings import warn
+
+from ..errors import FitWarning, InputError
+from ..features.encoder.whole import listed
+from ..features.labels import Label, class_totals, read_labels, read_weights, sorted_classes
+from ..linalg import Vector, dot
+from ..model import Model, class_scores_of, fitted_of
+from ..softmax import cross_entropy, softmax
+from .decision import Rule, make_rule
+from .ranking import Cuts, area_under_roc, has_both, mean_precision, ranked
+from .scores import by_class
+from .wording import aligned, amount, figure, verdict
+
+FLAGGED_SHARES = 0.01, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5  # about, by the thresholds of the table
+MOST_CLASSES = 12  # in a printed matrix
+MOST_WIDTH = 100  # characters
+N_CONFUSIONS = 15  # that are listed in its place
+
+
+class Threshold(NamedTuple):
+    threshold: float
+    precision: float
+    recall: float
+    flagged: float
+
+
+class _Fields(NamedTuple):
+    accuracy: float
+    loss: float
+    classes: list[Label]
+    precision: Vector
+    recall: Vector
+    f1: Vector
+    support: Vector
+    confusion: list[Vector]
+
+
+class Evaluation(_Fields):
+    """A model's results on labelled rows. The lists follow `classes`. Print it for a report.
+
+    It unpacks into the fields above. These are attributes alone.
+    """
+
+    auc: float | None = None
+    average_precision: float | None = None
+    baseline_accuracy = 0.0
+    baseline_loss = 0.0
+    positive: Label | None = None
+    threshold: float | None = None
+    thresholds: Sequence[Threshold] = ()
+
+    def __str__(self) -> str:
+        scores = zip(self.classes, self.precision, self.recall, self.f1, self.support)
+        table = [[x, f"{p:.3f}", f"{r:.3f}", f"{f:.3f}", amount(n)] for x, p, r, f, n in scores]
+        parts = [
+            _headline(self),
+            aligned([["class", "precision", "recall", "F1", "rows"], *table]),
+            _confusions(self),
+        ]
+        if self.thresholds:
+            rows = [
+                [f"{threshold:g}", f"{precision:.3f}", f"{recall:.3f}", f"{flagged:.1%}"]
+                for threshold, precision, recall, flagged in self.thresholds
+            ]
+            titles = ["threshold", "precision", "recall", "flagged"]
+            parts.append(f"flagging {self.positive} by its chance\n{aligned([titles, *rows])}")
+        return "\n\n".join(parts)
+
+
+def _headline(x: Evaluation) -> str:
+    lines = [f"accuracy {x.accuracy:.4f}, loss {x.loss:.4f}, on {amount(sum(x.support))} rows"]
+    if x.threshold is not None:
+        lines[0] += f", answering {x.positive} from a chance of {x.threshold:g}"
+    if x.auc is not None:
+        lines.append(f"AUC {x.auc:.4f}, average precision {figure(x.average_precision)}")
+    if x.baseline_accuracy:
+        base = x.baseline_accuracy, x.baseline_loss
+        lines.append("the base rates alone: accuracy {:.4f}, loss {:.4f}".format(*base))
+        lines.append(verdict(x.accuracy, x.loss, *base))
+    return "\n".join(filter(None, lines))
+
+
+def _confusions(x: Evaluation) -> str:
+    counts = [[name, *map(amount, row)] for name, row in zip(x.classes, x.confusion)]
+    matrix = aligned([["", *x.classes], *counts])
+    if len(x.classes) <= 2 or (len(x.classes) <= MOST_CLASSES and matrix.index("\n") <= MOST_WIDTH):
+        return f"confusion matrix: true classes down, answers across\n{matrix}"
+    rows = [[true, answer, amount(n)] for true, answer, n in commonest_confusions(x)]
+    if not rows:
+        return "no confusions"
+    return "the commonest confusions\n" + aligned([["class", "answered as", "rows"], *rows], 2)
+
+
+def commonest_confusions(x: Evaluation) -> list[tuple[Label, Label, float]]:
+    cells = ((i, j, n) for i, row in enumerate(x.confusion) for j, n in enumerate(row))
+    counts = Counter({(i, j): n for i, j, n in cells if n and i != j})
+    return [(x.classes[i], x.classes[j], n) for (i, j), n in counts.most_common(N_CONFUSIONS)]
+
+
+def evaluate(
+    model: Model,
+    X: Any,
+    y: Any,
+    sample_weight: Any = None,
+    *,
+    threshold: float | None = None,
+    positive: Label | None = None,
+) -> Evaluation:
+    """For two classes, a row is answered as `positive` if its chance reaches the `threshold`."""
+    classes = fitted_of(model).classes
+    rule = make_rule(classes, threshold, positive)
+    return Judged(class_scores_of(model, X), y, sample_weight, classes).evaluation(rule)
+
+
+class Judged:
+    """Rows with a score for each of a model's classes. `classes` has any other labels last."""
+
+    def __init__(
+        self, scores: Sequence[Sequence[float]], y: object, weights: object, known: list[Label]
+    ) -> None:
+        labels = read_labels(y, len(scores))
+        if not labels:
+            raise InputError("X has no rows: an evaluation needs at least one")
+        self.scores = scores
+        self.chances = list(map(softmax, scores))
+        self.weights = read_weights(weights, len(labels))
+        self.n_known = len(known)
+        self.classes = [*known, *sorted_classes(set(labels).difference(known))]
+        numbers = {label: k for k, label in enumerate(self.classes)}
+        self.truth = [numbers[label] for label in labels]
+
+    def cuts(self, k: int) -> Cuts:
+        """With two classes the log-odds rank alike, and do not tie where chances round to 1."""
+        is_binary = self.n_known == 2
+        ranks = (
+            [z[k] - z[1 - k] for z in self.scores] if is_binary else [p[k] for p in self.chances]
+        )
+        return ranked(ranks, [label == k for label in self.truth], self.weights)
+
+    def rankings(self, positive: int) -> list[Cuts]:
+        """For each class that has rows here, against the rest; or for the `positive` one of two."""
+        wanted = [positive] if self.n_known == 2 else range(self.n_known)
+        return list(filter(has_both, map(self.cuts, wanted)))
+
+    def evaluation(self, rule: Rule) -> Evaluation:
+        n_classes, total = len(self.classes), sum(self.weights)
+        confusion: list[Vector] = [[0] * n_classes for _ in self.classes]
+        for scores, label, weight in zip(self.scores, self.truth, self.weights):
+            confusion[label][rule.answer(scores)] += int(weight) if weight % 1 == 0 else weight
+        accuracy = sum(row[k] for k, row in enumerate(confusion)) / total
+        result = Evaluation(accuracy, self._loss(), self.classes, *by_class(confusion), confusion)
+
+        rankings = self.rankings(rule.positive)
+        result.auc = mean([area_under_roc(cuts) for cuts in rankings])
+        result.average_precision = mean([mean_precision(cuts) for cuts in rankings])
+        totals = class_totals(self.truth, self.weights, n_classes)[: self.n_known]
+        result.baseline_accuracy, result.baseline_loss = max(totals) / total, entropy(totals)
+        if self.n_known == 2:
+            result.positive, result.threshold = self.classes[rule.positive], rule.threshold
+            result.thresholds = self._thresholds(rule) if rankings else []
+        return result
+
+    def _loss(self) -> float:
+        """A label that the model lacks has no chance at all, so its rows are left out."""
+        rows = zip(self.scores, self.truth, self.weights)
+        pairs = [
+            (cross_entropy(z, k), weight) for z, k, weight in rows if k < self.n_known and weight
+        ]
+        unseen = listed(self.classes[self.n_known :])
+        if not pairs:
+            known = listed(self.classes[: self.n_known])
+            raise InputError(f"the labels {unseen} are not among the model's classes, {known}")
+        if unseen:
+            count = sum(1 for k in self.truth if k >= self.n_known)
+            rows_count = "1 row counts" if count == 1 else f"{count:,} rows count"
+            message = f"training never saw {unseen}: {rows_count} as wrong, but not in the loss"
+            warn(message, FitWarning, stacklevel=4)
+        losses, weights = zip(*pairs)
+        return dot(losses, weights) / sum(weights)
+
+    def _thresholds(self, rule: Rule) -> list[Threshold]:
+        """Round ones, placed by the share that they flag, so that they suit a rare class too."""
+        is_positive = [label == rule.positive for label in self.truth]
+        cuts = ranked([p[rule.positive] for p in self.chances], is_positive, self.weights)
+        total = cuts[-1].hits + cuts[-1].false_alarms
+        tried = {0.5, 0.5 if rule.threshold is None else rule.threshold}
+        for share in FLAGGED_SHARES:
+            chance = next(x.score for x in cuts if x.hits + x.false_alarms >= share * total)
+            tried.add(min(float(f"{chance:.2g}"), 0.99))
+        table = []
+        for threshold in sorted(tried, reverse=True):
+            above = [cut for cut in cuts if cut.score >= threshold]
+            _, hits, false_alarms = above[-1] if above else (0, 0.0, 0.0)
+            flagged = hits + false_alarms
+            table.append(
+                Threshold(threshold, hits / (flagged or 1), hits / cuts[-1].hits, flagged / total)
+            )
+        return table
+
+
+def mean(values: Vector) -> float | None:
+    return sum(values) / len(values) if values else None
+
+
+def entropy(totals: Vector) -> float:
+    """The loss of always giving the base rates as the probabilities."""
+    whole = sum(totals)
+    return sum(x / whole * log(whole / x) for x in totals if x)

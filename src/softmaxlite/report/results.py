@@ -1,0 +1,93 @@
+"""The sections on how well a model does."""
+
+from __future__ import annotations
+
+from ..fitted import likeliest
+from ..metrics.evaluation import Evaluation, Judged, commonest_confusions
+from ..metrics.wording import amount
+from . import charts
+from .page import MANY_CLASSES, bar, cell, section, table
+from .svg import safe
+
+
+def trade_offs(judged: Judged, result: Evaluation, positive: int) -> list[str]:
+    """For two classes: what each threshold would find, and at what cost."""
+    if not result.thresholds:
+        return []
+    cuts, name = judged.cuts(positive), safe(result.positive, 40)
+    _, n_positive, n_other = cuts[-1]
+    recall, precision = result.recall[positive], result.precision[positive]
+    alarms = sum(row[positive] for k, row in enumerate(result.confusion) if k != positive)
+    roc = [(0.0, 0.0), *((x.false_alarms / n_other, x.hits / n_positive) for x in cuts)]
+    found = [(x.hits / n_positive, x.hits / (x.hits + x.false_alarms)) for x in cuts]
+    base_rate = n_positive / (n_positive + n_other)
+    key = "The dashes are guessing, and the dot is the threshold in use."
+    rows = [
+        [cell(f"{x.threshold:g}"), bar(x.precision), bar(x.recall), cell(f"{x.flagged:.1%}")]
+        for x in result.thresholds
+    ]
+    return [
+        section(
+            "ROC curve",
+            f"Finding the class {name}, with an AUC of {result.auc:.3f}. {key}",
+            charts.trade_off(
+                roc,
+                [(0, 0), (1, 1)],
+                (alarms / n_other, recall),
+                "share of the others flagged",
+                "recall",
+            ),
+        ),
+        section(
+            "Precision and recall",
+            f"Average precision is {result.average_precision:.3f}. {key}",
+            charts.trade_off(
+                found, [(0, base_rate), (1, base_rate)], (recall, precision), "recall", "precision"
+            ),
+        ),
+        section(
+            "Thresholds",
+            f"A row is flagged when its chance of {name} reaches the threshold.",
+            table(["Threshold", "Precision", "Recall", "Flagged"], rows),
+        ),
+    ]
+
+
+def calibration(judged: Judged, positive: int) -> str:
+    is_binary = judged.n_known == 2
+    about = [positive if is_binary else likeliest(p) for p in judged.chances]
+    rows = zip(judged.chances, about, judged.truth, judged.weights)
+    title = f"predicted chance of {judged.classes[positive] if is_binary else 'the answer'}"
+    chart = charts.calibration([(p[k], k == label, x) for p, k, label, x in rows], title)
+    note = "Honest chances lie on the line. A dot is a tenth of the rows."
+    return section("Calibration", note, chart)
+
+
+def commonest(result: Evaluation) -> str:
+    rows = [
+        map(cell, (true, answer, amount(n))) for true, answer, n in commonest_confusions(result)
+    ]
+    if len(result.classes) <= MANY_CLASSES or not rows:
+        return ""
+    note = "The mistakes that were made most often."
+    body = f'<div class="pairs">{table(["Class", "Answered as", "Rows"], rows)}</div>'
+    return section("Commonest confusions", note, body, wide=True)
+
+
+def confusion(result: Evaluation, drawn: list[int]) -> str:
+    counts = [[result.confusion[i][j] for j in drawn] for i in drawn]
+    names = [result.classes[k] for k in drawn]
+    totals = [result.support[k] for k in drawn]
+    note = "Right answers are blue. Shading is the share of the row."
+    if len(drawn) < len(result.classes):
+        note += f" The pictures show the {len(drawn)} commonest classes."
+    chart = charts.confusion(names, counts, totals)
+    return section("Confusion matrix", note, chart, wide=len(drawn) > MANY_CLASSES)
+
+
+def class_table(result: Evaluation) -> str:
+    scores = zip(result.classes, result.precision, result.recall, result.f1, result.support)
+    rows = [[cell(label), *map(bar, shares), cell(amount(n))] for label, *shares, n in scores]
+    note = "Precision: answers that were right. Recall: rows found."
+    body = table(["Class", "Precision", "Recall", "F1", "Rows"], rows)
+    return section("Scores for each class", note, body)
