@@ -18,7 +18,7 @@ from .ranking import Cuts, area_under_roc, has_both, mean_precision, ranked
 from .scores import by_class
 from .wording import aligned, amount, figure, verdict
 
-FLAGGED_SHARES = 0.01, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5  # about, by the thresholds of the table
+FLAGGED_SHARES = 0.01, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.75  # about, by the table's thresholds
 MOST_CLASSES = 12  # in a printed matrix
 MOST_WIDTH = 100  # characters
 N_CONFUSIONS = 15  # that are listed in its place
