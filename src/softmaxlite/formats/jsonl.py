@@ -14,6 +14,7 @@ from .options import ReadOptions
 from .records import Cells
 
 Object = Dict[Any, Any]
+ORIGINALS = object()  # the key, like no name, under which an object holds its cells as written
 
 _OPENING = re.compile(r'\s*(\d+\s*\n\s*)?(\[\s*)?\{\s*("[^"\n]*"\s*:|\})').match
 _COUNT = re.compile(r"\s*[0-9]{1,18}\s*").fullmatch
@@ -79,7 +80,7 @@ def _object(number: int, line: str) -> Object:
 
 
 def _with_originals(fields: Object, line: str, keep: Sequence[str], number: int) -> Object:
-    """They go under the key None. A number keeps its spelling."""
+    """A number keeps its spelling."""
     import json
 
     def text(value: object) -> str:
@@ -90,7 +91,7 @@ def _with_originals(fields: Object, line: str, keep: Sequence[str], number: int)
         if name not in spelt:
             raise InputError(f"line {number} has no {name!r} to keep: it has {listed(list(spelt))}")
     originals = {k: text(fields[k] if isinstance(x, (list, dict)) else x) for k, x in spelt.items()}
-    return {**fields, None: originals}
+    return {**fields, ORIGINALS: originals}
 
 
 def _all(objects: Iterable[tuple[int, Object]]) -> list[tuple[int, Object]]:
@@ -108,7 +109,8 @@ def _all(objects: Iterable[tuple[int, Object]]) -> list[tuple[int, Object]]:
 def _cells(line: int, fields: Object, layout: Layout) -> tuple[int, list[Any]]:
     absent = [name for name in layout.named(*FEATURE_KINDS) if name not in fields]
     if absent:
-        unknown = [name for name in fields if name and name not in dict(layout.columns)]
+        expected = {ORIGINALS, "", *dict(layout.columns)}
+        unknown = [name for name in fields if name not in expected]
         found = f", and has the unknown {listed(unknown)}" if unknown else ""
         raise InputError(
             f"line {line} lacks {listed(absent)}{found}. Write null for a missing cell, or --drop"
@@ -118,8 +120,8 @@ def _cells(line: int, fields: Object, layout: Layout) -> tuple[int, list[Any]]:
         _label(fields.get(name), line) if kind == "label" else fields.get(name)
         for name, kind in layout.columns
     ]
-    if None in fields:
-        return line, Cells(cells, [fields[None].get(name, "") for name, _ in layout.columns])
+    if ORIGINALS in fields:
+        return line, Cells(cells, [fields[ORIGINALS].get(name, "") for name, _ in layout.columns])
     return line, cells
 
 

@@ -15,8 +15,8 @@ from ..errors import InputError
 from ..features.choices import Features
 from ..features.examples import read_examples
 from ..features.labels import Label, class_numbers, class_totals, sorted_classes
-from ..linalg import Matrix, Vector, cholesky, matvec, solve_lower, split
-from ..metrics.wording import aligned, amount
+from ..linalg import Matrix, Vector, matvec, solve_lower, split
+from ..metrics.wording import aligned, amount, as_count
 from ..model import Model, options_of
 from ..scaling import Scale
 from ..training import Clock, Monitor
@@ -143,8 +143,8 @@ def summarize(
         if run.reason not in ("converged", "stalled"):
             raise separation_error(problem, run.weights, terms)
         weights = likelihood.own_weights(run.weights)
-    lower = cholesky(likelihood.hessian(weights))
-    if inf in [row[-1] for row in lower]:
+    lower = likelihood.hessian_root(weights)
+    if lower is None:
         raise separation_error(problem, weights, terms)
 
     mixes, starts = _mixes(problem.scales), range(0, len(weights), problem.width)
@@ -167,8 +167,8 @@ def summarize(
         p=[[erfc(abs(x) / sqrt(2)) for x in row] for row in z],
         conf_int=[[[b - Z_95 * s, b + Z_95 * s] for b, s in zip(*pair)] for pair in zip(coef, se)],
         odds_ratio=[list(map(_odds, row)) for row in coef],
-        n=_whole(n),
-        n_incomplete=_whole(design.n_incomplete),
+        n=as_count(n),
+        n_incomplete=as_count(design.n_incomplete),
         loglik=loglik,
         loglik_null=null,
         lr_chi2=chi2,
@@ -186,10 +186,6 @@ def summarize(
 
 def _odds(log_odds: float) -> float:
     return exp(log_odds) if log_odds < MAX_EXPONENT else inf
-
-
-def _whole(amount: float) -> float:
-    return int(amount) if amount % 1 == 0 else amount
 
 
 def _mixes(scales: list[Scale]) -> Matrix:

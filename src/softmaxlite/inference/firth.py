@@ -14,7 +14,6 @@ from ..linalg import (
     Matrix,
     Vector,
     add_scaled,
-    cholesky,
     cholesky_solve,
     dot,
     matvec,
@@ -29,6 +28,7 @@ from .likelihood import AgainstBase
 MAX_ITERATIONS = 500
 CEILING = 1e3  # above any pivot of H, in the columns' own units
 CLOSE = 1e-9  # standard errors: the length of a step that is not worth taking
+UNSETTLED = "Firth's fit did not settle: drop some columns, or merge rare categories"
 
 
 def firth_weights(likelihood: AgainstBase, n: float) -> Vector:
@@ -37,8 +37,8 @@ def firth_weights(likelihood: AgainstBase, n: float) -> Vector:
     rows = transpose(problem.column(j) for j in range(problem.width))
 
     def at(weights: Vector) -> Point:
-        lower = cholesky(likelihood.hessian(weights))
-        if inf in [row[-1] for row in lower]:
+        lower = likelihood.hessian_root(weights)
+        if lower is None:
             return Point(weights, inf, weights)
         _, loss, gradient = likelihood.at(weights)
         # It is measured from far above, as a line search wants an objective that is positive.
@@ -47,7 +47,10 @@ def firth_weights(likelihood: AgainstBase, n: float) -> Vector:
         return Point(weights, loss - half_log_det / n, add_scaled(gradient, -0.5 / n, slopes))
 
     point = at([0.0] * len(likelihood.free))
-    inverse = _inverse(cholesky(likelihood.hessian(point.weights)))
+    lower = likelihood.hessian_root(point.weights)
+    if lower is None:
+        raise InputError(UNSETTLED)
+    inverse = _inverse(lower)
     for _ in range(MAX_ITERATIONS):
         start, step = point, [-x for x in matvec(inverse, point.gradient)]
         slope = dot(start.gradient, step)
@@ -58,7 +61,7 @@ def firth_weights(likelihood: AgainstBase, n: float) -> Vector:
             return start.weights
         moved = add_scaled(point.weights, -1, start.weights)
         inverse = _bfgs(inverse, moved, add_scaled(point.gradient, -1, start.gradient))
-    raise InputError("Firth's fit did not settle: drop some columns, or merge rare categories")
+    raise InputError(UNSETTLED)
 
 
 def _along(at: Callable[[Vector], Point], start: Vector, step: Vector) -> Callable[[float], Point]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from math import inf
 
-from ..linalg import Matrix, Vector, add_scaled, split
+from ..linalg import Matrix, Vector, add_scaled, cholesky, split
 from ..objective import Point
 from ..problem import Problem
 
@@ -29,6 +29,8 @@ class AgainstBase:
         _, value, gradient = self.objective.at([0.0] * self.n_fixed + weights)
         return Point(weights, value, gradient[self.n_fixed :])
 
-    def hessian(self, weights: Vector) -> Matrix:
+    def hessian_root(self, weights: Vector) -> Matrix | None:
+        """Cholesky's factor of the Hessian; None if the loss is flat in some direction."""
         whole = self.objective.hessian([0.0] * self.n_fixed + weights)
-        return [whole[i][self.n_fixed :] for i in self.free]
+        lower = cholesky([whole[i][self.n_fixed :] for i in self.free])
+        return None if any(row[-1] == inf for row in lower) else lower

@@ -16,9 +16,10 @@ from ..softmax import cross_entropy, softmax
 from .decision import Rule, make_rule
 from .ranking import Cuts, area_under_roc, has_both, mean_precision, ranked
 from .scores import by_class
-from .wording import aligned, amount, figure, verdict
+from .wording import aligned, amount, as_count, figure, verdict
 
 FLAGGED_SHARES = 0.01, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.75  # about, by the table's thresholds
+TOP_THRESHOLD = 0.99  # a chance that rounds up to 1 would flag nothing
 MOST_CLASSES = 12  # in a printed matrix
 MOST_WIDTH = 100  # characters
 N_CONFUSIONS = 15  # that are listed in its place
@@ -153,7 +154,7 @@ class Judged:
         n_classes, total = len(self.classes), sum(self.weights)
         confusion: list[Vector] = [[0] * n_classes for _ in self.classes]
         for scores, label, weight in zip(self.scores, self.truth, self.weights):
-            confusion[label][rule.answer(scores)] += int(weight) if weight % 1 == 0 else weight
+            confusion[label][rule.answer(scores)] += as_count(weight)
         accuracy = sum(row[k] for k, row in enumerate(confusion)) / total
         result = Evaluation(accuracy, self._loss(), self.classes, *by_class(confusion), confusion)
 
@@ -193,7 +194,7 @@ class Judged:
         tried = {0.5, 0.5 if rule.threshold is None else rule.threshold}
         for share in FLAGGED_SHARES:
             chance = next(x.score for x in cuts if x.hits + x.false_alarms >= share * total)
-            tried.add(min(float(f"{chance:.2g}"), 0.99))
+            tried.add(min(float(f"{chance:.2g}"), TOP_THRESHOLD))
         table = []
         for threshold in sorted(tried, reverse=True):
             above = [cut for cut in cuts if cut.score >= threshold]

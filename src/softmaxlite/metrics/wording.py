@@ -16,6 +16,11 @@ def aligned(rows: Iterable[Iterable[object]], names: int = 1) -> str:
     return "\n".join("  ".join(line).rstrip() for line in lines)
 
 
+def as_count(weight: float) -> float:
+    """An integer if it is whole, as a count of rows is."""
+    return int(weight) if weight % 1 == 0 else weight
+
+
 def amount(rows: float) -> str:
     """A count, or a sum of weights."""
     return f"{rows:,.0f}" if rows % 1 == 0 else f"{rows:,.2f}"
