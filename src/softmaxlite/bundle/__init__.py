@@ -54,10 +54,11 @@ def _softmaxlite():
 MAIN = """
 if __name__ == "__main__":
     import sys
-    sys.stdin.reconfigure(encoding="utf-8", newline=None)
-    sys.stdout.reconfigure(encoding="utf-8")
+    for stream in sys.stdin, sys.stdout:
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(encoding="utf-8", newline=None)
     try:
-        X, y, questions = read_contest(sys.stdin)
+        X, y, questions = read_contest(sys.stdin or ())
         for answer in Model().fit(X, y).predict(questions):
             print(answer)
     except ValueError as error:

@@ -15,12 +15,20 @@ from ..features.choices import Features
 from ..features.labels import Label
 from ..formats import Dataset, read
 from ..formats.contest import to_float
-from ..formats.dataset import Batch, as_classes, batches, fit_to, model_for, training_rows
+from ..formats.dataset import (
+    Batch,
+    as_classes,
+    batches,
+    fit_to,
+    model_for,
+    notice_of,
+    training_rows,
+)
 from ..formats.options import ReadOptions, Source
 from ..model import Model, fitted_of, options_of
 from ..options import Options
 from .flags import Flags, listed
-from .output import print_labels, print_result, progress, say
+from .output import is_open, print_labels, print_result, progress, say
 
 FOLDS = 5
 NOT_ONLINE = "l1_ratio solver tol max_iter time_limit learning_rate stop folds".split()
@@ -63,9 +71,9 @@ def _train_online(flags: Flags) -> None:
         start = model = Model.load(flags["resume"])
         model.set_params(**_model_options(flags, fitted_of(model).classes))
     options = ReadOptions(**_chosen(flags, ReadOptions._fields))
-    model, n_rows = learn_file(_source(flags), options, start)
+    model, n_rows, remarks = learn_file(_source(flags), options, start)
     model.save(flags["output"])
-    say(f"learnt from {n_rows:,} rows; the model has {len(model.classes_)} classes")
+    say(f"learnt from {n_rows:,} rows; the model has {len(model.classes_)} classes", *remarks)
 
 
 def _predict(flags: Flags) -> None:
@@ -176,8 +184,7 @@ def _read(
 ) -> Dataset:
     data = read(_source(flags), like=like, **_chosen(flags, ReadOptions._fields))
     if data.contents.facts or data.doubts or not quiet:
-        fills = fills and flags.get("missing") != "error"
-        say(data.notice if fills else data.notice.replace("; filled ", "; found "))
+        say(notice_of(data, fills=fills and flags.get("missing") != "error"))
     return data
 
 
@@ -233,14 +240,15 @@ def _batches(flags: Flags, model: Model) -> Iterator[Batch]:
     remarks: list[str] = []
     options = ReadOptions(**_chosen(flags, ReadOptions._fields))
     yield from batches(_source(flags), model, options, remarks, flags.get("keep", ()))
-    if remarks:
-        say("\n".join(remarks))
+    say(*remarks)
 
 
 def _source(flags: Flags) -> Source:
     path: str = flags["data"]
     if path != "-":
         return path
+    if not is_open(sys.stdin):
+        raise InputError("standard input is closed: name a file to read")
     if sys.stdin.isatty():
         say("reading rows from the keyboard, until the end of input. See --help")
     return sys.stdin.buffer

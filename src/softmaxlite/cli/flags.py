@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import sys
 from argparse import SUPPRESS, ArgumentParser
-from typing import Any, Callable, Dict
+from typing import Any, Callable, Dict, NoReturn
 
 from .. import __version__
 from ..features.layout import FORMATS
 from ..options import CHOICES
+from .output import is_open
 
 Flags = Dict[str, Any]
 AddArgument = Callable[..., object]
@@ -25,8 +27,15 @@ COMMANDS = {
 }
 
 
+class Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        if not is_open(sys.stderr):  # argparse would print the usage among the results
+            raise SystemExit(2)
+        super().error(message)
+
+
 def parse(argv: list[str]) -> Flags:
-    top = ArgumentParser(
+    top = Parser(
         prog="softmaxlite",
         description="Logistic regression in pure Python. `softmaxlite FILE` answers its ? rows.",
         epilog="`softmaxlite COMMAND --help` lists a command's flags: --C, --solver and so on.",

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import os
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from math import isnan
 from time import perf_counter
-from typing import Iterable, Iterator, NamedTuple
+from typing import Iterable, Iterator, NamedTuple, TextIO
 
 from ..features.labels import Label
 from ..fitted import Step
@@ -15,11 +16,35 @@ from ..formats.contest import to_float
 PROGRESS_WIDTH = 70  # characters: each progress line covers the last, and fits any terminal
 
 
-def say(message: str) -> None:
-    if sys.stderr.isatty():
+def say(*messages: str) -> None:
+    if messages and _has_terminal():
         _overwrite("")
-    for line in message.split("\n"):
-        print(f"softmaxlite: {line}", file=sys.stderr)
+    for message in messages:
+        for line in message.split("\n"):
+            _tell(f"softmaxlite: {line}\n")
+
+
+def _tell(text: str) -> None:
+    """The work goes on though nobody is listening."""
+    if is_open(sys.stderr):
+        try:
+            print(text, end="", file=sys.stderr, flush=True)
+        except OSError:
+            silence(sys.stderr)
+
+
+def is_open(stream: TextIO | None) -> bool:
+    return stream is not None and not getattr(stream, "closed", False)
+
+
+def _has_terminal() -> bool:
+    return is_open(sys.stderr) and sys.stderr.isatty()
+
+
+def silence(stream: TextIO) -> None:
+    """After a failed write. Or else Python tries it again as it ends, and fails aloud."""
+    with suppress(OSError), open(os.devnull, "wb") as nowhere:
+        os.dup2(nowhere.fileno(), stream.fileno())
 
 
 class Progress:
@@ -38,7 +63,7 @@ class Progress:
 @contextmanager
 def progress() -> Iterator[Progress | None]:
     """None, unless a terminal would show it."""
-    if not sys.stderr.isatty():
+    if not _has_terminal():
         yield None
         return
     try:
@@ -50,7 +75,7 @@ def progress() -> Iterator[Progress | None]:
 
 
 def _overwrite(line: str) -> None:
-    print(line.ljust(PROGRESS_WIDTH), end="\r", file=sys.stderr, flush=True)
+    _tell(line.ljust(PROGRESS_WIDTH) + "\r")
 
 
 def print_labels(labels: Iterable[Label]) -> None:

@@ -66,7 +66,7 @@ def recognise(records: Records, features: Features, usual_mark: str = "") -> Rec
             )
         else:
             fields.append(Field(name, markers))
-    return read_cells(records, fields, surveys)
+    return read_cells(records, fields, surveys, is_training=True)
 
 
 def _given_kinds(names: list[Hashable], features: Features) -> dict[Hashable, str]:
@@ -144,7 +144,11 @@ def _plain_numbers(cells: list[Any], markers: Markers) -> Sequence[float] | None
 
 
 def read_cells(
-    records: Records, fields: Sequence[Field], surveys: Mapping[Hashable, Survey]
+    records: Records,
+    fields: Sequence[Field],
+    surveys: Mapping[Hashable, Survey],
+    *,
+    is_training: bool = False,
 ) -> Records:
     columns: dict[Hashable, Sequence[Value]] = {}
     for field in fields:
@@ -152,9 +156,9 @@ def read_cells(
         if found and found.plain and _reads_as_float_does(field, found):
             columns[field.name] = found.plain
         elif field.kind in ("number", "empty"):
-            columns[field.name] = array("d", _values(records, field))
+            columns[field.name] = array("d", _values(records, field, is_training=is_training))
         else:
-            columns[field.name] = _values(records, field)
+            columns[field.name] = _values(records, field, is_training=is_training)
     return Records(columns, records.n, records.order, fields)
 
 
@@ -162,7 +166,7 @@ def _reads_as_float_does(field: Field, found: Survey) -> bool:
     return isinstance(field, Number) and (field.reads_floats or not found.has_marks)
 
 
-def _values(records: Records, field: Field) -> list[Any]:
+def _values(records: Records, field: Field, *, is_training: bool) -> list[Any]:
     cells = records.columns[field.name]
     try:
         return read_column(field, cells)
@@ -172,5 +176,7 @@ def _values(records: Records, field: Field) -> list[Any]:
         try:
             values.append(field.read(cell))
         except InputError as error:
-            raise InputError(f"{records.place(i, field.name)}: {error}") from None
+            flags = "--categorical or --drop" if isinstance(cell, str) else "--drop"
+            advice = f". Or name the column in {flags}" if is_training else ""
+            raise InputError(f"{records.place(i, field.name)}: {error}{advice}") from None
     return values

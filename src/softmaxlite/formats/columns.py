@@ -6,15 +6,20 @@ from unicodedata import normalize
 
 from ..errors import InputError
 from ..features.layout import FEATURE_KINDS, Layout
+from .header import MAX_TITLE_LINES, find_header, with_row_names
 from .options import ReadOptions
 from .records import Record
-from .sniff import MAX_TITLE_LINES, find_header, table_width, used_width
+from .sniff import table_width, used_width
+
+ONE_COLUMN = ". If a line has several cells, name what separates them with --delimiter"
 
 
 def split_header(
     sample: list[Record], options: ReadOptions, known: Layout | None
 ) -> tuple[list[str] | None, int, int]:
     """The header's names if there is one, the record that the data starts at, and its width."""
+    if options.header is not False:
+        sample = with_row_names(sample)
     wanted = [options.label, options.weights, *options.drop, *options.text, *options.categorical]
     names = {_key(x) for x in wanted if isinstance(x, str) and not x.isdecimal()}
     if known and known.header:
@@ -66,7 +71,8 @@ def new_columns(
         given.setdefault(0, "drop")
     kinds = [given.get(j, "number") for j in range(width)]
     if not set(kinds) & set(FEATURE_KINDS):
-        raise InputError("no column is left beside the label: check --delimiter and --drop")
+        hint = ONE_COLUMN if width == 1 else ": drop fewer"
+        raise InputError(f"no column is left beside the label{hint}")
     return list(zip(names, kinds))
 
 
@@ -91,7 +97,7 @@ def known_columns(header: list[str] | None, width: int, known: Layout) -> list[t
     if width not in (len(known.columns), len(unlabelled)):
         raise InputError(
             f"the rows have {width} columns, but the model needs {len(unlabelled)}, and may have"
-            " a label too. Check the file, or --delimiter"
+            f" a label too{ONE_COLUMN if width == 1 else ''}"
         )
     return list(known.columns) if width == len(known.columns) else unlabelled
 

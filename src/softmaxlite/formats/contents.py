@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from typing import Any, Hashable, Sequence
+from types import MappingProxyType
+from typing import Any, Hashable, Mapping, Sequence
 
 from ..errors import InputError
 from ..features.choices import Features
@@ -22,7 +23,7 @@ from .cells import FileRecords, Split
 from .columns import column_places
 from .doubts import column_doubts, count_unseen, unseen_remarks
 from .later import LaterReader, straight
-from .notice import Fact, reading_facts
+from .notice import Fact, count_gaps, reading_facts
 from .options import LabelledRows, ReadOptions, Row
 from .plain import are_numbers, mapping_rows, number_rows, taken
 
@@ -35,6 +36,7 @@ class Contents(ABC):
     weights: Vector | None = None
     facts: Sequence[Fact] = ()
     doubts: Sequence[str] = ()
+    gaps: Mapping[Hashable, int] = MappingProxyType({})
 
     @abstractmethod
     def rows(self) -> list[Row]:
@@ -138,6 +140,7 @@ class RecordContents(Contents):
 
         unseen = count_unseen(records) if later else count_unseen(questions, self.records)
         self.facts = reading_facts(self.layout, records, raw.weights_name)
+        self.gaps = count_gaps(records)
         doubts = [] if later else column_doubts(raw, records)
         self.doubts = unseen_remarks(unseen) + doubts + split.doubts
         del records

@@ -9,8 +9,6 @@ from ..errors import InputError
 from ..features.labels import Label
 from ..linalg import Matrix, Vector
 
-HINT = " (if this is a table, pass --format table)"
-
 SomeLabel = TypeVar("SomeLabel", bound=Label)
 
 
@@ -54,7 +52,7 @@ def contest_rows(
         if len(cells) != length:
             raise InputError(
                 f"line {number}, column {min(len(cells), length) + 1}: expected {length} fields,"
-                f" but found {len(cells)}{HINT}"
+                f" but found {len(cells)}"
             )
         row = list(map(to_float, cells[:width]))
         if not isfinite(sum(row)):
@@ -66,7 +64,7 @@ def _check_cells(row: Vector, cells: list[str], line: int) -> None:
     for column, (x, cell) in enumerate(zip(row, cells), 1):
         if not isfinite(x):
             place = f"line {line}, column {column}"
-            raise InputError(f"{place}: {cell!r:.40} is not a finite number{HINT}")
+            raise InputError(f"{place}: {cell!r:.40} is not a finite number")
 
 
 def read_contest(lines: Iterable[str]) -> tuple[Matrix, list[str], Matrix]:

@@ -10,15 +10,16 @@ from ..errors import InputError
 from ..features.encoder.fields import meaning
 from ..features.labels import Label, sorted_classes
 from ..model import Callback, Model, fitted_of, remember_file
-from .cells import FileRecords, Split, check_cell_count
+from .cells import FileRecords, Split
 from .contents import Contents, NumberContents, RecordContents
 from .contest import sortable
-from .doubts import count_unseen, twins, unseen_remarks
+from .doubts import count_unseen, full_stops, lone_first_label, twins, unseen_remarks
 from .later import LaterReader, layout_of
-from .notice import headline
+from .notice import gap_facts, headline
 from .options import LabelledRows, Purpose, ReadOptions, Row, Source
 from .plain import mapping_rows, number_rows
 from .reader import reading
+from .size import check_cell_count
 
 # A batch is large enough to repay packing, and small enough for memory not to grow with the file.
 BATCH_ROWS = 2000
@@ -53,11 +54,12 @@ class Dataset:
             raise InputError(f"no labelled row: {hint}")
         self.y = as_classes(labels, classes) if classes else sortable(labels)
         self.weights = contents.weights
-        found = sorted_classes(self.y)
-        self.doubts = [*contents.doubts, *twins(found, "the labels")]
-        asking = f" and {len(self.unlabelled):,} with no label" if self.unlabelled else ""
-        size = f"read {len(self.y):,} rows{asking} as {self.layout.format}"
-        self.notice = "\n".join([headline(size, found, contents.facts), *self.doubts])
+        self.doubts = [*contents.doubts, *twins(sorted_classes(self.y), "the labels")]
+        if classes:
+            self.doubts += full_stops(labels, self.y)
+        elif not self.layout.header and self.layout.format == "table":
+            self.doubts += lone_first_label(self.y)
+        self.notice = notice_of(self, fills=True)
 
     @cached_property
     def X(self) -> list[Row]:
@@ -67,6 +69,13 @@ class Dataset:
     def fit(self, **options: Any) -> Model:
         """A Model with these options, fitted. It fills a table's gaps, and takes raw records."""
         return fit_to(self, model_for(self, options))
+
+
+def notice_of(data: Dataset, *, fills: bool) -> str:
+    asking = f" and {len(data.unlabelled):,} with no label" if data.unlabelled else ""
+    size = f"read {len(data.y):,} rows{asking} as {data.layout.format}"
+    facts = [*data.contents.facts, *gap_facts(data.contents.gaps, fills=fills)]
+    return "\n".join([headline(size, sorted_classes(data.y), facts), *data.doubts])
 
 
 def model_for(data: Dataset, options: dict[str, Any]) -> Model:
@@ -99,7 +108,7 @@ def read(source: Source, *, like: Model | None = None, **options: Any) -> Datase
     flags = ReadOptions(**options)
     fitted = fitted_of(like) if like else None
     known = layout_of(like, flags) if like else None
-    with reading(source, flags, known) as reader:
+    with reading(source, flags, known, Purpose(whole=True)) as reader:
         contents: Contents
         if isinstance(reader, Split):
             contents = RecordContents(reader, flags, fitted, known)
@@ -158,9 +167,17 @@ def _number_batches(rows: LabelledRows) -> Iterator[list[Row]]:
 
 
 def as_classes(labels: Sequence[Label], classes: Iterable[Label]) -> list[Label]:
-    """A file has only text: match it to the classes by spelling, or else by meaning."""
+    """A file has only text: match it to the classes by spelling, or else by meaning.
+
+    >>> as_classes(["1.0", "yes.", "maybe"], [1, "yes"])
+    [1, 'yes', 'maybe']
+    """
+
+    def sense(text: str) -> object:
+        return meaning(text.rstrip("."))
+
     spelled = {str(label): label for label in classes}
-    counts = Counter(map(meaning, spelled))
-    meant = {meaning(text): x for text, x in spelled.items() if counts[meaning(text)] == 1}
-    found = {x: spelled.get(str(x), meant.get(meaning(str(x)), x)) for x in set(labels)}
+    counts = Counter(map(sense, spelled))
+    meant = {sense(text): x for text, x in spelled.items() if counts[sense(text)] == 1}
+    found = {x: spelled.get(str(x), meant.get(sense(str(x)), x)) for x in set(labels)}
     return [found[label] for label in labels]

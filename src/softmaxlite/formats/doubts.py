@@ -6,11 +6,13 @@ import re
 from collections import Counter
 from itertools import islice
 from math import isfinite
-from typing import Hashable, Iterable
+from typing import Hashable, Iterable, Sequence
 from unicodedata import normalize
 
 from ..features.encoder.fields import Category
 from ..features.encoder.numbers import UNITS
+from ..features.encoder.tokens import is_unspaced
+from ..features.labels import Label
 from ..features.records import Records
 from .contest import to_float
 
@@ -19,8 +21,10 @@ MAX_TWINS = 3  # groups, for each column; and columns with any
 SAMPLE_CELLS = 200_000  # the doubts about columns come from about this many
 ID_ROWS = 10  # fewer rows than this are often all different by chance
 ID_SHARE = 0.9  # of the rows: a column with so many different values may be an id
+SENTENCE_WORDS = 3
 
 _WITH_UNIT = re.compile(r"[-+]?\d[\d.,]*\s?(\D{1,10})").fullmatch
+_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|key|index|no|number))$|[a-z]I[dD]$").search
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE).fullmatch
 
 
@@ -48,15 +52,17 @@ def unseen_remarks(counts: Counter[Hashable]) -> list[str]:
 def column_doubts(raw: Records, records: Records) -> list[str]:
     """They change nothing that is read."""
     n = min(raw.n, SAMPLE_CELLS // len(records.fields) + 1)
-    ids, measured, mixed = [], [], []
+    ids, texts, measured, mixed = [], [], [], []
     doubts: list[str] = []
     for field in records.fields:
         name, kind = field.name, field.kind
         distinct = set(map(str, islice(raw.columns[name], n))) - {"None"} - field.markers
-        whole = kind == "number" and all(map(str.isdecimal, distinct))
+        are_different = len(distinct) >= max(ID_ROWS, ID_SHARE * n) and len(records.fields) > 1
         if kind == "category" and _are_measurements(distinct):
             measured.append(name)
-        elif len(distinct) >= max(ID_ROWS, ID_SHARE * n) and (whole or kind == "category"):
+        elif kind == "category" and 2 * len(distinct) > n and _are_sentences(distinct):
+            texts.append(name)
+        elif are_different and (kind == "category" or _are_serial(str(name), distinct)):
             ids.append(name)
         elif kind == "category" and len(doubts) < MAX_TWINS:
             doubts += twins(sorted(distinct), f"in {some([name])}, the values")
@@ -66,9 +72,25 @@ def column_doubts(raw: Records, records: Records) -> list[str]:
         doubts.append(f"numbers with a unit are categories, unless you remove it: {some(measured)}")
     if mixed:
         doubts.append(f"the signs of % or money differ, but nothing is converted: {some(mixed)}")
+    if texts:
+        doubts.append(f"each sentence is a category, unless you pass --text: {some(texts)}")
     if ids:
         doubts.append(f"may be an id, to leave out with --drop: {some(ids)}")
     return doubts
+
+
+def _are_sentences(values: set[str]) -> bool:
+    """In a script without spaces, two characters make about a word."""
+    lengths = (len(x.split()) + sum(map(is_unspaced, x[:20])) // 2 for x in values)
+    return 2 * sum(1 for length in lengths if length >= SENTENCE_WORDS) > len(values)
+
+
+def _are_serial(name: str, values: set[str]) -> bool:
+    """Amounts are all different too, so whole numbers must count up, or be called ids."""
+    if not all(map(str.isdecimal, values)):
+        return False
+    numbers = list(map(to_float, values))
+    return bool(_ID_NAME(name)) or max(numbers) - min(numbers) < len(numbers)
 
 
 def _mixes_units(values: set[str]) -> bool:
@@ -89,6 +111,22 @@ def _are_measurements(values: set[str]) -> bool:
 def total_row(line: int, cells: list[str]) -> list[str]:
     """For a table's last row, where a spreadsheet keeps its sums."""
     return [f"line {line} may hold totals, but is read as a row"] if _TOTAL(cells[0]) else []
+
+
+def lone_first_label(labels: Sequence[Label]) -> list[str]:
+    """For a table that seems to have no header."""
+    counts = Counter(labels)
+    lone = [label for label, count in counts.items() if count == 1]
+    if len(counts) < 3 or lone != [labels[0]]:
+        return []
+    return [f"only the first row is labelled {some(lone)}: if it holds names, pass --header"]
+
+
+def full_stops(labels: Sequence[Label], matched: Sequence[Label]) -> list[str]:
+    """For labels that were matched to a model's classes."""
+    pairs = dict.fromkeys(zip(map(str, labels), map(str, matched)))
+    changed = [f"{a} as {b}" for a, b in pairs if a.endswith(".") != b.endswith(".")]
+    return [f"a label's full stop is ignored: read {some(changed)}"] if changed else []
 
 
 def twins(values: Iterable[object], what: str) -> list[str]:

@@ -8,10 +8,11 @@ from typing import Any, Dict, Iterable, Iterator, Sequence
 from ..errors import InputError
 from ..features.encoder.whole import listed, unpadded
 from ..features.layout import FEATURE_KINDS, Layout
-from .cells import Split, check_cell_count
+from .cells import Split
 from .columns import new_columns
 from .options import ReadOptions
 from .records import Cells
+from .size import check_cell_count
 
 Object = Dict[Any, Any]
 ORIGINALS = object()  # the key, like no name, under which an object holds its cells as written

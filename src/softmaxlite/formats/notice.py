@@ -5,7 +5,7 @@ from __future__ import annotations
 from array import array
 from collections import Counter
 from math import isnan
-from typing import Any, NamedTuple, Sequence
+from typing import Any, Hashable, Mapping, NamedTuple, Sequence
 
 from ..features.encoder.fields import NAN, Date, Number
 from ..features.labels import Label
@@ -23,10 +23,11 @@ class Fact(NamedTuple):
     brief: str
 
 
-def reading_facts(layout: Layout, records: Records, weights: str | None) -> list[Fact]:
-    def about(title: str, names: Sequence[object], brief: str) -> list[Fact]:
-        return [Fact(f"{title} {some(names)}", brief.format(len(names)))] if names else []
+def about(title: str, names: Sequence[object], brief: str) -> list[Fact]:
+    return [Fact(f"{title} {some(names)}", brief.format(len(names)))] if names else []
 
+
+def reading_facts(layout: Layout, records: Records, weights: str | None) -> list[Fact]:
     label = f"label {some(layout.named('label'))}"
     facts = [Fact(label, label)] if layout.named("label") else []
     facts += about("weights in", [weights] if weights else [], "weighted")
@@ -41,9 +42,17 @@ def reading_facts(layout: Layout, records: Records, weights: str | None) -> list
     for day_first, title in (True, "day first"), (False, "month first"):
         names = [x.name for x in records.fields if isinstance(x, Date) and x.day_first is day_first]
         facts += about(f"{title} in", names, title)
-    gaps = +Counter({name: _count_gaps(values) for name, values in records.columns.items()})
-    filled = f"filled {sum(gaps.values()):,} missing cells"
-    return facts + about(f"{filled} in", list(gaps), filled)
+    return facts
+
+
+def gap_facts(gaps: Mapping[Hashable, int], *, fills: bool) -> list[Fact]:
+    count = f"{'filled' if fills else 'found'} {sum(gaps.values()):,} missing cells"
+    return about(f"{count} in", list(gaps), count)
+
+
+def count_gaps(records: Records) -> Mapping[Hashable, int]:
+    """For each column that has any."""
+    return +Counter({name: _count_gaps(values) for name, values in records.columns.items()})
 
 
 def _count_gaps(values: Sequence[Any]) -> int:

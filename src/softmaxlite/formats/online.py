@@ -12,8 +12,9 @@ from .cells import Split
 from .contents import Contents, NumberContents, RecordContents
 from .contest import sortable
 from .dataset import BATCH_CELLS, BATCH_ROWS, Dataset, as_classes, training_rows
+from .doubts import full_stops
 from .later import layout_of
-from .options import ReadOptions, Source
+from .options import Purpose, ReadOptions, Source
 from .reader import Numbers, reading
 
 Item = TypeVar("Item")
@@ -21,15 +22,15 @@ Item = TypeVar("Item")
 
 def learn_file(
     source: Source, flags: ReadOptions, model: Model | Callable[[Dataset], Model]
-) -> tuple[Model, int]:
+) -> tuple[Model, int, list[str]]:
     """Go on from a fitted model, or from the one that a function makes for the first batch.
 
-    Returns it, and the number of labelled rows.
+    Returns it, the number of labelled rows, and any remarks on their labels.
     """
     n_rows = 0
-    with reading(
-        source, flags, layout_of(model, flags) if isinstance(model, Model) else None
-    ) as file:
+    remarks: list[str] = []
+    known = layout_of(model, flags) if isinstance(model, Model) else None
+    with reading(source, flags, known, Purpose()) as file:
         for batch in _batches(file):
             contents = _contents(batch, flags, model if isinstance(model, Model) else None)
             if not any(contents.weights or [1] * len(contents.labels)):
@@ -37,6 +38,7 @@ def learn_file(
             n_rows += len(contents.labels)
             if isinstance(model, Model):
                 labels = as_classes(sortable(contents.labels), fitted_of(model).classes)
+                remarks = remarks or full_stops(contents.labels, labels)
                 model.partial_fit(contents.for_fit(None, None), labels, None, contents.weights)
             else:
                 data = Dataset(contents, classes=None)
@@ -47,7 +49,7 @@ def learn_file(
                 remember_file(model, *contents.to_remember(fitted_of(model), model.features))
     if not (n_rows and isinstance(model, Model)):
         raise InputError("no labelled row: the label column is absent, or holds no label but ?")
-    return model, n_rows
+    return model, n_rows, remarks
 
 
 def _contents(batch: Numbers | Split, flags: ReadOptions, model: Model | None) -> Contents:

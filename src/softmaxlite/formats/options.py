@@ -13,12 +13,18 @@ Source = Union[str, "PathLike[str]", BinaryIO]
 Row = Union[Sequence[float], Mapping[int, float], Mapping[str, Union[float, str]]]
 LabelledRows = Iterator[Tuple[Row, Optional[Label]]]  # a row with no label asks for one
 
+DELIMITERS = {"tab": "\t", "semicolon": ";", "comma": ",", "space": " "}
+
 
 class Purpose(NamedTuple):
-    """Of reading rows that may have no labels: the model's classes, and columns to keep as text."""
+    """Why a file is read: to hold it `whole`, or to answer its rows with a model's `classes`.
+
+    The columns to `keep` are wanted as text.
+    """
 
     classes: Sequence[Label] = ()
     keep: Sequence[str] = ()
+    whole: bool = False
 
 
 class ReadOptions(NamedTuple):

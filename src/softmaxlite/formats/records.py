@@ -17,6 +17,7 @@ Record = Tuple[int, List[str]]  # the line that it starts on, and its cells
 _INSIDE = r'"([^"]*(?:""[^"]*)*)'
 _OPEN = re.compile(rf" *{_INSIDE}\Z")
 _SPACED = re.compile(rf'{_INSIDE}"(?!\S)|(\S+)')
+_ESCAPED_QUOTE = '\\"'
 
 
 class Cells(List[Any]):
@@ -30,14 +31,16 @@ class Cells(List[Any]):
 def split_records(
     lines: Iterable[str], delimiter: str, *, keeps_originals: bool = False
 ) -> Iterator[Record]:
-    """The records that are not empty, their cells unquoted and stripped.
+    """Every record, its cells unquoted and stripped.
 
     >>> list(split_records(['1, "a, ""b"" " ,c', ",,", '"so" I said,2'], ","))
-    [(1, ['1', 'a, "b"', 'c']), (3, ['"so" I said', '2'])]
+    [(1, ['1', 'a, "b"', 'c']), (2, ['', '', '']), (3, ['"so" I said', '2'])]
     """
     numbered = enumerate(lines, 1)
     quoted = re.compile(rf' *{_INSIDE}" *(?={re.escape(delimiter)}|\n?\Z)')
     for number, line in numbered:
+        if _ESCAPED_QUOTE in line:
+            line = _with_doubled_quotes(line, delimiter)
         if '"' not in line:
             cells = line.split(None if delimiter == " " else delimiter)
         elif delimiter == " ":
@@ -48,7 +51,7 @@ def split_records(
                 match = quoted.match(line, at)
                 # Tab-separated text is seldom quoted, so there a lone quote is just a character.
                 if not match and delimiter != "\t" and _OPEN.match(line, at):
-                    line = line[at:] + _until_closed(numbered)
+                    line = line[at:] + _until_closed(numbered, delimiter)
                     match, at = quoted.match(line), 0
                     if not match:
                         place = f"line {number}, column {len(cells) + 1}"
@@ -57,25 +60,40 @@ def split_records(
                 cells.append(match[1].replace('""', '"') if match else line[at:end])
                 at = line.find(delimiter, end) % (len(line) + 1) + 1
         if keeps_originals and cells:
-            cells = Cells(map(str.strip, cells), [*cells[:-1], cells[-1].rstrip("\n")])
+            yield number, Cells(map(str.strip, cells), [*cells[:-1], cells[-1].rstrip("\n")])
         else:
-            cells = list(map(str.strip, cells))
-        if any(cells):
-            yield number, cells
+            yield number, list(map(str.strip, cells))
 
 
 def whole_records(lines: Iterable[str], *, may_span: bool) -> Iterator[Record]:
     """Records of one cell. If they `may_span` lines, a quote that opens one must close it."""
     if may_span:
         return split_records(lines, "\0")  # no line has one
-    return ((number, [line.strip()]) for number, line in enumerate(lines, 1) if line.strip())
+    return ((number, [line.strip()]) for number, line in enumerate(lines, 1))
 
 
-def _until_closed(numbered: Iterator[tuple[int, str]]) -> str:
+def _until_closed(numbered: Iterator[tuple[int, str]], delimiter: str) -> str:
     parts, size = [], 0
     for _, line in numbered:
+        if _ESCAPED_QUOTE in line:
+            line = _with_doubled_quotes('"' + line, delimiter)[1:]
         parts.append(line)
         size += len(line)
         if '"' in line.replace('""', "") or size > MAX_LINE:
             break
     return "".join(parts)
+
+
+def _with_doubled_quotes(line: str, delimiter: str) -> str:
+    """R escapes a quote with a backslash; but in CSV, a cell may end in one. Take what fits."""
+    mark = re.escape(delimiter)
+    cell = rf'(?: *{_INSIDE}" *|[^"{mark}]*)'
+    pattern = rf"{cell}(?:{mark}{cell})*"
+    if delimiter == " ":
+        pattern = rf'\s*(?:(?:{_INSIDE}"|[^"\s]+)(?:\s+|\Z))*'
+    endings = [""] if delimiter.isspace() else ["", '"']  # a cell may go on in the next line
+    for ending in endings:
+        for text in line, line.replace(_ESCAPED_QUOTE, '""'):
+            if re.fullmatch(pattern, text.rstrip("\n") + ending):
+                return text
+    return line

@@ -1,4 +1,4 @@
-"""Works out a table's delimiter and header from its first rows."""
+"""Works out a table's delimiter and width from its first rows."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from contextlib import suppress
 from functools import lru_cache
+from math import isnan
 from typing import Iterable
 
 from ..errors import InputError
@@ -14,9 +15,6 @@ from ..features.encoder.dates import date_readings
 from ..features.encoder.numbers import number_readings
 from .contest import to_float
 from .records import Record, split_records
-
-MAX_TITLE_LINES = 20  # the header is looked for within so many
-ROWS_TO_DOUBT = 10  # with fewer below it, a first row that counts up may well be chance
 
 
 @lru_cache(1000)
@@ -33,15 +31,17 @@ def is_numeric(column: Iterable[str]) -> bool:
 
 
 def first_records(head: list[str], delimiter: str) -> list[Record]:
+    """Those that are not empty."""
     records: list[Record] = []
     with suppress(InputError):  # the head may end inside a quoted cell
         for record in split_records(head, delimiter):
-            records.append(record)  # one by one, to keep those before the error
+            if any(record[1]):
+                records.append(record)  # one by one, to keep those before the error
     return records
 
 
 def guess_delimiter(head: list[str]) -> str:
-    """The one that gives the most rows of equal length, and the most numbers in them.
+    """The one that gives the most rows of equal length, and the most numbers or gaps in them.
 
     >>> guess_delimiter(["0,5;1,5;a", "2,5;3,5;b"]), guess_delimiter(["1, 2, a"])
     (';', ',')
@@ -51,9 +51,11 @@ def guess_delimiter(head: list[str]) -> str:
     def score(delimiter: str) -> float:
         rows = [cells for _, cells in first_records(head, delimiter)]
         width = _commonest(len(row) for row in rows if len(row) > 1)
+        full = [row for row in rows if len(row) == width]
+        in_use = [column for column in zip(*full) if any(column)]
+        figures = sum(1 for column in in_use for cell in column if not cell or is_figure(cell))
         trust = 0.99 if delimiter == "," else 1  # a comma may be part of a number
-        shares = (sum(map(is_figure, row)) / width for row in rows if len(row) == width)
-        return sum(1 + trust * share for share in shares) / (len(rows) or 1)
+        return (len(full) + trust * figures / width) / len(rows) if full else 0
 
     present = [x for x in "\t;,|" if any(x in line for line in head)]
     return stated[1] if stated else max([*present, " "], key=score) if present else " "
@@ -69,45 +71,18 @@ def used_width(cells: list[str]) -> int:
     return next(j for j in range(len(cells), 0, -1) if cells[j - 1])
 
 
-def find_header(records: list[Record], *, default: bool) -> int | None:
-    """Which record is the header, if any. Titles may come before it.
+def is_tabbed_table(lines: list[str]) -> bool:
+    """Has each line as many tabs, with words or gaps between them that the contest format lacks?
 
-    Names over numbers make a header. In a table of words alone the answer is `default`, unless
-    the first row's words recur below it.
+    >>> is_tabbed_table(["1\\t2\\ta", "3\\t4\\tb"]), is_tabbed_table(["1\\t\\ta", "\\t4\\tb"])
+    (False, True)
     """
-    width = table_width(records)
-    opening = enumerate(records[:MAX_TITLE_LINES])
-    start = next((i for i, (_, row) in opening if used_width(row) == width), None)
-    if start is None:
-        return None
-    line, first = records[start]
-    body = [cells for _, cells in records[start + 1 :] if len(cells) >= width]
-    names, numbers, word_columns = 0, [], []
-    for cell, column in zip(first[:width], zip(*body)):
-        if not is_numeric(column) or MISSING.issuperset(column):
-            word_columns.append((cell, column))
-        elif is_figure(cell):
-            numbers.append(to_float(cell))
-        elif cell not in MISSING and cell.lower().lstrip("+-") not in ("inf", "infinity"):
-            names += 1
-    recurs = any(cell in column for cell, column in word_columns)
-    if len(word_columns) == width or not body:
-        return start if default and not recurs and not any(map(is_figure, first)) else None
-    if not numbers:
-        names_needed = 2 if recurs else 1
-        return start if names >= names_needed else None
-    counting = len(numbers) > 1 and all(b == a + 1 for a, b in zip(numbers, numbers[1:]))
-    classlike = all(2 * len(set(column)) < len(column) for _, column in word_columns)
-    alone = len(numbers) > 2 and numbers[0] == 0  # how pandas names unnamed columns
-    if (
-        counting
-        and len(body) >= ROWS_TO_DOUBT
-        and classlike
-        and not recurs
-        and (word_columns or alone)
-    ):
-        raise InputError(f"line {line} may be names or a row: pass --header or --no-header")
-    return None
+    lines = [line for line in lines if line.strip()]
+    if len({line.count("\t") for line in lines}) > 1:
+        return False
+    outlines = {tuple(not cell.strip() for cell in line.split("\t")) for line in lines}
+    features = (cell for line in lines for cell in line.split()[:-1])
+    return len(outlines) > 1 or any(map(isnan, map(to_float, features)))
 
 
 def _commonest(values: Iterable[int]) -> int:

@@ -9,6 +9,7 @@ from os import PathLike
 from typing import BinaryIO, Iterator, cast
 
 from ..errors import InputError
+from .foreign import SIGNATURE_BYTES, foreign_bytes
 from .options import Source
 
 MAX_LINE = 16_000_000
@@ -35,6 +36,8 @@ def opened(source: Source) -> Iterator[BufferedReader]:
             file = cast(BufferedReader, stack.enter_context(gzip.GzipFile(fileobj=file)))
             damaged = (EOFError, gzip.BadGzipFile, zlib.error)
         try:
+            if message := foreign_bytes(file.peek(SIGNATURE_BYTES)):
+                raise InputError(message)
             yield file
         except damaged as error:
             raise InputError(f"{name}: the gzip data is damaged or cut short ({error})") from None

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from itertools import chain, islice
+from array import array
+from itertools import chain, dropwhile, islice
 from typing import Iterable, Iterator, Sequence
 
 from ..errors import InputError
@@ -11,12 +12,14 @@ from ..features.labels import Label
 from ..features.layout import FEATURE_KINDS, Layout
 from .cells import UNLABELLED, Split
 from .columns import known_columns, named, new_columns, split_header
-from .doubts import total_row
-from .options import Purpose, ReadOptions
-from .records import Record, split_records, whole_records
-from .sniff import MAX_TITLE_LINES, first_records, guess_delimiter
+from .doubts import MAX_SHOWN, some, total_row
+from .header import MAX_TITLE_LINES
+from .options import DELIMITERS, Purpose, ReadOptions
+from .records import Cells, Record, split_records, whole_records
+from .sniff import first_records, guess_delimiter
 
 SAMPLE_ROWS = 100  # the header is judged from this many
+MAX_OPENING = 2000  # records among which to look for them, the empty ones too
 
 
 def split_table(
@@ -29,17 +32,37 @@ def split_table(
     """`head` is a copy of the first `lines`. `known` is the layout that a model was trained on."""
     classes = () if purpose.keep else purpose.classes
     if known and classes and not options.delimiter and _are_texts(head, options, known, classes):
-        return _whole_lines(lines, options, known)
+        return _whole_lines(head, lines, options, known)
     delimiter = options.delimiter or _delimiter(head, known)
     records = split_records(lines, delimiter, keeps_originals=bool(purpose.keep))
-    sample = list(islice(records, SAMPLE_ROWS))
+    opening = _opening(records)
+    sample = [(line, cells) for line, cells in opening if any(cells)]
     if not sample:
         raise InputError("there are no rows")
     header, start, width = split_header(sample, options, known)
     columns = known_columns(header, width, known) if known else new_columns(header, width, options)
     layout = Layout("table", "", columns, bool(header), delimiter)
+    last_title = sample[start - 1][0] if start else 0
+    body = chain((record for record in opening if record[0] > last_title), records)
     doubts: list[str] = []
-    return Split(layout, _checked(chain(sample[start:], records), len(columns), doubts), doubts)
+    rows = _rows(body, head, layout, doubts, answers_all=bool(purpose.classes))
+    return Split(layout, _checked(rows, head, layout, doubts), doubts)
+
+
+def _opening(records: Iterator[Record]) -> list[Record]:
+    opening = []
+    n_filled = 0
+    for line, cells in islice(dropwhile(_is_blank, records), MAX_OPENING):
+        opening.append((line, cells))
+        if any(cells):
+            n_filled += 1
+        if n_filled == SAMPLE_ROWS:
+            break
+    return opening
+
+
+def _is_blank(record: Record) -> bool:
+    return record[1] in ([], [""])
 
 
 def _are_texts(
@@ -58,26 +81,77 @@ def _are_texts(
     return 2 * len(labelled) < len(rows)
 
 
-def _whole_lines(lines: Iterable[str], options: ReadOptions, known: Layout) -> Split:
+def _whole_lines(
+    head: list[str], lines: Iterable[str], options: ReadOptions, known: Layout
+) -> Split:
     [name] = known.named("text")
-    records = whole_records(lines, may_span=known.delimiter != "\t")
+    records = dropwhile(_is_blank, whole_records(lines, may_span=known.delimiter != "\t"))
     first = list(islice(records, 1))
     is_named = options.header is None and known.header and first and named(name, first[0][1])
     has_header = bool(options.header or is_named)
     layout = Layout("table", "", [(name, "text")], has_header, known.delimiter)
-    return Split(layout, records if has_header else chain(first, records), [])
+    body = records if has_header else chain(first, records)
+    doubts: list[str] = []
+    return Split(layout, _rows(body, head, layout, doubts, answers_all=True), doubts)
 
 
-def _checked(records: Iterable[Record], width: int, doubts: list[str]) -> Iterator[Record]:
+def _rows(
+    records: Iterable[Record],
+    head: list[str],
+    layout: Layout,
+    doubts: list[str],
+    *,
+    answers_all: bool,
+) -> Iterator[Record]:
+    """Among rows that ask for an answer, an empty one asks too, or later answers would shift.
+
+    Anywhere else it is a spacer. A blank line is one too, unless there is only one column.
+    """
+    kinds = [kind for _, kind in layout.columns]
+    label = kinds.index("label") if "label" in kinds else len(kinds)
+    is_double_spaced = len(head) > 3 and not any(line.strip() for line in head[1::2])
+    blank_is_row = len(kinds) == 1 and not is_double_spaced
+    empty_row = Cells([""] * len(kinds), originals=[""] * len(kinds))
+    waiting, answered = array("q"), array("q")  # the numbers of empty lines
+    previous: list[str] | None = None
+    for line, cells in records:
+        if not any(cells):
+            if len(cells) > 1 or blank_is_row:
+                waiting.append(line)
+            continue
+        if waiting:
+            labels = [row[label : label + 1] for row in (previous or [], cells)]
+            if answers_all or labels == [[""], [""]]:
+                yield from ((number, empty_row) for number in waiting)
+                answered = (answered + waiting)[: MAX_SHOWN + 1]
+            del waiting[:]
+        previous = cells
+        yield line, cells
+    if answered:
+        doubts.append(f"an empty row gets an answer too: line {some(answered)}")
+
+
+def _checked(
+    records: Iterable[Record], head: list[str], layout: Layout, doubts: list[str]
+) -> Iterator[Record]:
+    width = len(layout.columns)
     line, cells = 0, [""]
     for line, cells in records:
         if len(cells) != width and (len(cells) < width or any(cells[width:])):
             raise InputError(
                 f"line {line}, column {min(len(cells), width) + 1}: expected {width} cells, but"
-                f" found {len(cells)}. Quote cells that hold a delimiter, or pass --delimiter"
+                f" found {len(cells)}. {_remedy(head, layout, is_short=len(cells) < width)}"
             )
         yield line, cells
     doubts += total_row(line, cells)
+
+
+def _remedy(head: list[str], layout: Layout, *, is_short: bool) -> str:
+    for name, delimiter in DELIMITERS.items():
+        widths = {len(cells) for _, cells in first_records(head, delimiter)}
+        if delimiter != layout.delimiter and len(widths) == 1 and min(widths) > 1:
+            return f"If {name}s separate the cells, pass --delimiter {name}"
+    return "Give it every cell, though empty" if is_short else "Quote cells that hold a delimiter"
 
 
 def _delimiter(head: list[str], known: Layout | None) -> str:

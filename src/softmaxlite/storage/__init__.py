@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Mapping
 from itertools import compress
 from math import inf
@@ -27,6 +28,7 @@ from .values import checked_list, checked_name, checked_numbers, checked_pairs, 
 VERSION = 2
 MAX_BYTES = 500_000_000
 OPENING = 1000  # bytes; a file with no brace in them is not read further
+PIECE = 2**20  # bytes read at a time, as asking for more would set that much memory aside
 
 
 def save(path: str | PathLike[str], fitted: Fitted, options: Options) -> None:
@@ -76,13 +78,8 @@ def _options_as_json(options: Options) -> dict[str, object]:
 
 def load(path: str | PathLike[str], defaults: Options) -> tuple[Fitted, Options]:
     """`defaults` stand in for any option that the file does not have."""
-    with open(path, "rb") as file:
-        start = file.read(OPENING)
-        data = start + file.read(MAX_BYTES) if b"{" in start else b""
     try:
-        if len(data) > MAX_BYTES:
-            raise InputError(f"it is past the limit of {MAX_BYTES:,} bytes")
-        fields = _current_version(json.loads(data.decode("utf-8-sig")))
+        fields = _current_version(json.loads(_text(path)))
         return _fitted(fields), _options(fields.get("options"), defaults)
     except InputError as error:
         cause = str(error)
@@ -91,6 +88,18 @@ def load(path: str | PathLike[str], defaults: Options) -> tuple[Fitted, Options]
     except ValueError as error:
         cause = f"it is truncated, damaged or not JSON ({error})"
     raise InputError(f"{path} cannot be loaded as a model: {cause}")
+
+
+def _text(path: str | PathLike[str]) -> str:
+    with open(path, "rb") as file:
+        size = os.fstat(file.fileno()).st_size  # 0 for a pipe
+        data = bytearray(file.read(OPENING))
+        is_object = b"{" in data
+        while is_object and max(size, len(data)) <= MAX_BYTES and (piece := file.read(PIECE)):
+            data += piece
+    if max(size, len(data)) > MAX_BYTES:
+        raise InputError(f"it is past the limit of {MAX_BYTES:,} bytes")
+    return data.decode("utf-8-sig") if is_object else ""
 
 
 def _current_version(fields: object) -> dict[str, object]:

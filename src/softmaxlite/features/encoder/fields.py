@@ -23,7 +23,7 @@ EXACT_DIGITS = 1e15  # past this, different whole numbers may be one float
 TEXT_SIZE = 20  # the sum of the squares of a text's terms: with it, C = 1 suits most sets
 WEEKDAYS = "Thu Fri Sat Sun Mon Tue Wed".split()  # from 1 January 1970
 MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()
-REMEDY = "Correct it, or use --missing-values, --categorical or --drop (in Python, Features)"
+REMEDY = "Correct it, or list it in --missing-values (in Python, Features)"
 
 
 def cleaned(cell: Any) -> Value:
@@ -33,7 +33,7 @@ def cleaned(cell: Any) -> Value:
     if isinstance(cell, (int, float)):
         return cell
     if isinstance(cell, (list, tuple, dict, bytes)):
-        raise InputError(f"{shown(cell)} is not one number or string: flatten it, or --drop it")
+        raise InputError(f"{shown(cell)} is not one number or string: flatten it")
     if cell is None or str(cell) in ("NaT", "<NA>"):
         return NAN
     return float(cell) if hasattr(cell, "__round__") else str(cell)
@@ -165,11 +165,11 @@ class Date(Field):
         flags = "--day-first or --no-day-first"
         if self.day_first is None and day_first and month_first and day_first != month_first:
             question = f"is {shown(cell)} {day_first} or {month_first}?"
-            raise InputError(f"{question} Pass {flags}, or --categorical (in Python, Features)")
+            raise InputError(f"{question} Pass {flags} (in Python, Features)")
         readings = {True: day_first, False: month_first, None: day_first or month_first}
         value = readings[self.day_first]
         if not value and (day_first or month_first):
-            raise InputError(f"{shown(cell)} is not in its column's order: see {flags}")
+            raise InputError(f"{shown(cell)} is not in its column's order, which {flags} sets")
         if not value:
             raise InputError(f"{shown(cell)} is not a date, such as 2024-03-01. {REMEDY}")
         return value

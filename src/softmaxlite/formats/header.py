@@ -1,0 +1,124 @@
+"""Which of a table's first rows is its header, if any."""
+
+from __future__ import annotations
+
+from typing import Sequence
+
+from ..errors import InputError
+from ..features.choices import MISSING
+from .contest import to_float
+from .records import Record
+from .sniff import is_figure, is_numeric, table_width, used_width
+
+MAX_TITLE_LINES = 20  # the header is looked for within so many
+ROWS_TO_DOUBT = 10  # with fewer below it, a first row that counts up may well be chance
+YEARS = range(1900, 2100)
+LABEL_NAMES = {"label", "class", "target"}
+
+Column = Sequence[str]
+
+
+def find_header(records: list[Record], *, default: bool) -> int | None:
+    """Which record is the header, if any. Titles may come before it.
+
+    Names over numbers make a header. In a table of words alone the answer is `default`, unless
+    the first row's words recur below it.
+    """
+    start = _first_full_row(records)
+    if start is None:
+        return None
+    tops = _tops(records[start:])
+    words = [(cell, column) for cell, column in tops if _are_words(column)]
+    recurs = any(cell in column for cell, column in words)
+    line, first = records[start]
+    if len(words) == len(tops):
+        return start if default and not recurs and not any(map(is_figure, first)) else None
+
+    over_numbers = [cell for cell, column in tops if not _are_words(column)]
+    if not any(map(is_figure, over_numbers)):
+        names_needed = 2 if recurs else 1
+        return start if sum(map(_is_name, over_numbers)) >= names_needed else None
+    if has_figures_for_names(records) or _counts_up(tops):
+        raise InputError(f"line {line} may be names or a row: pass --header or --no-header")
+    return None
+
+
+def has_figures_for_names(records: list[Record]) -> bool:
+    """As in 2010,2020,y: the first row's words are found nowhere else, and its figures are odd."""
+    start = _first_full_row(records)
+    tops = [] if start is None else _tops(records[start:])
+    names = [(cell, column) for cell, column in tops if _is_name(cell)]
+    figures = [(to_float(cell), column) for cell, column in tops if is_figure(cell)]
+    numbers = [x for x, _ in figures]
+    if not (names and figures) or any(cell in column for cell, column in names):
+        return False
+    if any(cell.lower() in LABEL_NAMES for cell, _ in names):
+        return True
+    is_series = len(numbers) > 1 and numbers == sorted(set(numbers))
+    if is_series and all(map(_is_year, numbers)):
+        return not all(_is_year(to_float(x)) for _, column in figures for x in column)
+    has_classes = any(1 < len(set(column)) <= len(column) / 2 for _, column in names)
+    return is_series and has_classes and all(_is_far(x, column) for x, column in figures)
+
+
+def with_row_names(records: list[Record]) -> list[Record]:
+    """R's write.table gives its row names no name, so the header is a cell short: add that cell."""
+    width = table_width(records)
+    start = _first_full_row(records)
+    if not start:
+        return records
+    line, names = records[start - 1]
+    row_names = [cells[0] for _, cells in records[start:]]
+    are_names = len(names) == width - 1 and all(map(_is_name, names))
+    are_keys = len(set(row_names)) == len(row_names) and all(
+        x.isdecimal() or _is_name(x) for x in row_names
+    )
+    is_row = any(map(is_figure, records[start][1])) or find_header(records, default=True) is None
+    if not (are_names and are_keys and is_row and width > 2):
+        return records
+    return [*records[: start - 1], (line, ["", *names]), *records[start:]]
+
+
+def _first_full_row(records: list[Record]) -> int | None:
+    width = table_width(records)
+    opening = enumerate(records[:MAX_TITLE_LINES])
+    return next((i for i, (_, row) in opening if used_width(row) == width), None)
+
+
+def _tops(records: list[Record]) -> list[tuple[str, Column]]:
+    """Each cell of the first record, and the cells below it."""
+    (_, first), *others = records
+    width = used_width(first)
+    return list(zip(first[:width], zip(*(cells for _, cells in others if len(cells) >= width))))
+
+
+def _counts_up(tops: list[tuple[str, Column]]) -> bool:
+    """As in 1,2,3,y; or 0,1,2, which is how pandas names columns that have no names."""
+    words = [(cell, column) for cell, column in tops if _are_words(column)]
+    numbers = [to_float(cell) for cell, column in tops if is_figure(cell) and is_numeric(column)]
+    counting = len(numbers) > 1 and all(b == a + 1 for a, b in zip(numbers, numbers[1:]))
+    if not counting or len(tops[0][1]) < ROWS_TO_DOUBT:
+        return False
+    if not words:
+        return len(numbers) > 2 and numbers[0] == 0
+    return all(cell not in column and 2 * len(set(column)) < len(column) for cell, column in words)
+
+
+def _are_words(column: Column) -> bool:
+    return not is_numeric(column) or MISSING.issuperset(column)
+
+
+def _is_name(cell: str) -> bool:
+    is_infinity = cell.lower().lstrip("+-") in ("inf", "infinity")
+    return not (is_figure(cell) or cell in MISSING or is_infinity)
+
+
+def _is_year(x: float) -> bool:
+    return x.is_integer() and int(x) in YEARS
+
+
+def _is_far(x: float, column: Column) -> bool:
+    """Is it further from all of the column's numbers than they are from each other?"""
+    values = [value for value in map(to_float, column) if value == value] or [x]
+    low, high = min(values), max(values)
+    return max(low - x, x - high) > high - low

@@ -1,0 +1,54 @@
+"""The limit on the cells of a file that is to be held in memory."""
+
+from __future__ import annotations
+
+import os
+from typing import BinaryIO
+
+from ..errors import InputError
+from ..features.rows import MAX_CELLS
+from .options import Source
+from .sniff import first_records, guess_delimiter, table_width
+
+PIECE = 2**20  # bytes
+
+
+def check_cell_count(count: int) -> None:
+    if count > MAX_CELLS:
+        raise InputError(f"there are more than the limit of {MAX_CELLS:,} cells")
+
+
+def can_rewind(source: Source) -> bool:
+    if isinstance(source, (str, os.PathLike)):
+        return os.path.isfile(source)
+    return hasattr(source, "seekable") and source.seekable() and source.tell() == 0
+
+
+def check_size(file: BinaryIO, form: str, head: list[str], delimiter: str | None) -> None:
+    """Count the cells in the bytes, which is some fifty times quicker than reading them."""
+    place = file.tell()
+    file.seek(MAX_CELLS)
+    if file.read(1):  # a cell takes at least a byte
+        file.seek(0)
+        _count_cells(file, *_outline(form, head, delimiter))
+    file.seek(place)
+
+
+def _outline(form: str, head: list[str], delimiter: str | None) -> tuple[list[bytes], int]:
+    """The marks of which a cell has one, and the most cells in a line."""
+    if form == "libsvm":
+        return [b":"], MAX_CELLS
+    if form == "jsonl":
+        return [b","], max(line.count(",") for line in head) + 1
+    delimiter = " " if form == "contest" else delimiter or guess_delimiter(head)
+    marks = [b" ", b"\t"] if delimiter == " " else [delimiter.encode()]
+    return marks, table_width(first_records(head, delimiter))
+
+
+def _count_cells(file: BinaryIO, marks: list[bytes], width: int) -> None:
+    """Padding and texts have spare marks, and blank lines no cells: so take the lesser count."""
+    n_lines = n_marks = 0
+    while piece := file.read(PIECE):
+        n_lines += piece.count(b"\n") or piece.count(b"\r")
+        n_marks += sum(map(piece.count, marks))
+        check_cell_count(min(n_marks + n_lines, n_lines * width))
