@@ -9,7 +9,7 @@ from support import PACKAGE
 LAYERS = [
     "errors linalg softmax files check",
     "objective scaling features",
-    "options fitted",
+    "options fitted hooks",
     "solvers",
     "training storage explanation",
     "problem incremental",

@@ -95,6 +95,8 @@ class WithoutProse(ast.NodeTransformer):
         is_alias = isinstance(node, ast.Assign) and isinstance(node.value, ast.Subscript)
         if is_alias and getattr(node.value.value, "id", "") in typing.__all__:
             return None
+        if "Protocol" in [getattr(base, "id", "") for base in getattr(node, "bases", [])]:
+            return None
         if isinstance(node, ast.AnnAssign):
             return node.value and ast.Assign([node.target], node.value, type_comment=None)
         if isinstance(node, ast.arg):

@@ -1,5 +1,6 @@
 import ast
 import json
+from math import inf, nan
 
 import pytest
 from pytest import approx
@@ -91,3 +92,41 @@ def test_a_text_model_carries_its_own_words(path):
     texts = ["Große Straße, it's", "हिन्दी भाषा_2"]
     write_predictor(Model().fit(map(words, texts), [0, 1]), path)
     assert list(map(defined(path)["words"], texts)) == list(map(words, texts))
+
+
+ODD_ROWS = [
+    *([x, 1, 2] for x in (inf, -1e308, 1e306, nan, None, "1", True)),
+    [1, 2, inf],
+    [1, 2],
+    *({key: 1} for key in ("x0", "x3", "u", "U")),
+    *({"u": x} for x in (inf, nan, "1")),
+    {"x1": 2, "x0": 1, "x2": "red"},
+    {"w": 1, "typo": inf},
+]
+
+
+@pytest.mark.parametrize("names", [None, "uvw", "mappings"])
+@pytest.mark.parametrize("missing", ["error", "median"])
+def test_the_same_answer_or_the_same_refusal(path, names, missing):
+    X, y = problem(40, 2, 2)
+    X = [[u / 1000, v, 7] for u, v in X]  # the last column gets no weight
+    if names == "mappings":
+        X, names = [dict(zip("uvw", row)) for row in X], None
+    model = Model(missing=missing).fit(X, y, feature_names=names and [*names])
+    write_predictor(model, path)
+
+    def outcome(predict_proba, row):
+        try:
+            return predict_proba(row)[0]
+        except ValueError:
+            return "refused"
+
+    ours = [outcome(defined(path)["predict_proba"], row) for row in ODD_ROWS]
+    assert ours == approx([outcome(lambda x: model.predict_proba([x])[0], x) for x in ODD_ROWS])
+    assert 0 < ours.count("refused") < len(ours)
+
+
+def test_with_no_room_to_check_rows_the_notice_says_so(path):
+    model, X = fitted("dense", 2)
+    assert "no room to check" in write_predictor(model, path, max_bytes=1500)
+    assert defined(path)["predict"](X[0]) == model.predict(X)[0]

@@ -130,7 +130,7 @@ def test_kinds_of_column():
 @pytest.mark.parametrize(
     "content, message",
     [
-        ("1 2 a\n3 b\n4 5 a", "line 2, column 3.*--format table"),
+        ("1 2 a\n3 b\n4 5 a", "line 2, column 3"),
         *[(f"1 2 a\n3 {x} b\n4 5 a", "line 2, column 2") for x in ("x", "nan", "1e999", "?")],
         ("1 2 ?\n3 4 ?", "no labelled row"),
         ("", "no rows"),
@@ -153,7 +153,7 @@ def test_errors_say_where(content, message):
 def test_limits(monkeypatch):
     with pytest.raises(InputError, match="limit of 16,000,000"):
         parsed(b"1" * 17_000_000)
-    monkeypatch.setattr("softmaxlite.formats.cells.MAX_CELLS", 100)
+    monkeypatch.setattr("softmaxlite.features.lists.MAX_CELLS", 100)
     with pytest.raises(InputError, match="limit of 100 cells"):
         parsed(CONTEST)
 

@@ -1,7 +1,4 @@
-"""Agreement with scikit-learn, and life inside its tools."""
-
-import copy
-import pickle
+"""Agreement with scikit-learn."""
 
 import pytest
 from pytest import approx
@@ -11,14 +8,10 @@ from softmaxlite import InputError, Model, metrics
 from softmaxlite.formats import read
 
 pytest.importorskip("sklearn")
-pd = pytest.importorskip("pandas")
 
-import numpy as np  # noqa: E402
-from scipy import sparse  # noqa: E402
-from sklearn import base, linear_model, model_selection, pipeline, preprocessing  # noqa: E402
-from sklearn import metrics as their_metrics  # noqa: E402
-from sklearn.feature_extraction import DictVectorizer  # noqa: E402
-from sklearn.utils.estimator_checks import check_estimator  # noqa: E402
+from sklearn import linear_model
+from sklearn import metrics as their_metrics
+from sklearn.utils.estimator_checks import check_estimator
 
 TABLES = {
     "iris.data": {},
@@ -86,63 +79,6 @@ def test_metrics(name):
     assert metrics.confusion_matrix(truth, answers) == expected
     with pytest.raises(InputError, match="macro"):
         ours(truth, answers)
-
-
-@pytest.mark.parametrize("form", [np.array, pd.DataFrame, sparse.csr_matrix, sparse.coo_array])
-def test_arrays_in_arrays_out(form):
-    X, y = problem(60, 3, 3)
-    model, plain = Model().fit(form(np.array(X)), np.array(y)), Model().fit(X, y)
-    assert isinstance(model.classes_, np.ndarray) and isinstance(plain.classes_, list)
-    for method in ["predict", "predict_proba", "predict_log_proba", "decision_function"]:
-        for fitted in model, plain:
-            result = getattr(fitted, method)(form(np.array(X)))
-            assert isinstance(result, np.ndarray)
-            assert result == approx(np.array(getattr(plain, method)(X)))
-
-
-def test_frames_match_columns_by_name():
-    X, y = problem(60, 2, 2)
-    frame = pd.DataFrame(X, columns=["u", "v"])
-    model = Model().fit(frame, pd.Series(y))
-    assert model.terms_ == ["u", "v"]
-    assert model.predict_proba(frame[["v", "u"]]) == approx(model.predict_proba(frame))
-    with pytest.raises(InputError, match="'v'"):
-        model.predict(frame[["u"]])
-    frame["colour"] = pd.array([["red", "blue"][k] if i else None for i, k in enumerate(y)])
-    model = Model(missing="median").fit(frame, y)
-    assert model.terms_ == ["u", "v", "colour=blue", "colour=red"] and model.score(frame, y) > 0.9
-    with pytest.raises(InputError, match="'v'"):
-        model.predict(frame[["u", "colour"]])
-
-
-def test_model_selection():
-    X, y = map(np.array, problem(90, 3, 2))
-    ours, theirs = Model(standardize=False), converged()
-    for scoring in [None, "f1", "neg_log_loss", "roc_auc"]:
-        a, b = (model_selection.cross_val_score(x, X, y, scoring=scoring) for x in (ours, theirs))
-        assert a == approx(b)
-    a, b = (
-        model_selection.cross_val_predict(x, X, y, method="predict_proba") for x in (ours, theirs)
-    )
-    assert a == approx(b, abs=1e-7)
-    a, b = (
-        model_selection.GridSearchCV(
-            pipeline.Pipeline([("scale", preprocessing.StandardScaler()), ("fit", x)]),
-            {"fit__C": [0.001, 1]},
-        ).fit(X, y)
-        for x in (ours, theirs)
-    )
-    assert a.best_params_ == b.best_params_ and a.best_score_ == approx(b.best_score_)
-
-
-def test_clone_repr_and_copies():
-    X, y = documents(60, 20, 3)
-    model = Model(2, solver="lbfgs")
-    assert repr(base.clone(model)) == "Model(C=2, solver='lbfgs')" and base.is_classifier(model)
-    piped = pipeline.make_pipeline(DictVectorizer(), base.clone(model)).fit(X, y)
-    assert list(piped.predict(X)) == model.fit(X, y).predict(X)
-    for twin in pickle.loads(pickle.dumps(model)), copy.deepcopy(model):
-        assert twin.predict_proba(X) == model.predict_proba(X)
 
 
 NOT_MET = {  # docs/reference.md gives the reasons

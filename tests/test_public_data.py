@@ -14,6 +14,7 @@ REFERENCES = [
     ("uci/pendigits.tra", "uci/pendigits.tes", 0.915),
     ("uci/sat.trn", "uci/sat.tst", 0.840),
     ("uci/shuttle.trn", "uci/shuttle.tst", 0.967),
+    ("tables/adult-train.csv.gz", "tables/adult-test.csv.gz", 0.853),  # its labels have full stops
     ("libsvm/a9a", "libsvm/a9a.t", 0.850),
     ("libsvm/dna.scale", "libsvm/dna.scale.t", 0.949),
 ]

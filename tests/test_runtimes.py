@@ -11,8 +11,8 @@ from support import ANSWERS, ENV, EXAMPLE, ROOT, run, runtime
 
 PROBE = ROOT / "tests" / "probe.py"
 ALLOWED = """
-__future__ abc argparse array ast base64 bisect bz2 collections contextlib copy csv functools gc
-gzip heapq html importlib io itertools json math operator os pkgutil random re struct sys time
+__future__ abc argparse array ast base64 bisect bz2 collections contextlib copy csv enum functools
+gc gzip heapq html importlib io itertools json math operator os pkgutil random re struct sys time
 tokenize types typing unicodedata warnings zlib
 """.split()
 PYODIDE = """

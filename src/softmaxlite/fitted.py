@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from functools import cached_property
 from math import isfinite
-from typing import Iterable, NamedTuple, Sequence
+from typing import Hashable, Iterable, NamedTuple, Sequence
 
 from .errors import InputError
-from .features.arrays import rows_to_predict
+from .features.arrays import are_records, plain_rows
 from .features.encoder.whole import Encoder
 from .features.labels import Label
 from .features.layout import Layout
+from .features.lists import as_list
+from .features.records import encode_rows
 from .features.rows import MappingReader, Rows, Term, check_widths, float_row
 from .linalg import Matrix, Vector, dot, matvec, sparse_dot
 from .softmax import class_scores
@@ -107,7 +109,7 @@ class Fitted(NamedTuple):
     """`layout` is how the training file was split, if there was one.
 
     With an `encoder`, the model takes raw records. `totals` are the weights of each class's rows,
-    if they are known.
+    if they are known. `columns` are those of the frame that it was fitted on, if any.
     """
 
     predictor: Predictor
@@ -118,11 +120,18 @@ class Fitted(NamedTuple):
     encoder: Encoder | None = None
     totals: Sequence[float] = ()
     evidence: Evidence | None = None
+    columns: Sequence[Hashable] = ()
 
     def rows(self, X: object) -> Rows:
         """The caller's rows, as the predictor takes them."""
-        predictor = self.predictor
-        return rows_to_predict(X, predictor.terms, self.encoder, positional=predictor.positional)
+        encoder, terms, positional = self.encoder, self.predictor.terms, self.predictor.positional
+        if encoder and not positional:
+            return encode_rows(X, encoder)
+        if encoder:  # of a table of plain numbers, so that rows of plain numbers can pass it by
+            X = X if hasattr(X, "shape") else as_list(X, "X")
+            if are_records(X, encoder):
+                return encode_rows(X, encoder)
+        return plain_rows(X, terms, self.columns, positional=positional)
 
 
 def for_each_class(scores: Matrix, n_classes: int) -> Sequence[Sequence[float]]:

@@ -15,7 +15,8 @@ from typing import Any, Hashable, NamedTuple
 from warnings import warn
 
 from .errors import FitWarning, InputError
-from .features.arrays import from_array
+from .features.arrays import features_for, from_array
+from .features.choices import Features
 from .features.columns import read_columns, weighted_values
 from .features.examples import count_weight_rows, read_examples
 from .features.growing import learn_and_encode
@@ -59,6 +60,7 @@ class Stream:
     def __init__(self, *, is_new: bool, names: Any = None) -> None:
         self.early: list[tuple[Any, Label, float]] | None = [] if is_new else None
         self.names: list[Hashable] | None = names
+        self.features: Features | None = None  # with the categories of a first frame
         self.recent: list[Label] = []
         self.seems_sorted = self.has_warned = False
 
@@ -77,6 +79,8 @@ class Stream:
         early = self.early
         if early is not None:
             before = len(early)
+            self.features = self.features if before else features_for(X, options.features)
+            options = options._replace(features=self.features)
             batch, rows = self._as_rows(batch, before, options)
             early = [*early, *zip(rows, labels, repeats)]
             has_doubled = 0 < before.bit_length() < len(early).bit_length()

@@ -9,13 +9,14 @@ from warnings import warn
 
 from .door import affordable, fit_fast, needs_speed, score_rows
 from .errors import FitWarning, InputError
-from .features.arrays import to_array
+from .features.arrays import frame_columns, label_type, to_array
 from .features.choices import Features
 from .features.encoder.whole import Encoder
 from .features.examples import Examples, read_examples, read_given_model, read_validation
 from .features.labels import (
     ClassWeight,
     Label,
+    check_comparable,
     class_numbers,
     class_totals,
     read_labels,
@@ -25,6 +26,7 @@ from .features.layout import Layout
 from .features.learning import describe
 from .features.rows import Term, numbered_names, term_title
 from .fitted import Fitted, Predictor, for_each_class, likeliest
+from .hooks import ScikitHooks
 from .linalg import Matrix, Vector, dot
 from .options import Options, check_options
 from .problem import ListProblem
@@ -38,7 +40,7 @@ UNSTATED = "".join(["err", "or"])
 NOT_FITTED = "this model is not fitted yet: call fit(X, y) first"
 
 
-class Model:
+class Model(ScikitHooks):
     """Logistic regression, binary or multinomial. docs/reference.md describes every option.
 
     >>> model = Model().fit([[0, 1], [1, 1], [4, 0], [5, 0]], ["low", "low", "high", "high"])
@@ -125,7 +127,8 @@ class Model:
             fitted = fitted._replace(stop_reason="time_limit")
         _warn_of_doubts(fitted, options)
         totals = class_totals(examples.labels, examples.repeats, len(examples.classes))
-        self._keep(fitted._replace(encoder=examples.encoder, totals=totals), X, y)
+        fitted = fitted._replace(encoder=examples.encoder, totals=totals, columns=frame_columns(X))
+        self._keep(fitted, X, y)
         self._stream = None
         return self
 
@@ -134,7 +137,9 @@ class Model:
         from .incremental import Stream
 
         stream = self._stream or Stream(is_new=self._fitted is None)
-        self._keep(stream.learn(self._fitted, X, y, classes, sample_weight, options_of(self)), X, y)
+        columns = self._fitted.columns if self._fitted else frame_columns(X)
+        fitted = stream.learn(self._fitted, X, y, classes, sample_weight, options_of(self))
+        self._keep(fitted._replace(columns=columns), X, y)
         self._stream = stream
         stream.warn_if_sorted()
         return self
@@ -142,15 +147,17 @@ class Model:
     def _keep(self, fitted: Fitted, *sources: object) -> None:
         """The attributes are copies, so no edit can corrupt the model; arrays, if a source is."""
         self._fitted = fitted
-        self.classes_ = to_array(list(fitted.classes), *sources)
+        self.classes_ = to_array(list(fitted.classes), *sources, dtype=label_type(fitted.classes))
         self.features_ = describe(fitted.encoder) if fitted.encoder else None
         self.n_features_in_ = len(fitted.predictor.terms)
         self.history_ = list(fitted.history)
         self.n_iter_ = len(fitted.history)
         self.stop_reason_ = fitted.stop_reason
         self.converged_ = fitted.stop_reason == "converged"
-        for name in "coef_", "intercept_", "terms_":
+        for name in "coef_", "intercept_", "terms_", "feature_names_in_":
             vars(self).pop(name, None)
+        if fitted.columns and all(isinstance(name, str) for name in fitted.columns):
+            self.feature_names_in_ = to_array(list(fitted.columns), *sources, dtype=object)
 
     # These three are as large as the model, so they are copied only when they are asked for.
 
@@ -190,7 +197,8 @@ class Model:
 
     def predict(self, X: Any) -> Any:
         """The likeliest label of each row. A tie goes to the first class."""
-        return to_array(_answers(self, X), X, self.classes_)
+        dtype = label_type(fitted_of(self).classes)
+        return to_array(_answers(self, X), X, self.classes_, dtype=dtype)
 
     def predict_proba(self, X: Any) -> Any:
         """Each row's probabilities, in the order of `classes_`."""
@@ -220,7 +228,9 @@ class Model:
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The accuracy."""
         answers = _answers(self, X)
-        pairs = zip(answers, read_labels(y, len(answers)))
+        labels = read_labels(y, len(answers))
+        check_comparable(labels, fitted_of(self).classes)
+        pairs = zip(answers, labels)
         return _mean([1.0 if answer == label else 0.0 for answer, label in pairs], sample_weight)
 
     def save(self, path: str | PathLike[str]) -> None:
@@ -261,11 +271,6 @@ class Model:
             if repr(value) != repr(defaults[name])
         ]
         return f"{type(self).__name__}({', '.join(changed)})"
-
-    def __sklearn_tags__(self) -> object:
-        from .features.tags import classifier_tags
-
-        return classifier_tags(allow_nan=self.missing == "median")
 
 
 # The layers above take a model apart with these. As methods, they would be public for good.

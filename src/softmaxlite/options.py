@@ -9,6 +9,7 @@ from typing import Any, Callable, Mapping, NamedTuple
 from .errors import InputError
 from .features.choices import Features
 from .features.labels import ClassWeight
+from .features.lists import plain_scalar
 
 CHOICES = {
     "missing": ("error", "median"),
@@ -60,6 +61,8 @@ class Plan(NamedTuple):
 
 
 def check_options(given: Mapping[str, Any]) -> Options:
+    given = {name: plain_scalar(value) for name, value in given.items()}
+
     def require(name: str, wanted: str, test: Callable[[Any], bool]) -> None:
         try:
             if test(given[name]):

@@ -13,7 +13,8 @@ from warnings import warn
 from .door import prepare, score_rows
 from .errors import FitWarning, InputError, OutOfTime
 from .features.examples import Examples, read_examples
-from .features.labels import as_list, class_totals
+from .features.labels import class_totals
+from .features.lists import as_list, plain_scalar
 from .features.records import encode_rows
 from .features.rows import Rows
 from .fitted import Predictor, for_each_class, likeliest
@@ -141,6 +142,7 @@ def _paths(
     examples: Examples, options: Options, Cs: Vector, cv: int, clock: Clock
 ) -> list[list[Result]]:
     """For each fold, a result for each C; fewer of either if `time_limit` runs out."""
+    cv = plain_scalar(cv)
     folds = stratified_folds(examples.labels, cv, options.random_state)
     paths: list[list[Result]] = []
     reasons: set[str] = set()

@@ -20,7 +20,7 @@ __all__ = ["write_bundle"]
 PUBLIC = "Features, FitWarning, InputError, Model, read_contest, sigmoid, softmax, words"
 WANTED = ROOT, f"{ROOT}.formats.contest"
 # A submission has no model file (`export` is for those who do), no reader, and no other library.
-LEFT_OUT = "storage", "explanation", "features.frames", "features.tags"
+LEFT_OUT = "storage", "explanation", "features.frames", "features.scikit"
 ONLINE = "incremental"  # the usual bundle has no room for it
 
 HEADER = f"""\

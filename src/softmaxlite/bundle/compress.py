@@ -19,7 +19,7 @@ LINE_BYTES = 483  # 256^483 is just under 93^591
 
 # It uses no builtin but by import, since the user's own program may have taken its name.
 OPENER = f"""\
-# The code that `softmaxlite bundle --readable` writes, compressed: see bundle/compress.py.
+# This is compressed. `--readable` writes it plain.
 def _softmaxlite():
     from builtins import dict, exec, ord
     from bz2 import BZ2Decompressor

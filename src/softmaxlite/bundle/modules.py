@@ -7,7 +7,7 @@ from importlib.util import resolve_name
 from pkgutil import get_data
 from typing import Iterable, Iterator, NamedTuple
 
-from .strip import stripped, without_aliases
+from .strip import stripped, without_types
 
 PACKAGE = __name__.rsplit(".", 2)[0]  # a vendored copy has a longer name
 ROOT = "softmaxlite_bundle"  # the package's name within a bundle, where it must not meet ours
@@ -36,11 +36,11 @@ def modules_needed(wanted: Iterable[str], left_out: Iterable[str]) -> list[Modul
 
     for name in wanted:
         visit(name)
-    return _without_idle_aliases(ordered)
+    return _without_idle_types(ordered)
 
 
-def _without_idle_aliases(modules: list[Module]) -> list[Module]:
-    """With the annotations gone, most type aliases have no user. Some had only another alias."""
+def _without_idle_types(modules: list[Module]) -> list[Module]:
+    """With the annotations gone, most aliases and protocols have no user, or only each other."""
     used = set()
     for module in modules:
         for node in ast.walk(ast.parse(module.source)):
@@ -48,8 +48,8 @@ def _without_idle_aliases(modules: list[Module]) -> list[Module]:
                 used.add(node.id)
             elif isinstance(node, ast.alias):
                 used.add(node.name)
-    smaller = [x._replace(source=without_aliases(x.source, used)) for x in modules]
-    return modules if smaller == modules else _without_idle_aliases(smaller)
+    smaller = [x._replace(source=without_types(x.source, used)) for x in modules]
+    return modules if smaller == modules else _without_idle_types(smaller)
 
 
 def names_defined(module: Module) -> list[str]:

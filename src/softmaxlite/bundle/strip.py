@@ -55,13 +55,27 @@ def _type_aliases(source: str) -> dict[str, ast.Assign]:
     }
 
 
-def without_aliases(source: str, needed: Container[str]) -> str:
+def _protocols(source: str) -> dict[str, ast.ClassDef]:
+    classes = [x for x in ast.parse(source).body if isinstance(x, ast.ClassDef)]
+    return {x.name: x for x in classes if "Protocol" in _bases(x)}
+
+
+def _bases(node: ast.ClassDef) -> list[str]:
+    return [base.id for base in node.bases if isinstance(base, ast.Name)]
+
+
+def without_types(source: str, needed: Container[str]) -> str:
     """Each that is not `needed` becomes an annotation, and is stripped as one, imports and all."""
     lines = source.split("\n")
-    idle = [x.lineno - 1 for name, x in _type_aliases(source).items() if name not in needed]
-    for i in idle:
-        lines[i] = lines[i].replace(" =", ":", 1)
-    return stripped("\n".join(lines), "") if idle else source
+    for name, alias in _type_aliases(source).items():
+        if name not in needed:
+            lines[alias.lineno - 1] = lines[alias.lineno - 1].replace(" =", ":", 1)
+    for name, protocol in reversed(_protocols(source).items()):
+        if name not in needed:
+            annotation = f"{name}: [{', '.join(_bases(protocol))}]"
+            lines[protocol.lineno - 1 : protocol.end_lineno] = [annotation]
+    text = "\n".join(lines)
+    return source if text == source else stripped(text, "")
 
 
 def squeezed(text: str) -> str:

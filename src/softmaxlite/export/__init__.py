@@ -16,13 +16,14 @@ from ..files import write_whole
 from ..fitted import Fitted, Predictor, for_each_class, likeliest
 from ..linalg import Vector, transpose
 from ..model import Model, fitted_of
-from .source import BASE, predictor_source, quantised
+from .source import BASE, Reading, predictor_source, quantised
 from .text import pruned
 
 __all__ = ["write_predictor"]
 
 PRECISIONS = None, 3, 2, 1  # digits for each weight, best first; None is a float's own
-ENCODER_SHARE = 0.5  # of `max_bytes`: the most for an encoder that the model can do without
+# Of a tight `max_bytes`: the most for a predictor with no terms, before it reads rows more simply.
+READING_SHARE = 0.5
 
 
 def write_predictor(
@@ -45,25 +46,26 @@ def write_predictor(
         terms = [fitted.predictor.terms[j] for j in useful[:count]]
         return fitted._replace(encoder=pruned(fitted.encoder, terms))
 
-    def source(encoder: Encoder | None, count: int, digits: int | None) -> str:
+    def source(reading: Reading, count: int, digits: int | None) -> str:
         kept = {j: by_term[j] for j in sorted(useful[:count])}
-        model = smaller(count, digits)
-        return predictor_source(model, kept, digits, encoder and model.encoder)
+        return predictor_source(smaller(count, digits), kept, digits, reading)
 
     budget = inf if max_bytes is None else max_bytes
-    encoder = fitted.encoder
-    if encoder and _takes_plain_rows(encoder):
-        is_tight = len(source(encoder, len(useful), PRECISIONS[-1])) > budget
-        if is_tight and len(source(encoder, 0, None)) > ENCODER_SHARE * budget:
-            encoder = None
-    count, digits = _most_that_fits(partial(source, encoder), len(useful), budget)
-    text = source(encoder, count, digits)
+    readings = _readings(fitted.encoder)
+    for reading in readings:
+        is_roomy = len(source(reading, 0, None)) <= READING_SHARE * budget
+        if is_roomy or len(source(reading, len(useful), PRECISIONS[-1])) <= budget:
+            break
+    count, digits = _most_that_fits(partial(source, reading), len(useful), budget)
+    text = source(reading, count, digits)
 
     precision = f"quantised to {digits * log2(BASE):.0f} bits" if digits else "at full precision"
     dropped = f", and pruned the {len(useful) - count:,} weakest" if count < len(useful) else ""
     notice = f"wrote {len(text):,} bytes: kept {count:,} terms, {precision}{dropped}"
-    if encoder is not fitted.encoder:
+    if fitted.encoder and reading is not Reading.RECORDS:
         notice += "; no room for the encoder, so it takes plain rows and not raw records"
+    if reading is Reading.TRUSTED:
+        notice += "; no room to check a row, so it ignores an unknown key"
     if X is not None:
         kept = {j: by_term[j] for j in useful[:count]}
         if digits:
@@ -74,10 +76,15 @@ def write_predictor(
     return notice
 
 
-def _takes_plain_rows(encoder: Encoder) -> bool:
-    """Are the rows of `Dataset.X` the model's own terms?"""
+def _readings(encoder: Encoder | None) -> list[Reading]:
+    """Those that can serve, best first. The rows of `Dataset.X` may be the model's own terms."""
+    plain = [Reading.CHECKED, Reading.TRUSTED]
+    if not encoder:
+        return plain
     kinds = {field.kind for field in encoder.fields}
-    return isinstance(encoder, TableEncoder) and not (encoder.pairs or kinds & {"date", "curve"})
+    if isinstance(encoder, TableEncoder) and not (encoder.pairs or kinds & {"date", "curve"}):
+        return [Reading.RECORDS, *plain]
+    return [Reading.RECORDS]
 
 
 def _most_that_fits(

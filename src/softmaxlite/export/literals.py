@@ -5,10 +5,12 @@ from __future__ import annotations
 from math import inf
 
 from ..errors import InputError
+from ..features.lists import plain_scalar
 
 
 def literal(value: object) -> str:
     """ASCII source for a value. A subclass's own `repr` is never trusted."""
+    value = plain_scalar(value)
     if isinstance(value, tuple):
         items = ",".join(map(literal, value))
         return f"({items},)" if len(value) == 1 else f"({items})"

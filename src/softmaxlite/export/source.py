@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from enum import Enum
 from math import ceil, log2
 
 from .. import __version__
 from ..errors import InputError
 from ..features.encoder.whole import Encoder
 from ..features.learning import weighted_texts
-from ..features.rows import Term, numbered_names, term_title
+from ..features.rows import Term, numbered_names
 from ..fitted import Fitted
 from ..linalg import Vector
 from .encoder import encoder_source
@@ -36,9 +37,35 @@ def _weights(j):
 """
 SEQUENCE = """
     if len(row) != {width}:
-        raise ValueError("a row needs {width} numbers")
+        raise ValueError("a row needs {width} numbers"){check}
     for j, column in enumerate(COLUMNS):
         yield j, row[column]
+"""
+IN_ORDER = """
+    if hasattr(row, "items"):
+        names = {names}{check}
+        row = [row.get(name, 0) for name in names]"""
+NAMED_TUPLE = """
+    if hasattr(row, "_fields") and set(ORDER) <= set(row._fields):
+        row = [getattr(row, name) for name in ORDER]"""
+KNOWN_KEYS = """
+        for name in set(row.keys()) - set(names):
+            raise ValueError("the key %r is unknown" % (name,))"""
+CHECK_SEQUENCE = """
+    _check(row)"""
+CHECK_MAPPING = """
+    if not hasattr(row, "items"):
+        raise ValueError("pass a row like {name: value}")
+    _check([x for x in row.values() if not isinstance(x, str)])"""
+CHECK = """
+def _check(cells):
+    for x in cells:
+        try:
+            if {gap}abs(x) < 1e307:
+                continue
+        except TypeError:
+            pass
+        raise ValueError("%r is not a finite number" % (x,))
 """
 MAPPING = """
     cells = {j: 0 for j in CENTRES}
@@ -56,7 +83,7 @@ NO_GAPS = """
     if any(x != x for x in row.values()):
         raise ValueError("a value is missing")"""
 NEEDED = """
-    if not all(name in row for name in {names}):
+    if hasattr(row, "items") and not all(name in row for name in {names}):
         raise ValueError("a row needs every column")"""
 NO_TEXT = """
     if any(isinstance(row.get(name), str) for name in {names}):
@@ -90,10 +117,18 @@ def predict_proba(row):
 """
 
 
+class Reading(Enum):
+    """How much a predictor does with a row, for the most bytes first."""
+
+    RECORDS = "encodes a raw record"
+    CHECKED = "refuses any plain row that the model would"
+    TRUSTED = "takes a plain row as it comes"
+
+
 def predictor_source(
-    fitted: Fitted, kept: dict[int, Vector], digits: int | None, encoder: Encoder | None
+    fitted: Fitted, kept: dict[int, Vector], digits: int | None, reading: Reading
 ) -> str:
-    """With the `kept` terms' weights. With no `encoder`, it takes plain rows alone."""
+    """With the `kept` terms' weights."""
     predictor = fitted.predictor
     if not predictor.positional:  # numbers first, then categories
         kept = dict(sorted(kept.items(), key=lambda item: predictor.terms[item[0]][1] is not None))
@@ -115,12 +150,18 @@ def predictor_source(
         lines += [f"WEIGHTS = (\n{rows})", LOOK_UP]
     predict = PREDICT.format(
         missing="continue" if predictor.fill else 'raise ValueError("a value is missing")',
-        check=OVERFLOW if encoder else "",
+        check="" if reading is Reading.TRUSTED else OVERFLOW,
         base="[0.0] + " if len(fitted.classes) == 2 else "",
     )
-    reader = (
-        _record_reader(fitted, encoder, list(kept)) if encoder else _row_reader(fitted, list(kept))
-    )
+    is_checked = reading is Reading.CHECKED
+    if fitted.encoder and reading is Reading.RECORDS:
+        reader = _record_reader(fitted, fitted.encoder, list(kept))
+    elif predictor.positional:
+        reader = _sequence_reader(fitted, list(kept), is_checked=is_checked)
+    else:
+        reader = _mapping_reader(fitted, list(kept), is_checked=is_checked)
+    if is_checked:
+        reader += CHECK.format(gap="x is None or x != x or " if predictor.fill else "")
     return "\n".join([*lines, reader]) + predict
 
 
@@ -136,29 +177,36 @@ def _record_reader(fitted: Fitted, encoder: Encoder, kept: list[int]) -> str:
     return "\n".join(parts) + f"\n\ndef _cells(row):{body}{MAPPING}"
 
 
-def _row_reader(fitted: Fitted, kept: list[int]) -> str:
-    """The same, for plain rows."""
-    predictor = fitted.predictor
-    terms = [predictor.terms[j] for j in kept]
-    width = len(predictor.terms)
-    constants = []
-    body = helper = ""
-    if not predictor.positional or list(map(term_title, predictor.terms)) != numbered_names(width):
-        constants += _term_tables(terms)
-        weigh = ""
-        if fitted.encoder and weighted_texts(fitted.encoder):
-            definitions, weigh = weighing_source(fitted.encoder, terms)
-            constants.append(definitions)
-        body = _guards(fitted.encoder, terms) + weigh + MAPPING
-        if _may_count_words(fitted, terms):
-            helper = words_source((name for name, _ in terms), composes=False)
-    if predictor.positional:
-        constants.append(f"COLUMNS = {_shortest_listing(kept, width)}")
-        if body:
-            indented = body.replace("\n    ", "\n        ")
-            body = f'\n    if hasattr(row, "items"):{indented}        return'
-        body += SEQUENCE.format(width=width)
-    return "\n".join(constants) + f"\n\ndef _cells(row):{body}{helper}"
+def _sequence_reader(fitted: Fitted, kept: list[int], *, is_checked: bool) -> str:
+    """The same, for plain rows of numbers. A mapping is put in their order."""
+    names = [name for name, _ in fitted.predictor.terms]
+    width = len(names)
+    constants = f"COLUMNS = {_shortest_listing(kept, width)}\n"
+    body = _guards(fitted.encoder, [fitted.predictor.terms[j] for j in kept])
+    if names != numbered_names(width):
+        used = set(range(width) if is_checked else kept)
+        constants += f"ORDER = {literal([x if j in used else 0 for j, x in enumerate(names)])}\n"
+        body += IN_ORDER.format(names="ORDER", check=KNOWN_KEYS if is_checked else "")
+        body += NAMED_TUPLE if is_checked else ""
+    elif is_checked:
+        body += IN_ORDER.format(names=f'["x%d" % j for j in range({width})]', check=KNOWN_KEYS)
+    body += SEQUENCE.format(width=width, check=CHECK_SEQUENCE if is_checked else "")
+    return f"{constants}\ndef _cells(row):{body}"
+
+
+def _mapping_reader(fitted: Fitted, kept: list[int], *, is_checked: bool) -> str:
+    """The same, for plain rows that have categories or words."""
+    terms = [fitted.predictor.terms[j] for j in kept]
+    constants = _term_tables(terms)
+    body = (CHECK_MAPPING if is_checked else "") + _guards(fitted.encoder, terms)
+    if fitted.encoder and weighted_texts(fitted.encoder):
+        definitions, weigh = weighing_source(fitted.encoder, terms)
+        constants.append(definitions)
+        body += weigh
+    body += MAPPING
+    if _may_count_words(fitted, terms):
+        body += words_source((name for name, _ in terms), composes=False)
+    return "\n".join(constants) + f"\n\ndef _cells(row):{body}"
 
 
 def _term_tables(terms: list[Term]) -> list[str]:
@@ -203,8 +251,7 @@ def _may_count_words(fitted: Fitted, terms: list[Term]) -> bool:
     """A file's layout says so. Of a model fitted in Python, we know only that it took mappings."""
     if fitted.layout:
         return bool(fitted.layout.named("text"))
-    is_counted = not fitted.predictor.positional and _are_words(terms)
-    return is_counted or bool(weighted_texts(fitted.encoder))
+    return _are_words(terms) or bool(weighted_texts(fitted.encoder))
 
 
 def quantised(weights: Vector, digits: int) -> tuple[Vector, bytes]:

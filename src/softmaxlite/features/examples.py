@@ -8,7 +8,7 @@ from warnings import warn
 
 from ..errors import FitWarning, InputError
 from ..linalg import Matrix, Vector
-from .arrays import from_array
+from .arrays import features_for, from_array
 from .choices import Features
 from .encoder.fields import WeightedText
 from .encoder.numbers import number_readings
@@ -17,7 +17,6 @@ from .kinds import recognise
 from .labels import (
     ClassWeight,
     Label,
-    as_list,
     class_factors,
     class_numbers,
     class_totals,
@@ -26,6 +25,7 @@ from .labels import (
     training_classes,
 )
 from .learning import learn_encoder
+from .lists import as_list
 from .records import Records, encode_rows, read_records
 from .rows import Rows, check_widths, checked_names, float_row, numbered_names, read_rows
 
@@ -103,6 +103,7 @@ def read_examples(
 ) -> Examples:
     names = None if feature_names is None else as_list(feature_names, "feature_names")
     X = list(X) if isinstance(X, Iterator) else X
+    features = features_for(X, features)
     if _are_texts(X):
         chosen = features.text if features and features.text else names
         name = chosen[0] if chosen else TEXT_COLUMN

@@ -9,8 +9,8 @@ from ..errors import FitWarning
 from ..linalg import Vector
 from .encoder.fields import Category, cleaned
 from .encoder.whole import Encoder
-from .labels import as_list
 from .learning import count_texts, weighted_texts
+from .lists import as_list
 from .records import read_values, record_rows
 from .rows import Rows, number
 

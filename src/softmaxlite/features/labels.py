@@ -7,6 +7,7 @@ from typing import Any, Iterable, Mapping, Union
 
 from ..errors import InputError
 from ..linalg import Vector
+from .lists import as_list, plain_scalar
 
 Label = Union[str, int, float]  # a bool is an int
 ClassWeight = Union[str, Mapping[Any, float], None]
@@ -19,25 +20,11 @@ MAX_WEIGHT = 1e300  # so that a sum of weights is finite
 LEAST_CLASS_WEIGHT = 1e-12  # of the largest; at 0, a class's intercept would be minus infinity
 
 
-def as_list(values: Any, name: str, length: int | None = None) -> list[Any]:
-    """Any iterable as a list, of the right length if one is given."""
-    if hasattr(values, "__array__"):
-        values = values.__array__()
-    if hasattr(values, "tolist"):
-        values = values.tolist()
-    if isinstance(values, (str, dict, set)) or not hasattr(values, "__iter__"):
-        raise InputError(f"{name} must be a list, not {type(values).__name__}")
-    items = list(values)
-    if length is not None and len(items) != length:
-        raise InputError(f"{name} has {len(items)} items: it needs {length}")
-    return items
-
-
 def read_labels(y: object, n: int | None = None) -> list[Label]:
     labels = as_list(y, "y", n)
     if all(issubclass(kind, (str, int)) for kind in set(map(type, labels))):
         return labels
-    labels = [x.item() if hasattr(x, "item") else x for x in labels]  # NumPy's scalars have one
+    labels = list(map(plain_scalar, labels))
     for i, x in enumerate(labels):
         if not (isinstance(x, (str, int)) or (isinstance(x, float) and abs(x) < inf)):
             raise InputError(f"y[{i}] is {x!r}: use strings, finite numbers or booleans")
@@ -67,6 +54,14 @@ def class_numbers(labels: Iterable[Label], classes: list[Label]) -> list[int]:
         return [numbers[label] for label in labels]
     except KeyError as error:
         raise InputError(f"the label {error} is not one of the classes {classes!r:.200}") from None
+
+
+def check_comparable(labels: Iterable[Label], classes: list[Label]) -> None:
+    """No string equals a number, so every answer would just count as wrong."""
+    kinds = {isinstance(label, str) for label in classes}
+    for label in set(labels):
+        if isinstance(label, str) not in kinds:
+            raise InputError(f"the label {label!r} is not of the classes' type: {classes!r:.200}")
 
 
 def read_weights(given: object, n: int, name: str = "sample_weight") -> Vector:

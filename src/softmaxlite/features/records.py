@@ -12,7 +12,7 @@ from typing import Any, Hashable, Iterable, Sequence
 from ..errors import InputError
 from .encoder.fields import Field, WeightedText
 from .encoder.whole import Encoder, Record, as_record, unpadded_name
-from .labels import as_list
+from .lists import as_list
 from .rows import Rows, check_widths, checked_names, is_table, numbered_names, read_rows
 
 MANY_ROWS = 50  # that repay reading by columns
@@ -82,7 +82,7 @@ def read_records(X: Any, names: list[Hashable] | None, dropped: Sequence[Hashabl
         if name in columns:
             raise InputError(f"X has two columns named {name!r}")
         columns[name] = cells
-    return Records(columns, len(rows))
+    return Records(columns, len(rows), order=list(columns) if is_table(X) else None)
 
 
 def _from_sequences(rows: list[Any], names: list[Hashable] | None) -> Records:

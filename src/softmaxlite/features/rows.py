@@ -10,9 +10,8 @@ from typing import Any, Hashable, NamedTuple, Optional, Sequence, Sized, Tuple
 
 from ..errors import InputError
 from ..linalg import SparseVector, Vector
-from .labels import as_list
+from .lists import as_list, check_size
 
-MAX_CELLS = 200_000_000
 MAX_VALUE = 1e307  # so that the difference of any two cells is finite too
 
 Term = Tuple[Hashable, Optional[str]]  # a name, and its value if it is a category
@@ -39,17 +38,20 @@ def read_rows(X: object) -> Rows:
     return Rows(rows, are_mappings)
 
 
-def is_table(X: object) -> bool:
-    """Is it a frame, or a sparse matrix?"""
-    return hasattr(X, "tocsr") or (hasattr(X, "columns") and hasattr(X, "__array__"))
+def is_table(X: Any) -> bool:
+    """Is it a frame, an array with named fields, or a sparse matrix?"""
+    has_fields = getattr(getattr(X, "dtype", None), "names", None)
+    is_frame = hasattr(X, "columns") and (hasattr(X, "__array__") or hasattr(X, "schema"))
+    return hasattr(X, "tocsr") or is_frame or bool(has_fields)
 
 
 def check_widths(rows: Sequence[Sized], width: int) -> None:
     if set(map(len, rows)) != {width}:
         i = next(i for i, row in enumerate(rows) if len(row) != width)
         raise InputError(f"X[{i}] has {len(rows[i])} features: every row needs {width}")
-    if not 0 < width * len(rows) <= MAX_CELLS:
-        raise InputError(f"X has rows of {width} features: it needs 1 to {MAX_CELLS:,} cells")
+    if not width:
+        raise InputError("X has rows of 0 features: they need at least one")
+    check_size(width * len(rows))
 
 
 def numbered_names(width: int) -> list[Hashable]:

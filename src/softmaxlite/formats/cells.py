@@ -13,11 +13,11 @@ from ..features.choices import MISSING
 from ..features.encoder.fields import Number
 from ..features.kinds import only, survey
 from ..features.layout import FEATURE_KINDS, Layout
+from ..features.lists import check_size
 from ..features.records import Records
 from ..linalg import Vector
 from .columns import column_places, one_place
 from .options import ReadOptions
-from .size import check_cell_count
 
 UNLABELLED = {"", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan"}
 CHUNK_CELLS = 20_000  # that are transposed at a time, so as to stay in the processor's cache
@@ -98,7 +98,7 @@ class FileRecords(Records):
             self.labels += [None if x in unlabelled else intern(x) for x in labels]
             self.lines.extend(numbers)
             self.n += len(rows)
-            check_cell_count(self.n * len(kinds))
+            check_size(self.n * len(kinds))
 
     def weights(self, rows: list[int], decimal: str | None) -> Vector | None:
         """Those of these rows, if a column has them."""

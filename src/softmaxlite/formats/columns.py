@@ -19,7 +19,7 @@ def split_header(
 ) -> tuple[list[str] | None, int, int]:
     """The header's names if there is one, the record that the data starts at, and its width."""
     if options.header is not False:
-        sample = with_row_names(sample)
+        sample = with_row_names(sample, known.named(*FEATURE_KINDS) if known else ())
     wanted = [options.label, options.weights, *options.drop, *options.text, *options.categorical]
     names = {_key(x) for x in wanted if isinstance(x, str) and not x.isdecimal()}
     if known and known.header:

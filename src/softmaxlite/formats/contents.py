@@ -15,8 +15,9 @@ from ..features.implied import implied_encoder, layout_kind
 from ..features.kinds import recognise
 from ..features.labels import Label
 from ..features.layout import FEATURE_KINDS, Layout
+from ..features.lists import MAX_CELLS
 from ..features.records import Records
-from ..features.rows import MAX_CELLS, numbered_names
+from ..features.rows import numbered_names
 from ..fitted import Fitted
 from ..linalg import Vector
 from .cells import FileRecords, Split

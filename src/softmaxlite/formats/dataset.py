@@ -9,6 +9,7 @@ from typing import Any, Hashable, Iterable, Iterator, NamedTuple, Sequence
 from ..errors import InputError
 from ..features.encoder.fields import meaning
 from ..features.labels import Label, sorted_classes
+from ..features.lists import check_size
 from ..model import Callback, Model, fitted_of, remember_file
 from .cells import FileRecords, Split
 from .contents import Contents, NumberContents, RecordContents
@@ -19,7 +20,6 @@ from .notice import gap_facts, headline
 from .options import LabelledRows, Purpose, ReadOptions, Row, Source
 from .plain import mapping_rows, number_rows
 from .reader import reading
-from .size import check_cell_count
 
 # A batch is large enough to repay packing, and small enough for memory not to grow with the file.
 BATCH_ROWS = 2000
@@ -121,7 +121,7 @@ def _within_limit(rows: LabelledRows) -> LabelledRows:
     cells = 0
     for row, label in rows:
         cells += len(row) + 1
-        check_cell_count(cells)
+        check_size(cells)
         yield row, label
 
 

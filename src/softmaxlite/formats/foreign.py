@@ -18,12 +18,12 @@ BINARY = {
 SIGNATURE_BYTES = 16
 ARFF = (
     "this is ARFF, which is not read. Save it as CSV in Weka, or keep its rows alone:"
-    " grep -v '^[[:space:]]*[@%]' FILE > rows.csv"
+    " grep -v '^[[:space:]]*[@%]' FILE > rows.csv and then pass --no-header"
 )
 FASTTEXT = (
     "this is fastText's format, which is not read. With one label a line, make it a table:"
     """ awk '{label = substr($1, 10); $1 = ""; print label "\\t" $0}' FILE > rows.tsv"""
-    " and then pass --label 1 --text 2"
+    " and then pass --no-header --label 1 --text 2"
 )
 
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Sequence
+from math import isnan
+from typing import Container, Sequence
 
 from ..errors import InputError
 from ..features.choices import MISSING
@@ -61,8 +62,11 @@ def has_figures_for_names(records: list[Record]) -> bool:
     return is_series and has_classes and all(_is_far(x, column) for x, column in figures)
 
 
-def with_row_names(records: list[Record]) -> list[Record]:
-    """R's write.table gives its row names no name, so the header is a cell short: add that cell."""
+def with_row_names(records: list[Record], expected: Container[str] = ()) -> list[Record]:
+    """R's write.table gives its row names no name, so the header is a cell short: add that cell.
+
+    One name alone is a title, unless it is `expected`.
+    """
     width = table_width(records)
     start = _first_full_row(records)
     if not start:
@@ -74,7 +78,8 @@ def with_row_names(records: list[Record]) -> list[Record]:
         x.isdecimal() or _is_name(x) for x in row_names
     )
     is_row = any(map(is_figure, records[start][1])) or find_header(records, default=True) is None
-    if not (are_names and are_keys and is_row and width > 2):
+    is_title = len(names) == 1 and names[0] not in expected
+    if is_title or not (are_names and are_keys and is_row):
         return records
     return [*records[: start - 1], (line, ["", *names]), *records[start:]]
 
@@ -109,8 +114,7 @@ def _are_words(column: Column) -> bool:
 
 
 def _is_name(cell: str) -> bool:
-    is_infinity = cell.lower().lstrip("+-") in ("inf", "infinity")
-    return not (is_figure(cell) or cell in MISSING or is_infinity)
+    return not (is_figure(cell) or cell in MISSING) and isnan(to_float(cell))
 
 
 def _is_year(x: float) -> bool:

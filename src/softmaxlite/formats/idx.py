@@ -8,7 +8,7 @@ from struct import calcsize, unpack
 from typing import Any, BinaryIO, Iterable, Iterator, Sequence
 
 from ..errors import InputError
-from ..features.rows import MAX_CELLS
+from ..features.lists import MAX_CELLS
 from .options import LabelledRows, Source
 from .source import opened
 

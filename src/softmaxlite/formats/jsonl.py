@@ -8,11 +8,11 @@ from typing import Any, Dict, Iterable, Iterator, Sequence
 from ..errors import InputError
 from ..features.encoder.whole import listed, unpadded
 from ..features.layout import FEATURE_KINDS, Layout
+from ..features.lists import check_size
 from .cells import Split
 from .columns import new_columns
 from .options import ReadOptions
 from .records import Cells
-from .size import check_cell_count
 
 Object = Dict[Any, Any]
 ORIGINALS = object()  # the key, like no name, under which an object holds its cells as written
@@ -101,7 +101,7 @@ def _all(objects: Iterable[tuple[int, Object]]) -> list[tuple[int, Object]]:
     for line, fields in objects:
         kept.append((line, fields))
         cells += len(fields)
-        check_cell_count(cells)
+        check_size(cells)
     if not kept:
         raise InputError("there are no rows")
     return kept

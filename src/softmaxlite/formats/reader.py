@@ -1,9 +1,8 @@
-"""Recognises a file's format, and starts the reader for it."""
+"""Opens a file, and starts the reader for its format."""
 
 from __future__ import annotations
 
-from contextlib import contextmanager, suppress
-from itertools import chain
+from contextlib import contextmanager
 from typing import Iterator, NamedTuple, Sequence
 
 from ..errors import InputError
@@ -12,20 +11,14 @@ from ..features.layout import FEATURE_KINDS, FORMATS, Layout
 from .cells import FileRecords, Split
 from .contest import contest_rows
 from .foreign import foreign_text
-from .header import find_header, has_figures_for_names, with_row_names
+from .guess import guess_format, take_head
 from .idx import idx_rows
-from .jsonl import is_jsonl, split_jsonl
-from .libsvm import is_libsvm, libsvm_rows
+from .jsonl import split_jsonl
+from .libsvm import libsvm_rows
 from .options import DELIMITERS, LabelledRows, Purpose, ReadOptions, Source
-from .size import can_rewind, check_size
-from .sniff import first_records, guess_delimiter, is_tabbed_table
+from .size import can_rewind, check_file_size
 from .source import opened, text_lines
 from .table import split_table
-
-HEAD_LINES = 60  # enough for rows to outnumber any titles
-HEAD_CHARACTERS = 100_000  # past these, long lines have told enough
-LEAST_HEAD_LINES = 3  # a header, and two rows to compare
-TABBED_CHARACTERS = 2_000_000  # of numbers between tabs, in which a gap is looked for
 
 
 class Numbers(NamedTuple):
@@ -49,17 +42,13 @@ def reading(
             return
         encoding = options.encoding or (known.encoding if known else "utf-8")
         with text_lines(file, encoding) as rest:
-            head = _head(rest, HEAD_LINES, HEAD_CHARACTERS)
+            head = take_head(rest)
             with _naming_foreign(head, is_told=bool(options.for_table() or known)):
-                form = options.format or _text_format(head, options, known, purpose)
-                ahead: list[str] = []
-                if form == "contest" and not options.format and guess_delimiter(head) == "\t":
-                    ahead = [] if known else _head(rest, TABBED_CHARACTERS, TABBED_CHARACTERS)
-                    form = "table" if is_tabbed_table(head + ahead) else form
+                form, lines = guess_format(head, rest, options, known, purpose)
                 _check_flags(form, options)
                 if is_sized_first:
-                    check_size(file, form, head, options.delimiter)
-                reader = _reader(form, head, chain(head, ahead, rest), options, known, purpose)
+                    check_file_size(file, form, head, options.delimiter)
+                reader = _reader(form, head, lines, options, known, purpose)
                 yield reader._replace(layout=reader.layout._replace(encoding=encoding))
 
 
@@ -112,41 +101,6 @@ def _is_table(lines: list[str]) -> bool:
     except InputError:
         return False
     return True
-
-
-def _head(lines: Iterator[str], most_lines: int, most_characters: int) -> list[str]:
-    """Enough of the next lines to tell the format."""
-    head = []
-    filled = size = 0
-    for line in lines:
-        head.append(line)
-        size += len(line)
-        if line.strip():
-            filled += 1
-        if filled == most_lines or (size > most_characters and filled >= LEAST_HEAD_LINES):
-            break
-    return head
-
-
-def _text_format(
-    head: list[str], options: ReadOptions, known: Layout | None, purpose: Purpose
-) -> str:
-    if is_jsonl(head) and not options.delimiter:
-        return "jsonl"
-    if known and known.format == "libsvm":
-        return "libsvm"
-    if options.for_table() or purpose.keep or (known and known.format in ("table", "jsonl")):
-        return "table"
-    if is_libsvm(head):
-        return "libsvm"
-    delimiter = guess_delimiter(head)
-    if not delimiter.isspace() or (known and known.named("category", "date", "text", "drop")):
-        return "table"
-    with suppress(InputError):  # a first row that only counts up is a row, in the strict format
-        records = with_row_names(first_records(head, delimiter))
-        if has_figures_for_names(records) or find_header(records, default=not known) is not None:
-            return "table"
-    return "contest"
 
 
 def _checked(options: ReadOptions) -> ReadOptions:

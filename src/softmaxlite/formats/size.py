@@ -5,17 +5,11 @@ from __future__ import annotations
 import os
 from typing import BinaryIO
 
-from ..errors import InputError
-from ..features.rows import MAX_CELLS
+from ..features.lists import MAX_CELLS, check_size
 from .options import Source
 from .sniff import first_records, guess_delimiter, table_width
 
 PIECE = 2**20  # bytes
-
-
-def check_cell_count(count: int) -> None:
-    if count > MAX_CELLS:
-        raise InputError(f"there are more than the limit of {MAX_CELLS:,} cells")
 
 
 def can_rewind(source: Source) -> bool:
@@ -24,7 +18,7 @@ def can_rewind(source: Source) -> bool:
     return hasattr(source, "seekable") and source.seekable() and source.tell() == 0
 
 
-def check_size(file: BinaryIO, form: str, head: list[str], delimiter: str | None) -> None:
+def check_file_size(file: BinaryIO, form: str, head: list[str], delimiter: str | None) -> None:
     """Count the cells in the bytes, which is some fifty times quicker than reading them."""
     place = file.tell()
     file.seek(MAX_CELLS)
@@ -51,4 +45,4 @@ def _count_cells(file: BinaryIO, marks: list[bytes], width: int) -> None:
     while piece := file.read(PIECE):
         n_lines += piece.count(b"\n") or piece.count(b"\r")
         n_marks += sum(map(piece.count, marks))
-        check_cell_count(min(n_marks + n_lines, n_lines * width))
+        check_size(min(n_marks + n_lines, n_lines * width))

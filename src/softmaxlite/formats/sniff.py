@@ -58,7 +58,16 @@ def guess_delimiter(head: list[str]) -> str:
         return (len(full) + trust * figures / width) / len(rows) if full else 0
 
     present = [x for x in "\t;,|" if any(x in line for line in head)]
-    return stated[1] if stated else max([*present, " "], key=score) if present else " "
+    candidates = present if present and _tabs_are_enough(head) else [*present, " "]
+    return stated[1] if stated else max(candidates, key=score) if present else " "
+
+
+def _tabs_are_enough(head: list[str]) -> bool:
+    """Then a space is part of a cell, as in "class 1". After a figure, it may separate two."""
+    rows = [cells for _, cells in first_records(head, "\t")]
+    phrases = (cell for row in rows for cell in row if " " in cell)
+    is_even = len(set(map(len, rows))) == 1 and len(rows[0]) > 1
+    return is_even and not any(is_figure(phrase.split()[0]) for phrase in phrases)
 
 
 def table_width(records: list[Record]) -> int:

@@ -14,13 +14,15 @@ from ..door import prepare
 from ..errors import InputError
 from ..features.choices import Features
 from ..features.examples import read_examples
+from ..features.frames import declared_levels
 from ..features.labels import Label, class_numbers, class_totals, sorted_classes
+from ..features.rows import is_table
 from ..linalg import Matrix, Vector, matvec, solve_lower, split
 from ..metrics.wording import aligned, amount, as_count
 from ..model import Model, options_of
 from ..scaling import Scale
 from ..training import Clock, Monitor
-from .design import design_matrix
+from .design import Levels, design_matrix
 from .firth import firth_weights
 from .likelihood import AgainstBase
 from .troubles import redundant_columns, separation_error
@@ -118,8 +120,9 @@ def summarize(
         features = Features(
             **{**vars(features), "categorical": [*features.categorical, *reference]}
         )
+    declared = declared_levels(X) if is_table(X) else {}
     given = read_examples(X, y, sample_weight, feature_names, features=features)
-    design = design_matrix(given, features, reference or {})
+    design = design_matrix(given, features, Levels(reference or {}, declared))
     present = sorted_classes(design.labels)
     if len(present) < 2:
         raise InputError(f"there is only one class, {present[0]!r}: a summary needs two")

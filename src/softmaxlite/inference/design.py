@@ -30,13 +30,41 @@ class Design(NamedTuple):
     n_incomplete: float
 
 
-def design_matrix(
-    examples: Examples, features: Features | None, reference: Mapping[Any, Any]
-) -> Design:
+class Levels(NamedTuple):
+    """For some categories: the `reference` that was chosen, and the order that a frame declares."""
+
+    reference: Mapping[Any, Any]
+    declared: Mapping[Hashable, list[Any]]
+
+    def in_order(self, name: Hashable, found: list[str]) -> list[str]:
+        category = Category(name, set(), levels=found)
+        ranks = {category.read(x): rank for rank, x in enumerate(self.declared.get(name, ()))}
+        return sorted(sorted(sortable(found)), key=lambda level: ranks.get(level, 0))
+
+    def references(self, found: dict[Hashable, list[str]]) -> dict[Hashable, str]:
+        """The first of each category, unless another is chosen."""
+        first = {name: self.in_order(name, levels)[0] for name, levels in found.items()}
+        for name, cell in self.reference.items():
+            if name not in found:
+                raise InputError(
+                    f"{name!r} has a reference level, but is not among the categories"
+                    f" ({listed(list(found)) or 'none'}). For codes, pass features=Features()"
+                )
+            level = Category(name, set(), levels=found[name]).read(cell)
+            if level not in found[name]:
+                raise InputError(
+                    f"{name!r} has no level {cell!r} in the complete rows: use one of"
+                    f" {listed(sorted(found[name]))}"
+                )
+            first[name] = str(level)
+        return first
+
+
+def design_matrix(examples: Examples, features: Features | None, choices: Levels) -> Design:
     if examples.rows.are_mappings:
-        terms, rows, complete = _from_mappings(examples, features, reference)
+        terms, rows, complete = _from_mappings(examples, features, choices)
     else:
-        _reference_levels({}, reference)
+        choices.references({})
         terms, rows, complete = _from_sequences(examples)
     labels = [examples.classes[k] for k in complete.labels]
     titles = [str(term_title(term)) for term in terms]
@@ -54,15 +82,15 @@ def _from_sequences(examples: Examples) -> tuple[list[Term], Matrix, Examples]:
 
 
 def _from_mappings(
-    examples: Examples, features: Features | None, reference: Mapping[Any, Any]
+    examples: Examples, features: Features | None, choices: Levels
 ) -> tuple[list[Term], Matrix, Examples]:
     mappings = enumerate(examples.rows.items[i] for i in examples.places)
     complete = examples.take([i for i, row in mappings if all(map(_present, row.values()))])
     complete = complete.with_encoder(features)
     if complete.encoder:
-        complete = complete._replace(encoder=_identifiable(complete.encoder, complete, reference))
+        complete = complete._replace(encoder=_identifiable(complete.encoder, complete, choices))
     columns = dict(mapping_columns(complete, fill=False))
-    terms = named_terms(examples.names) or _without_reference_levels(list(columns), reference)
+    terms = named_terms(examples.names) or _without_reference_levels(list(columns), choices)
     _check_size(terms, complete)
     rows = [[0.0] * len(terms) for _ in range(complete.n)]
     for j, term in enumerate(terms):
@@ -72,11 +100,12 @@ def _from_mappings(
     return terms, rows, complete
 
 
-def _identifiable(encoder: Encoder, complete: Examples, reference: Mapping[Any, Any]) -> Encoder:
+def _identifiable(encoder: Encoder, complete: Examples, choices: Levels) -> Encoder:
     """Without the terms that only a penalty can tell apart, and with products as R has them."""
     fields = {field.name: _without_spare_ramp(field, complete) for field in encoder.fields}
     levels = {x.name: [*x.levels] for x in encoder.fields if isinstance(x, Category) and x.levels}
-    first = _reference_levels(levels, {k: x for k, x in reference.items() if k in levels})
+    reference = {name: x for name, x in choices.reference.items() if name in levels}
+    first = choices._replace(reference=reference).references(levels)
 
     def factor(field: Field) -> Field:
         if isinstance(field, Category):
@@ -114,7 +143,7 @@ def _present(value: object) -> bool:
     return value is not None and value == value
 
 
-def _without_reference_levels(terms: list[Term], reference: Mapping[Any, Any]) -> list[Term]:
+def _without_reference_levels(terms: list[Term], choices: Levels) -> list[Term]:
     """A category's indicators add up to the intercept's column, so one of them has to go."""
     levels: dict[Hashable, list[str]] = {name: [] for name, _ in terms}
     for name, level in terms:
@@ -122,30 +151,11 @@ def _without_reference_levels(terms: list[Term], reference: Mapping[Any, Any]) -
             levels[name].append(level)
     # In a column that holds numbers too, their rows are the reference.
     numeric = {name for name, level in terms if level is None}
-    first = _reference_levels({k: x for k, x in levels.items() if k not in numeric}, reference)
+    first = choices.references({k: x for k, x in levels.items() if k not in numeric})
     kept: list[Term] = []
     for name, found in levels.items():
         kept += [(name, None)] if name in numeric else []
-        kept += [(name, level) for level in sorted(sortable(found)) if level != first.get(name)]
+        kept += [
+            (name, level) for level in choices.in_order(name, found) if level != first.get(name)
+        ]
     return kept
-
-
-def _reference_levels(
-    levels: dict[Hashable, list[str]], chosen: Mapping[Any, Any]
-) -> dict[Hashable, str]:
-    """The first of each category, unless another is chosen."""
-    first = {name: min(sortable(found)) for name, found in levels.items()}
-    for name, cell in chosen.items():
-        if name not in levels:
-            raise InputError(
-                f"{name!r} has a reference level, but is not among the categories"
-                f" ({listed(list(levels)) or 'none'}). For codes, pass features=Features()"
-            )
-        level = Category(name, set(), levels=levels[name]).read(cell)
-        if level not in levels[name]:
-            found = listed(sorted(levels[name]))
-            raise InputError(
-                f"{name!r} has no level {cell!r} in the complete rows: use one of {found}"
-            )
-        first[name] = str(level)
-    return first

@@ -5,13 +5,13 @@ from __future__ import annotations
 from math import hypot, sqrt
 
 from ..errors import InputError
+from ..features.encoder.whole import listed
 from ..linalg import Matrix, Vector, dot, solve_lower
 from ..problem import Problem
 from ..scaling import measure
 
 INDEPENDENT = 1e-5  # the share of a column's length that the earlier ones must leave unexplained
 RUNAWAY = 0.2  # of the largest weight, from which a column is named as having run away too
-MAX_NAMED = 12  # columns in one message
 
 
 def redundant_columns(rows: Matrix) -> list[int]:
@@ -58,12 +58,7 @@ def separation_error(problem: Problem, weights: Vector, terms: list[str]) -> Inp
         term for term, size in zip(terms, sizes) if size >= RUNAWAY * max(sizes)
     ]
     return InputError(
-        f"separation: {_listed(culprits)} can tell a class from the others without error, so the"
-        " best weights are infinite and have no standard errors. For finite estimates, pass"
+        f"separation: {listed(culprits, str)} can tell a class from the others without error, so"
+        " the best weights are infinite and have no standard errors. For finite estimates, pass"
         " --firth (in Python, firth=True). Or drop such columns, or merge rare categories"
     )
-
-
-def _listed(names: list[str]) -> str:
-    shown = ", ".join(names[:MAX_NAMED])
-    return f"{shown} and {len(names) - MAX_NAMED} more" if len(names) > MAX_NAMED else shown

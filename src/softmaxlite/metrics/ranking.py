@@ -7,14 +7,8 @@ from operator import itemgetter
 from typing import Any, Callable, List, NamedTuple, Sequence
 
 from ..errors import InputError
-from ..features.labels import (
-    Label,
-    as_list,
-    class_numbers,
-    read_labels,
-    read_weights,
-    sorted_classes,
-)
+from ..features.labels import Label, class_numbers, read_labels, read_weights, sorted_classes
+from ..features.lists import as_list
 from ..features.rows import float_row
 from ..linalg import Vector
 

@@ -6,7 +6,7 @@ from collections import Counter
 from typing import Any, NamedTuple, Sequence
 
 from ..errors import InputError
-from ..features.labels import Label, read_labels, sorted_classes
+from ..features.labels import Label, check_comparable, read_labels, sorted_classes
 from ..linalg import Vector, dot
 
 
@@ -18,6 +18,8 @@ def confusion_matrix(y_true: Any, y_pred: Any, *, labels: Any = None) -> list[li
     """
     truth = read_labels(y_true)
     answers = read_labels(y_pred, len(truth))
+    if len({isinstance(label, str) for label in truth}) == 1:
+        check_comparable(answers, sorted_classes(truth))
     classes = sorted_classes(truth + answers) if labels is None else read_labels(labels)
     counts = Counter(zip(truth, answers))
     return [[counts[true, answer] for answer in classes] for true in classes]

@@ -55,6 +55,8 @@ def save(path: str | PathLike[str], fitted: Fitted, options: Options) -> None:
         fields["encoder"] = fitted.encoder and encoder_as_json(fitted.encoder)
     if fitted.totals:
         fields["totals"] = fitted.totals
+    if fitted.columns and all(isinstance(name, (str, int)) for name in fitted.columns):
+        fields["columns"] = fitted.columns
     if fitted.evidence:
         fields["evidence"] = fitted.evidence._asdict()
     encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=plain).encode
@@ -157,7 +159,8 @@ def _fitted(fields: dict[str, object]) -> Fitted:
         encoder = read_encoder(fields.get("encoder"))
     totals = _amounts(fields["totals"], "totals", len(classes)) if "totals" in fields else ()
     evidence = _evidence(fields["evidence"], predictor) if "evidence" in fields else None
-    return Fitted(predictor, classes, history, reason, layout, encoder, totals, evidence)
+    columns = checked_list(fields.get("columns", []), "columns", str, int, bool)
+    return Fitted(predictor, classes, history, reason, layout, encoder, totals, evidence, columns)
 
 
 def _amounts(value: object, field: str, length: int) -> Vector:

@@ -7,6 +7,7 @@ from sys import float_info
 from typing import Any, Hashable
 
 from ..errors import InputError
+from ..features.lists import plain_scalar
 from ..linalg import Vector
 
 MAX_NESTING = 8  # of tuples within a feature's name
@@ -46,6 +47,7 @@ def checked_name(name: object, depth: int = 0) -> Hashable:
 
 
 def plain(value: object) -> object:
-    if not hasattr(value, "item") or value != value:  # NumPy's scalars have one
+    scalar = plain_scalar(value)
+    if scalar is value or scalar != scalar:
         raise InputError(f"{value!r:.60} cannot be in a model file: use strings, numbers or tuples")
-    return value.item()
+    return scalar

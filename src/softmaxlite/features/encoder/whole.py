@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, Dict, Hashable, Sequence
+from typing import Any, Callable, Dict, Hashable, Sequence
 
 from ...errors import InputError
 from .fields import Field, Terms, shown
@@ -92,6 +92,6 @@ def unpadded_name(name: Hashable) -> Hashable:
     return name.replace("\ufeff", "").strip() if isinstance(name, str) else name
 
 
-def listed(names: Sequence[Hashable]) -> str:
+def listed(names: Sequence[Hashable], show: Callable[[Any], str] = shown) -> str:
     more = f" and {len(names) - 10} more" if len(names) > 10 else ""
-    return ", ".join(map(shown, names[:10])) + more
+    return ", ".join(map(show, names[:10])) + more
