@@ -59,6 +59,10 @@ ADVICE = {
     "sentences with no spaces": (table([f"这家店很好吃{i}" for i in range(20)]), ["--text u"]),
     "codes": (table([f"c-{i}" for i in range(20)], COUNTS), ["--drop u"]),
     "row numbers": (table(range(100, 120), COUNTS), ["--drop u"]),
+    "a first label": (
+        "y,u\n" + "".join(f"{'ab'[i % 2]},{i / 7}\n" for i in range(20)),
+        ["--label y"],
+    ),
     "amounts": (table(range(1000, 9000, 400), COUNTS), []),
 }
 

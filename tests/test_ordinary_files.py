@@ -1,6 +1,7 @@
 """Files that other programs write, where a misreading would be silent."""
 
 import json
+from datetime import date, timedelta
 
 import pytest
 from pytest import approx
@@ -125,6 +126,39 @@ def test_figures_as_names_are_a_question(delimiter, labels, header):
     with pytest.raises(InputError, match="--header"):
         parsed(text)
     assert len(parsed(text, header=True).y) == 4 and len(parsed(text, header=False).y) == 5
+
+
+@pytest.mark.parametrize("delimiter", ",\t")
+@pytest.mark.parametrize(
+    "title", ["|1x3 Cross validator\n", "My data,,,,\n\n", "# by: me\n# on: today\n"]
+)
+def test_a_title_with_no_header(delimiter, title):
+    rows = "1,red,5,5,a\n2,blue,5,6,b\n3,red,6,5,a\n4,red,6,6,b\n"
+    data = parsed((title + rows).replace(",", delimiter))
+    assert data.X == parsed(rows).X and "title is skipped: line 1" in data.notice
+
+
+def test_between_tabs_a_quote_spans_lines_but_swallows_no_row():
+    rows = 'g\th\ty\n"one\n\ntwo"\t"p\nq"\ta\n"stray\t"too\tb\nend"\tz\ta\n'
+    cells = [(row["g"], row["h"]) for row in parsed(rows).X]
+    assert cells == [("one\n\ntwo", "p\nq"), ('"stray', '"too'), ('end"', "z")]
+    assert parsed('y\tg\na\t"open\n\nb\tshut"\n', label="y").X == [{"g": '"open'}, {"g": 'shut"'}]
+
+
+@pytest.mark.parametrize("form", ["%d %b %Y", '"%B %d, %Y"', "%d-%b-%Y", "%d %B %Y 00:00"])
+def test_months_by_name(form):
+    def table(form):
+        days = (date(2023, 1, 9) + timedelta(31 * i) for i in range(12))
+        return "at,y\n" + "".join(f"{day:{form}},{day.month % 2}\n" for day in days)
+
+    assert contents(table(form)) == contents(table("%Y-%m-%d"))
+    assert "years have four digits: at" in parsed(table("%d/%m/%y")).notice
+
+
+@pytest.mark.parametrize("note", ["```json", "// exported", "# exported"])
+def test_a_note_above_json_lines_is_named(note):
+    with pytest.raises(InputError, match="line 1 is not JSON"):
+        parsed(note + '\n{"x": 1, "y": "a"}\n{"x": 2, "y": "b"}\n')
 
 
 def test_a_first_row_of_its_own_class_is_a_row_with_a_notice():

@@ -18,7 +18,7 @@ from .strip import squeezed, stripped
 __all__ = ["write_bundle"]
 
 PUBLIC = "Features, FitWarning, InputError, Model, read_contest, sigmoid, softmax, words"
-WANTED = ROOT, f"{ROOT}.formats.contest"
+WANTED = ROOT, f"{ROOT}.bundle.main"
 # A submission has no model file (`export` is for those who do), no reader, and no other library.
 LEFT_OUT = "storage", "explanation", "features.frames", "features.scikit"
 ONLINE = "incremental"  # the usual bundle has no room for it
@@ -51,19 +51,10 @@ def _softmaxlite():
     library.read_contest = sys.modules["{ROOT}.formats.contest"].read_contest
     return {", ".join(f"library.{name}" for name in PUBLIC.split(", "))}
 """
-MAIN = """
+MAIN = f"""
 if __name__ == "__main__":
-    import sys
-    for stream in sys.stdin, sys.stdout:
-        if hasattr(stream, "reconfigure"):
-            stream.reconfigure(encoding="utf-8", newline=None)
-    try:
-        X, y, questions = read_contest(sys.stdin or ())
-        for answer in Model().fit(X, y).predict(questions):
-            print(answer)
-    except ValueError as error:
-        print("error:", error, file=sys.stderr)
-        sys.exit(2)
+    from {ROOT}.bundle.main import main
+    main()
 """
 
 

@@ -6,7 +6,7 @@ from unicodedata import normalize
 
 from ..errors import InputError
 from ..features.layout import FEATURE_KINDS, Layout
-from .header import MAX_TITLE_LINES, find_header, with_row_names
+from .header import MAX_TITLE_LINES, count_titles, find_header, with_row_names
 from .options import ReadOptions
 from .records import Record
 from .sniff import table_width, used_width
@@ -37,8 +37,7 @@ def split_header(
             if not (options.header or known):
                 raise
     if start is None and not options.header:
-        _, first_cells = sample[0]
-        start = 1 if first_cells[0].startswith("sep=") else 0
+        start = count_titles(sample)
         return None, start, table_width(sample[start:])
     start = start or 0
     cells = [cell[1:-1] if cell[:1] == cell[-1:] == "'" else cell for cell in sample[start][1]]

@@ -22,7 +22,7 @@ from ..fitted import Fitted
 from ..linalg import Vector
 from .cells import FileRecords, Split
 from .columns import column_places
-from .doubts import column_doubts, count_unseen, unseen_remarks
+from .doubts import column_doubts, count_unseen, lone_first_label, unlikely_label, unseen_remarks
 from .later import LaterReader, straight
 from .notice import Fact, count_gaps, reading_facts
 from .options import LabelledRows, ReadOptions, Row
@@ -143,6 +143,10 @@ class RecordContents(Contents):
         self.facts = reading_facts(self.layout, records, raw.weights_name)
         self.gaps = count_gaps(records)
         doubts = [] if later else column_doubts(raw, records)
+        if not later and flags.label is None:
+            doubts += unlikely_label(self.labels)
+        if not later and not self.layout.header and flags.header is None:
+            doubts += lone_first_label(self.labels)
         self.doubts = unseen_remarks(unseen) + doubts + split.doubts
         del records
         as_rows = number_rows if self.is_numeric else mapping_rows

@@ -14,7 +14,7 @@ from ..model import Callback, Model, fitted_of, remember_file
 from .cells import FileRecords, Split
 from .contents import Contents, NumberContents, RecordContents
 from .contest import sortable
-from .doubts import count_unseen, full_stops, lone_first_label, twins, unseen_remarks
+from .doubts import count_unseen, full_stops, twins, unseen_remarks
 from .later import LaterReader, layout_of
 from .notice import gap_facts, headline
 from .options import LabelledRows, Purpose, ReadOptions, Row, Source
@@ -57,8 +57,6 @@ class Dataset:
         self.doubts = [*contents.doubts, *twins(sorted_classes(self.y), "the labels")]
         if classes:
             self.doubts += full_stops(labels, self.y)
-        elif not self.layout.header and self.layout.format == "table":
-            self.doubts += lone_first_label(self.y)
         self.notice = notice_of(self, fills=True)
 
     @cached_property

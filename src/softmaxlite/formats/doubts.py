@@ -25,6 +25,7 @@ SENTENCE_WORDS = 3
 
 _WITH_UNIT = re.compile(r"[-+]?\d[\d.,]*\s?(\D{1,10})").fullmatch
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|key|index|no|number))$|[a-z]I[dD]$").search
+_SHORT_DATE = re.compile(r"\d\d?([-/. ])(\d\d?|[A-Za-z]{3})\1\d\d( [\d: APM]+)?").fullmatch
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE).fullmatch
 
 
@@ -52,7 +53,7 @@ def unseen_remarks(counts: Counter[Hashable]) -> list[str]:
 def column_doubts(raw: Records, records: Records) -> list[str]:
     """They change nothing that is read."""
     n = min(raw.n, SAMPLE_CELLS // len(records.fields) + 1)
-    ids, texts, measured, mixed = [], [], [], []
+    ids, texts, dated, measured, mixed = [], [], [], [], []
     doubts: list[str] = []
     for field in records.fields:
         name, kind = field.name, field.kind
@@ -60,6 +61,8 @@ def column_doubts(raw: Records, records: Records) -> list[str]:
         are_different = len(distinct) >= max(ID_ROWS, ID_SHARE * n) and len(records.fields) > 1
         if kind == "category" and _are_measurements(distinct):
             measured.append(name)
+        elif kind == "category" and distinct and all(map(_SHORT_DATE, distinct)):
+            dated.append(name)
         elif kind == "category" and 2 * len(distinct) > n and _are_sentences(distinct):
             texts.append(name)
         elif are_different and (kind == "category" or _are_serial(str(name), distinct)):
@@ -70,6 +73,8 @@ def column_doubts(raw: Records, records: Records) -> list[str]:
             mixed.append(name)
     if measured:
         doubts.append(f"numbers with a unit are categories, unless you remove it: {some(measured)}")
+    if dated:
+        doubts.append(f"dates are categories, unless their years have four digits: {some(dated)}")
     if mixed:
         doubts.append(f"the signs of % or money differ, but nothing is converted: {some(mixed)}")
     if texts:
@@ -111,6 +116,15 @@ def _are_measurements(values: set[str]) -> bool:
 def total_row(line: int, cells: list[str]) -> list[str]:
     """For a table's last row, where a spreadsheet keeps its sums."""
     return [f"line {line} may hold totals, but is read as a row"] if _TOTAL(cells[0]) else []
+
+
+def unlikely_label(labels: Sequence[Label]) -> list[str]:
+    """For a last column that is the label only by default."""
+    count = len(set(labels))
+    if len(labels) < ID_ROWS or 1 < count <= len(labels) / 2:
+        return []
+    kind = "one value" if count == 1 else f"{count:,} values"
+    return [f"the last column has {kind}: if it is not the label, name that with --label"]
 
 
 def lone_first_label(labels: Sequence[Label]) -> list[str]:

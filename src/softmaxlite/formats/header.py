@@ -84,6 +84,17 @@ def with_row_names(records: list[Record], expected: Container[str] = ()) -> list
     return [*records[: start - 1], (line, ["", *names]), *records[start:]]
 
 
+def count_titles(records: list[Record]) -> int:
+    """With no header: the first records that hold one phrase, where a row would have more."""
+    width = table_width(records)
+    has_numbers = is_numeric(cells[0] for _, cells in records)
+    for i, (_, cells) in enumerate(records[:MAX_TITLE_LINES]):
+        is_phrase = used_width(cells) == 1 < width and _is_name(cells[0])
+        if not (cells[0].startswith("sep=") or (is_phrase and (has_numbers or len(cells) < width))):
+            return i
+    return 0
+
+
 def _first_full_row(records: list[Record]) -> int | None:
     width = table_width(records)
     opening = enumerate(records[:MAX_TITLE_LINES])

@@ -18,12 +18,13 @@ Object = Dict[Any, Any]
 ORIGINALS = object()  # the key, like no name, under which an object holds its cells as written
 
 _OPENING = re.compile(r'\s*(\d+\s*\n\s*)?(\[\s*)?\{\s*("[^"\n]*"\s*:|\})').match
+_NOTES = "#", "//", "```"
 _COUNT = re.compile(r"\s*[0-9]{1,18}\s*").fullmatch
 
 
 def is_jsonl(head: list[str]) -> bool:
     """Or other JSON, which this reader is the one to explain."""
-    return bool(_OPENING("".join(head)))
+    return bool(_OPENING("".join(line for line in head if not line.startswith(_NOTES))))
 
 
 def split_jsonl(

@@ -12,6 +12,7 @@ from typing import Any, Iterable, Iterator, List, Tuple
 from ..errors import InputError
 from .source import MAX_LINE
 
+Line = Tuple[int, str]
 Record = Tuple[int, List[str]]  # the line that it starts on, and its cells
 
 _INSIDE = r'"([^"]*(?:""[^"]*)*)'
@@ -36,7 +37,8 @@ def split_records(
     >>> list(split_records(['1, "a, ""b"" " ,c', ",,", '"so" I said,2'], ","))
     [(1, ['1', 'a, "b"', 'c']), (2, ['', '', '']), (3, ['"so" I said', '2'])]
     """
-    numbered = enumerate(lines, 1)
+    unread: list[Line] = []
+    numbered = _numbered(lines, unread)
     quoted = re.compile(rf' *{_INSIDE}" *(?={re.escape(delimiter)}|\n?\Z)')
     for number, line in numbered:
         if _ESCAPED_QUOTE in line:
@@ -49,11 +51,15 @@ def split_records(
             cells, at = [], 0
             while at <= len(line):
                 match = quoted.match(line, at)
-                # Tab-separated text is seldom quoted, so there a lone quote is just a character.
-                if not match and delimiter != "\t" and _OPEN.match(line, at):
-                    line = line[at:] + _until_closed(numbered, delimiter)
-                    match, at = quoted.match(line), 0
-                    if not match:
+                if not match and _OPEN.match(line, at):
+                    more = _until_closed(numbered, delimiter)
+                    joined = line[at:] + "".join(_continued(text, delimiter) for _, text in more)
+                    closed = quoted.match(joined)
+                    if delimiter == "\t" and not _is_one_cell(closed, is_first=not at):
+                        unread += reversed(more)
+                    elif closed:
+                        line, match, at = joined, closed, 0
+                    else:
                         place = f"line {number}, column {len(cells) + 1}"
                         raise InputError(f"{place}: a quote opens the cell but does not close it")
                 end = match.end() if match else line.find(delimiter, at) % (len(line) + 1)
@@ -72,16 +78,33 @@ def whole_records(lines: Iterable[str], *, may_span: bool) -> Iterator[Record]:
     return ((number, [line.strip()]) for number, line in enumerate(lines, 1))
 
 
-def _until_closed(numbered: Iterator[tuple[int, str]], delimiter: str) -> str:
-    parts, size = [], 0
-    for _, line in numbered:
-        if _ESCAPED_QUOTE in line:
-            line = _with_doubled_quotes('"' + line, delimiter)[1:]
-        parts.append(line)
+def _numbered(lines: Iterable[str], unread: list[Line]) -> Iterator[Line]:
+    """A line that is put in `unread` comes again."""
+    for line in enumerate(lines, 1):
+        yield line
+        while unread:
+            yield unread.pop()
+
+
+def _until_closed(numbered: Iterator[Line], delimiter: str) -> list[Line]:
+    lines, size = [], 0
+    for number, line in numbered:
+        lines.append((number, line))
         size += len(line)
-        if '"' in line.replace('""', "") or size > MAX_LINE:
+        has_closed = '"' in _continued(line, delimiter).replace('""', "")
+        if has_closed or size > MAX_LINE or (delimiter == "\t" and "\t" in line):
             break
-    return "".join(parts)
+    return lines
+
+
+def _is_one_cell(closed: re.Match[str] | None, *, is_first: bool) -> bool:
+    """Text between tabs is seldom quoted. So a quote there is a stray, if it would swallow rows."""
+    return closed is not None and "\t" not in closed[1] and (not is_first or "\t" in closed.string)
+
+
+def _continued(line: str, delimiter: str) -> str:
+    """A line that begins inside a quoted cell."""
+    return _with_doubled_quotes('"' + line, delimiter)[1:] if _ESCAPED_QUOTE in line else line
 
 
 def _with_doubled_quotes(line: str, delimiter: str) -> str:

@@ -81,17 +81,16 @@ def used_width(cells: list[str]) -> int:
 
 
 def is_tabbed_table(lines: list[str]) -> bool:
-    """Has each line as many tabs, with words or gaps between them that the contest format lacks?
+    """Are there words or gaps between the tabs, which the contest format cannot have?
 
     >>> is_tabbed_table(["1\\t2\\ta", "3\\t4\\tb"]), is_tabbed_table(["1\\t\\ta", "\\t4\\tb"])
     (False, True)
     """
-    lines = [line for line in lines if line.strip()]
-    if len({line.count("\t") for line in lines}) > 1:
-        return False
-    outlines = {tuple(not cell.strip() for cell in line.split("\t")) for line in lines}
+    rows = (line.split("\t") for line in lines if line.strip())
+    outlines = {tuple(not cell.strip() for cell in row) for row in rows}
+    has_gaps = len(outlines) > 1 and len(set(map(len, outlines))) == 1  # else tabs may only align
     features = (cell for line in lines for cell in line.split()[:-1])
-    return len(outlines) > 1 or any(map(isnan, map(to_float, features)))
+    return has_gaps or any(map(isnan, map(to_float, features)))
 
 
 def _commonest(values: Iterable[int]) -> int:

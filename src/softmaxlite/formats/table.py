@@ -44,7 +44,8 @@ def split_table(
     layout = Layout("table", "", columns, bool(header), delimiter)
     last_title = sample[start - 1][0] if start else 0
     body = chain((record for record in opening if record[0] > last_title), records)
-    doubts: list[str] = []
+    titles = [] if header else [line for line, x in sample[:start] if not x[0].startswith("sep=")]
+    doubts = [f"a title is skipped: line {some(titles)}"] if titles else []
     rows = _rows(body, head, layout, doubts, answers_all=bool(purpose.classes))
     return Split(layout, _checked(rows, head, layout, doubts), doubts)
 
@@ -138,9 +139,10 @@ def _checked(
     line, cells = 0, [""]
     for line, cells in records:
         if len(cells) != width and (len(cells) < width or any(cells[width:])):
+            found = f"only {cells[0]!r:.40}" if len(cells) == 1 else len(cells)
             raise InputError(
                 f"line {line}, column {min(len(cells), width) + 1}: expected {width} cells, but"
-                f" found {len(cells)}. {_remedy(head, layout, is_short=len(cells) < width)}"
+                f" found {found}. {_remedy(head, layout, is_short=len(cells) < width)}"
             )
         yield line, cells
     doubts += total_row(line, cells)

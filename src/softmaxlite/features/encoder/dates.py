@@ -1,8 +1,9 @@
-"""Dates and times, in figures. Each is rewritten as 2024-03-01 or 2024-03-01 14:30:05."""
+"""Dates and times. Each is rewritten as 2024-03-01 or 2024-03-01 14:30:05."""
 
 from __future__ import annotations
 
 DAY_OF_1970 = 719469  # the number of 1 January 1970, if 1 March of the year 0 is day 1
+MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()
 
 
 def date_readings(text: str) -> tuple[str | None, str | None]:
@@ -13,7 +14,7 @@ def date_readings(text: str) -> tuple[str | None, str | None]:
     >>> date_readings("2024-03-01T14:30:05.25+01:00")[0]
     '2024-03-01 14:30:05'
     """
-    date, _, time = text.upper().replace("UTC", "").replace("T", " ", 1).partition(" ")
+    date, _, time = _in_figures(text.upper()).replace("UTC", "").replace("T", " ", 1).partition(" ")
     parts = date.replace("/", "-").replace(".", "-").split("-")
     lengths = [len(part) for part in parts]
     if len(parts) != 3 or not "".join(parts).isdigit() or sorted(lengths)[1] > 2:
@@ -28,6 +29,19 @@ def date_readings(text: str) -> tuple[str | None, str | None]:
     if lengths[2] == 4:
         return _written(third, second, first, clock), _written(third, first, second, clock)
     return None, None
+
+
+def _in_figures(text: str) -> str:
+    """
+    >>> _in_figures("MAY 4, 2024"), _in_figures("04-JUNE-2024 10:30")
+    ('2024-5-4 ', '2024-6-04 10:30')
+    """
+    words = text.replace("-", " ", 2).replace(",", " ").split()
+    for i, word in enumerate(words[:2] if len(words) > 2 else []):
+        month = word[0] + word[1:3].lower()
+        if month in MONTHS and len(words[2]) == 4:
+            return f"{words[2]}-{MONTHS.index(month) + 1}-{words[1 - i]} " + " ".join(words[3:])
+    return text
 
 
 def days_since_1970(year: int, month: int, day: int) -> int:

@@ -10,7 +10,7 @@ from typing import AbstractSet, Any, Dict, Hashable, Iterable, Union
 
 from ...errors import InputError
 from ..text import tokens, words
-from .dates import date_readings, days_since_1970
+from .dates import MONTHS, date_readings, days_since_1970
 from .numbers import mark_shown, number_readings, plain_number
 
 Value = Union[float, str]
@@ -22,7 +22,6 @@ NAN = float("nan")
 EXACT_DIGITS = 1e15  # past this, different whole numbers may be one float
 TEXT_SIZE = 20  # the sum of the squares of a text's terms: with it, C = 1 suits most sets
 WEEKDAYS = "Thu Fri Sat Sun Mon Tue Wed".split()  # from 1 January 1970
-MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()
 REMEDY = "Correct it, or list it in --missing-values (in Python, Features)"
 
 
