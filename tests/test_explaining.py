@@ -72,7 +72,7 @@ def table(text):
 
 
 def test_kept_cells_are_as_they_were_but_safe(cli, write, model, monkeypatch):
-    monkeypatch.setattr("softmaxlite.formats.dataset.BATCH_ROWS", 3)
+    monkeypatch.setattr("softmaxlite.formats.batches.BATCH_ROWS", 3)
     text = io.StringIO()
     csv.writer(text).writerows([["k", "x", "ref"], *(["u", "9.0", x] for x in IDS)])
     out = cli("predict", model, write(text.getvalue()), "--keep", "ref,x", "--proba")[0]

@@ -236,3 +236,5 @@ def test_an_oversized_array_is_refused_from_its_shape():
     for rows in huge, pd.DataFrame(huge, copy=False), sparse.csr_matrix(huge.shape):
         with pytest.raises(InputError, match="limit of 200,000,000 cells"):
             Model(features=Features()).fit(rows, [0, 1] * 15_000)
+    with pytest.raises(InputError, match="limit of 10,000,000 columns"):
+        Model().fit(sparse.csr_matrix((2, 2**30)), [0, 1])

@@ -155,7 +155,7 @@ def lines(form, n, seed=0):
 @pytest.mark.parametrize("form", ["contest", "numbers", "table", "text", "libsvm", "jsonl"])
 @pytest.mark.parametrize("shaped", [False, True])
 def test_a_file_streams_and_resumes(cli, write, tmp_path, monkeypatch, form, shaped):
-    monkeypatch.setattr("softmaxlite.formats.online.BATCH_ROWS", 300)
+    monkeypatch.setattr("softmaxlite.formats.batches.BATCH_ROWS", 300)
     flags = ["--text", 1, "--no-header"] if form == "text" else []
     if shaped:
         flags += ["--ngrams", 2] if form == "text" else ["--curves"]
@@ -168,7 +168,7 @@ def test_a_file_streams_and_resumes(cli, write, tmp_path, monkeypatch, form, sha
 
 
 def test_memory_does_not_grow_with_the_file(cli, write, tmp_path, monkeypatch):
-    monkeypatch.setattr("softmaxlite.formats.online.BATCH_ROWS", 500)
+    monkeypatch.setattr("softmaxlite.formats.batches.BATCH_ROWS", 500)
     peaks = []
     for n in 1500, 1500, 15_000:  # the first is for the imports
         path = write("".join(lines("table", n)))

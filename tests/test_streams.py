@@ -99,9 +99,12 @@ def test_the_other_limits(shell, write):
         lines = (f"{i % n_classes} {i + 1}:1\n" for i in range(n_terms))
         return write("".join(lines), "large")
 
+    write("1 1:1\n2 2:1\n", "two")
+    shell("$S train two -o wide")
     for size, command, limit in [
         ((1001, 3000), "train -o n", "the limit is 1000"),
         ((1000, 11_000), "train -o n", "limit is 10,000,000"),
+        ((1000, 11_000), "train -o n --resume wide", "limit of 10,000,000 weights"),
         ((2, 3001), "train -o n --solver newton", "limit is 3,000"),
         ((2, 1001), "summary", "is 1,000 weights"),
     ]:

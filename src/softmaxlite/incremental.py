@@ -34,7 +34,7 @@ from .features.records import Records, record_rows
 from .features.rows import Rows, Term
 from .fitted import Evidence, Fitted, Predictor, Step
 from .linalg import SparseVector, Vector
-from .options import Options
+from .options import MAX_WEIGHTS, Options
 from .scaling import measure, noise_around
 from .solvers.online import learn_row
 from .training import Clock
@@ -173,6 +173,10 @@ def _learn_batch(fitted: Fitted, given: Batch, known: list[Label], options: Opti
     read_labels(labels, len(rows.items))
     new_terms: dict[Term, int] = {}
     centred = _centred(predictor, rows, new_terms)
+
+    n_weights = (len(predictor.terms) + len(new_terms)) * count_weight_rows(len(classes))
+    if n_weights > MAX_WEIGHTS["lbfgs"]:
+        raise InputError(f"the model would pass the limit of {MAX_WEIGHTS['lbfgs']:,} weights")
 
     # Nothing fails from here on.
     evidence = fitted.evidence or _presumed_evidence(fitted, options)

@@ -27,7 +27,7 @@ from ..formats.dataset import (
 from ..formats.options import ReadOptions, Source
 from ..model import Model, fitted_of, options_of
 from ..options import Options
-from .flags import Flags, listed
+from .flags import Flags, between_commas
 from .output import is_open, print_labels, print_result, progress, say
 
 FOLDS = 5
@@ -206,7 +206,7 @@ def _model(data: Dataset, flags: Flags) -> Model:
     if "ngrams" in flags and not data.layout.named("text"):
         raise InputError("--ngrams is for texts: name their columns with --text")
     if "curves" in flags or "interactions" in flags or flags.get("ngrams", 1) != 1:
-        pairs = [pair for text in flags.get("interactions", ()) for pair in listed(text)]
+        pairs = [pair for text in flags.get("interactions", ()) for pair in between_commas(text)]
         halves = [pair.split(":") for pair in pairs]
         if any(len(half) != 2 for half in halves):
             raise InputError("--interactions must be pairs of columns, like age:job,age:sex")

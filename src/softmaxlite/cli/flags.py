@@ -142,7 +142,12 @@ def _data_flags(add: AddArgument) -> None:
     add("--delimiter", metavar="C", help="one character, or tab or space")
     add("--decimal", metavar="C", help="the decimal mark: . or ,")
     _switch(add, "day-first", "whether 03/04/2024 is the third of April")
-    add("--missing-values", type=listed, metavar="LIST", help="the cells that mean missing: a,b")
+    add(
+        "--missing-values",
+        type=between_commas,
+        metavar="LIST",
+        help="the cells that mean missing: a,b",
+    )
     add("--encoding", metavar="NAME", help="(utf-8)")
     add("--labels", metavar="FILE", help="the label file of IDX data")
 
@@ -152,7 +157,7 @@ def _switch(add: AddArgument, name: str, text: str) -> None:
     add(f"--no-{name}", action="store_false", dest=name.replace("-", "_"))
 
 
-def listed(text: str) -> list[str]:
+def between_commas(text: str) -> list[str]:
     return [item.strip() for item in text.split(",")]
 
 

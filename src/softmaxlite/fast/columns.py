@@ -11,8 +11,9 @@ from struct import pack
 from typing import Callable, Iterator, NamedTuple, Sequence, TypeVar
 
 from ..features.columns import Column, in_order, mapping_columns, named_terms
+from ..features.encoder.numbers import LARGEST
 from ..features.examples import Examples
-from ..features.rows import MAX_VALUE, Term, float_row
+from ..features.rows import Term, float_row
 from ..training import Clock
 from .deadline import watch, watched
 
@@ -64,7 +65,7 @@ def byte_rows(rows: Sequence[Sequence[float]], clock: Clock) -> ByteRows | None:
     except (TypeError, ValueError, ArithmeticError):
         return None
     is_exact = all(abs(x - code * step) <= EXACT * x for x, code in zip(values, codes))
-    if not is_exact or levels[-1] > MAX_VALUE:
+    if not is_exact or levels[-1] > LARGEST:
         return None
     table = codes.ljust(256)
     return ByteRows([row.translate(table) for row in numbered], step)
@@ -93,7 +94,7 @@ def _float_columns(examples: Examples, clock: Clock, *, fill: bool) -> list[arra
     def encode(i: int) -> bytes:
         """The usual row is checked in two calls, and any other cell by cell."""
         try:
-            if hypot(*rows[i]) < MAX_VALUE:
+            if hypot(*rows[i]) < LARGEST:
                 return pack(form, *rows[i])
         except (StructError, TypeError, ValueError, OverflowError):
             pass

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import sys
-from typing import Any, Hashable, List, Mapping, Optional, Sequence
+from typing import Any, Hashable, Mapping, Sequence
 
 from .choices import Features
 from .encoder.whole import Encoder, as_record
-from .rows import Rows, Term, is_table, read_rows
-
-Names = Optional[List[Hashable]]
+from .rows import Names, Rows, Term, is_table, read_rows
 
 
 def from_array(

@@ -12,9 +12,10 @@ from typing import Any, Hashable, Iterable, Iterator, NamedTuple, Sequence, Tupl
 
 from ..errors import InputError
 from ..linalg import Vector
+from .encoder.numbers import LARGEST
 from .encoder.whole import Encoder
 from .examples import Examples
-from .rows import MAX_VALUE, Term, float_row, number
+from .rows import Term, float_row, number
 
 GLANCE = 20  # records that are encoded, to tell how long a row is
 TERM_ORDER = [("number", "curve", "empty"), ("category", "date")]  # then pairs, then texts
@@ -131,7 +132,7 @@ def _in_key_order(keys: Iterable[Any]) -> list[Any]:
 
 def _plain_numbers(values: Sequence[Any]) -> Sequence[float] | None:
     try:
-        return array("d", values) if sum(map(abs, values)) < MAX_VALUE else None
+        return array("d", values) if sum(map(abs, values)) < LARGEST else None
     except (TypeError, ValueError, OverflowError):
         return None
 

@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
-from typing import Any, Hashable, List, Optional, Sequence
+from typing import Any, Hashable, Sequence
 
 from ..errors import InputError
 from .choices import Features
 from .encoder.whole import listed
 from .lists import as_list, check_size
-from .rows import numbered_names
+from .rows import Names, numbered_names
 
-Names = Optional[List[Hashable]]
+MAX_SPARSE_COLUMNS = 10_000_000  # each has a name and a weight, though it may be empty
 
 
 def from_table(
     X: Any, names: Names, columns: Sequence[Hashable], *, training: bool
 ) -> tuple[object, Names]:
     if hasattr(X, "tocsr"):
+        if X.shape[1] > MAX_SPARSE_COLUMNS:
+            raise InputError(f"X has more than the limit of {MAX_SPARSE_COLUMNS:,} columns")
         return _from_sparse(X, names or numbered_names(X.shape[1]))
     if names and not training:
         X = _matched(X, names, columns)

@@ -6,15 +6,15 @@ import struct
 from array import array
 from collections.abc import Mapping
 from math import inf, isnan, nan
-from typing import Any, Hashable, NamedTuple, Optional, Sequence, Sized, Tuple
+from typing import Any, Hashable, List, NamedTuple, Optional, Sequence, Sized, Tuple
 
 from ..errors import InputError
 from ..linalg import SparseVector, Vector
+from .encoder.numbers import LARGEST
 from .lists import as_list, check_size
 
-MAX_VALUE = 1e307  # so that the difference of any two cells is finite too
-
 Term = Tuple[Hashable, Optional[str]]  # a name, and its value if it is a category
+Names = Optional[List[Hashable]]  # of columns, if they have an order
 
 
 class Rows(NamedTuple):
@@ -72,13 +72,13 @@ def term_title(term: Term) -> Hashable:
 
 def number(value: Any, i: int, name: Hashable, *, fill: bool) -> float:
     """One cell as a float, with an error that says where it is."""
-    if type(value) is float and -MAX_VALUE < value < MAX_VALUE:
+    if type(value) is float and -LARGEST < value < LARGEST:
         return value
     try:
         x = nan if value is None else array("d", [value])[0]  # unlike `float`, it refuses text
     except (TypeError, ValueError, OverflowError):
         x = inf
-    if abs(x) > MAX_VALUE:
+    if abs(x) > LARGEST:
         raise InputError(f"X[{i}][{name!r}] is {value!r:.40}: it must be a finite number")
     if isnan(x) and not fill:
         raise InputError(f'X[{i}][{name!r}] is missing (NaN): fill it, or use missing="median"')
@@ -89,7 +89,7 @@ def float_row(row: Sequence[Any], i: int, *, fill: bool) -> Sequence[float]:
     """The usual row is converted in one call. Any other is looked at cell by cell."""
     try:
         cells = array("d", struct.pack(f"{len(row)}d", *row))
-        if sum(map(abs, cells)) < MAX_VALUE:
+        if sum(map(abs, cells)) < LARGEST:
             return cells
     except (struct.error, TypeError, ValueError, OverflowError):
         pass

@@ -48,7 +48,7 @@ class JoinedCells:
 
 
 class FileRecords(Records):
-    """The next lines of a file: all, or at `most` so many. A row with no label asks for one.
+    """The lines of a file, or of one batch. A row with no label asks for one.
 
     `keys` are a model's own names for the columns, where those are not strings. `kept` has the
     columns to `keep`, as the file had them.
@@ -59,7 +59,6 @@ class FileRecords(Records):
         split: Split,
         flags: ReadOptions,
         keys: Sequence[Hashable],
-        most: int | None = None,
         keep: Sequence[str] = (),
     ) -> None:
         self.layout = layout = split.layout
@@ -84,8 +83,7 @@ class FileRecords(Records):
         weights_place = None if flags.weights is None else one_place(flags.weights, names)
         self.weights_name = None if weights_place is None else names[weights_place]
         self.weight_cells: list[Any] = []
-        lines = islice(split.lines, most)
-        while chunk := list(islice(lines, CHUNK_CELLS // len(kinds) + 100)):
+        while chunk := list(islice(split.lines, CHUNK_CELLS // len(kinds) + 100)):
             numbers, rows = zip(*chunk)
             columns = list(zip(*rows))
             for name, j in self.places.items():

@@ -11,6 +11,7 @@ from ..features.encoder.fields import meaning
 from ..features.labels import Label, sorted_classes
 from ..features.lists import check_size
 from ..model import Callback, Model, fitted_of, remember_file
+from .batches import in_batches
 from .cells import FileRecords, Split
 from .contents import Contents, NumberContents, RecordContents
 from .contest import sortable
@@ -19,11 +20,7 @@ from .later import LaterReader, layout_of
 from .notice import gap_facts, headline
 from .options import LabelledRows, Purpose, ReadOptions, Row, Source
 from .plain import mapping_rows, number_rows
-from .reader import reading
-
-# A batch is large enough to repay packing, and small enough for memory not to grow with the file.
-BATCH_ROWS = 2000
-BATCH_CELLS = 2_000_000
+from .reader import Numbers, reading
 
 
 class Batch(NamedTuple):
@@ -134,34 +131,20 @@ def batches(
     """After the last one, `remarks` has what a notice should say."""
     fitted, known = fitted_of(model), layout_of(model, flags)
     with reading(source, flags, known, Purpose(fitted.classes, keep)) as reader:
-        if not isinstance(reader, Split):
+        if isinstance(reader, Numbers):
             if keep:
                 raise InputError(f"--keep is for tables and JSON Lines, not {reader.layout.format}")
-            yield from (Batch(rows, {}) for rows in _number_batches(reader.rows))
+            yield from (Batch([row for row, _ in x.rows], {}) for x in in_batches(reader))
             return
         later = LaterReader(fitted, known, flags)
+        as_rows = number_rows if fitted.predictor.positional else mapping_rows
         unseen: Counter[Hashable] = Counter()
-        size = min(BATCH_ROWS, BATCH_CELLS // len(reader.layout.columns) + 1)
-        while raw := FileRecords(reader, flags, later.keys, size, keep):
+        for batch in in_batches(reader):
+            raw = FileRecords(batch, flags, later.keys, keep)
             records = later.read(raw)
             unseen += count_unseen(records)
-            as_rows = number_rows if fitted.predictor.positional else mapping_rows
             yield Batch(as_rows(records), raw.kept)
         remarks += unseen_remarks(unseen) + reader.doubts
-
-
-def _number_batches(rows: LabelledRows) -> Iterator[list[Row]]:
-    batch = []
-    cells = 0
-    for row, _ in rows:
-        batch.append(row)
-        cells += len(row)
-        if len(batch) == BATCH_ROWS or cells > BATCH_CELLS:
-            yield batch
-            batch = []
-            cells = 0
-    if batch:
-        yield batch
 
 
 def as_classes(labels: Sequence[Label], classes: Iterable[Label]) -> list[Label]:

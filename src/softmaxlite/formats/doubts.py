@@ -12,11 +12,11 @@ from unicodedata import normalize
 from ..features.encoder.fields import Category
 from ..features.encoder.numbers import UNITS
 from ..features.encoder.tokens import is_unspaced
+from ..features.encoder.whole import listed
 from ..features.labels import Label
 from ..features.records import Records
 from .contest import to_float
 
-MAX_SHOWN = 10  # items of a list, in a notice
 MAX_TWINS = 3  # groups, for each column; and columns with any
 SAMPLE_CELLS = 200_000  # the doubts about columns come from about this many
 ID_ROWS = 10  # fewer rows than this are often all different by chance
@@ -143,9 +143,9 @@ def full_stops(labels: Sequence[Label], matched: Sequence[Label]) -> list[str]:
     return [f"a label's full stop is ignored: read {some(changed)}"] if changed else []
 
 
-def twins(values: Iterable[object], what: str) -> list[str]:
+def twins(values: Iterable[Hashable], what: str) -> list[str]:
     """Values that differ, but were probably meant as one."""
-    groups: dict[float | str, list[object]] = {}
+    groups: dict[float | str, list[Hashable]] = {}
     for value in values:
         number, word = to_float(str(value)), normalize("NFKC", str(value)).casefold().rstrip(".")
         groups.setdefault(number if isfinite(number) else word, []).append(value)
@@ -156,10 +156,6 @@ def twins(values: Iterable[object], what: str) -> list[str]:
     ]
 
 
-def some(items: Iterable[object]) -> str:
+def some(items: Iterable[Hashable]) -> str:
     """The first few, on one line."""
-    listed = list(items)
-    shown = [f"{item!s:.30}" for item in listed[:MAX_SHOWN]]
-    if len(listed) > MAX_SHOWN:
-        shown.append("...")
-    return " ".join(", ".join(shown).split())
+    return " ".join(listed(list(items), lambda item: f"{item!s:.30}").split())

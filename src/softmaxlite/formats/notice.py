@@ -23,7 +23,7 @@ class Fact(NamedTuple):
     brief: str
 
 
-def about(title: str, names: Sequence[object], brief: str) -> list[Fact]:
+def about(title: str, names: Sequence[Hashable], brief: str) -> list[Fact]:
     return [Fact(f"{title} {some(names)}", brief.format(len(names)))] if names else []
 
 

@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
-from itertools import chain, islice
-from typing import Any, Callable, Iterator, TypeVar
+from typing import Callable
 
 from ..errors import InputError
 from ..incremental import Stream
 from ..model import Model, begin_stream, fitted_of, remember_file
+from .batches import in_batches
 from .cells import Split
 from .contents import Contents, NumberContents, RecordContents
 from .contest import sortable
-from .dataset import BATCH_CELLS, BATCH_ROWS, Dataset, as_classes, training_rows
+from .dataset import Dataset, as_classes, training_rows
 from .doubts import full_stops
 from .later import layout_of
 from .options import Purpose, ReadOptions, Source
 from .reader import Numbers, reading
-
-Item = TypeVar("Item")
 
 
 def learn_file(
@@ -31,7 +29,7 @@ def learn_file(
     remarks: list[str] = []
     known = layout_of(model, flags) if isinstance(model, Model) else None
     with reading(source, flags, known, Purpose()) as file:
-        for batch in _batches(file):
+        for batch in in_batches(file):
             contents = _contents(batch, flags, model if isinstance(model, Model) else None)
             if not any(contents.weights or [1] * len(contents.labels)):
                 continue
@@ -58,15 +56,3 @@ def _contents(batch: Numbers | Split, flags: ReadOptions, model: Model | None) -
     if model is None:
         return RecordContents(batch, flags, None, None)
     return RecordContents(batch, flags, fitted_of(model), layout_of(model, flags))
-
-
-def _batches(file: Numbers | Split) -> Iterator[Numbers | Split]:
-    if isinstance(file, Split):
-        return (file._replace(lines=x) for x in _parts(file.lines, lambda line: line[1]))
-    return (file._replace(rows=x) for x in _parts(file.rows, lambda row: row[0]))
-
-
-def _parts(items: Iterator[Item], cells_of: Callable[[Item], Any]) -> Iterator[Iterator[Item]]:
-    for first in items:
-        size = min(BATCH_ROWS, BATCH_CELLS // (len(cells_of(first)) + 1) + 1)
-        yield chain([first], islice(items, size - 1))

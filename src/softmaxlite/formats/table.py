@@ -12,7 +12,7 @@ from ..features.labels import Label
 from ..features.layout import FEATURE_KINDS, Layout
 from .cells import UNLABELLED, Split
 from .columns import known_columns, named, new_columns, split_header
-from .doubts import MAX_SHOWN, some, total_row
+from .doubts import some, total_row
 from .header import MAX_TITLE_LINES
 from .options import DELIMITERS, Purpose, ReadOptions
 from .records import Cells, Record, split_records, whole_records
@@ -113,7 +113,8 @@ def _rows(
     is_double_spaced = len(head) > 3 and not any(line.strip() for line in head[1::2])
     blank_is_row = len(kinds) == 1 and not is_double_spaced
     empty_row = Cells([""] * len(kinds), originals=[""] * len(kinds))
-    waiting, answered = array("q"), array("q")  # the numbers of empty lines
+    waiting = array("q")  # the numbers of the empty lines since the last row
+    first_answered = 0
     previous: list[str] | None = None
     for line, cells in records:
         if not any(cells):
@@ -124,12 +125,12 @@ def _rows(
             labels = [row[label : label + 1] for row in (previous or [], cells)]
             if answers_all or labels == [[""], [""]]:
                 yield from ((number, empty_row) for number in waiting)
-                answered = (answered + waiting)[: MAX_SHOWN + 1]
+                first_answered = first_answered or waiting[0]
             del waiting[:]
         previous = cells
         yield line, cells
-    if answered:
-        doubts.append(f"an empty row gets an answer too: line {some(answered)}")
+    if first_answered:
+        doubts.append(f"each empty row gets an answer too: the first is line {first_answered}")
 
 
 def _checked(
