@@ -83,6 +83,15 @@ def test_with_a_model_no_flag_of_training_is_advised(cli, write, tmp_path):
     assert len(cli(*command, "--missing-values", "3o")[0].split()) == 2
 
 
+def test_a_model_that_fills_no_gaps_says_how_to_get_one(cli, write, tmp_path):
+    train = "train", write("1 1 a\n9 3 b\n", "training"), "-o", tmp_path / "m"
+    predict = "predict", tmp_path / "m", write("1,1\n,\n9,3\n")
+    cli(*train)
+    assert re.search("line 2.*--missing median", cli(*predict, status=2)[1])
+    cli(*train, "--missing", "median")
+    assert cli(*predict)[0].split() == [*"aab"]
+
+
 def test_a_delimiter_is_advised_where_it_helps(cli, write):
     colons = write("u:y\n1:a\n2:b\n2:?\n")
     assert flags_in(cli(colons, "--format", "table", status=2)[1]) == {"--delimiter"}

@@ -1,28 +1,16 @@
 """The rules of docs/architecture.md, on every import: late ones and those for types too."""
 
 import ast
+import re
 from importlib.util import resolve_name
 
 import pytest
-from support import PACKAGE
+from support import PACKAGE, ROOT
 
-LAYERS = [
-    "errors linalg softmax files check",
-    "objective scaling features",
-    "options fitted hooks",
-    "solvers",
-    "training storage explanation",
-    "problem incremental",
-    "fast",
-    "door",
-    "model",
-    "__init__",
-    "formats metrics",
-    "selection inference report export bundle",
-    "cli",
-    "__main__",
-]
-LEVELS = {part: level for level, parts in enumerate(LAYERS) for part in parts.split()}
+PAGE = (ROOT / "docs" / "architecture.md").read_text("utf-8")
+TABLE = PAGE[PAGE.index("## Layers") : PAGE.index("## Rules")]
+LAYERS = [re.findall(r"`(\w+)/?`", cell) for cell in re.findall(r"(?m)^\|.*?\|(.*?)\|", TABLE)]
+LEVELS = {part: level for level, parts in enumerate(reversed(LAYERS)) for part in parts}
 
 
 def dotted(path):
@@ -44,6 +32,10 @@ def imports(module):
 
 def part(module):
     return module.split(".")[1]
+
+
+def test_the_table_has_every_part_and_no_other():
+    assert set(LEVELS) == set(map(part, TREES))
 
 
 @pytest.mark.parametrize("module", sorted(TREES))

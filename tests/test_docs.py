@@ -60,6 +60,16 @@ def test_the_tutorials_formula_is_what_a_fit_minimises():
         assert model.history_[-1].objective == approx(formula, rel=1e-12)
 
 
+def test_the_conversion_to_sgd_is_for_two_classes():
+    linear_model = pytest.importorskip("sklearn.linear_model")
+    options = {"alpha": 1 / (0.1 * 60), "tol": None, "max_iter": 3000, "random_state": 0}
+    for classes in 2, 3:
+        X, y = problem(60, 2, classes)
+        theirs = linear_model.SGDClassifier("log_loss", **options).fit(X, y).coef_
+        ours = Model(0.1, standardize=False).fit(X, y).coef_
+        assert (flat(ours) == approx(flat(theirs), abs=0.01)) == (classes == 2)
+
+
 def test_the_lessons_solution_follows_descent():
     source = SOLUTION.read_text()
     assert blocks("docs/tutorial.md", "python") == [source] and source.count("\n") <= 60
@@ -95,7 +105,8 @@ def test_shell_recipes(tmp_path):
     shutil.copy(ROOT / "LICENSE", tmp_path)
     path = os.pathsep.join([str(Path(sys.executable).parent), ENV["PATH"]])
     options = {"cwd": tmp_path, "env": {**ENV, "PATH": path, "PYTHONPATH": ""}}
-    scripts = [blocks("README.md", "sh")[0], *blocks("docs/recipes.md", "sh")]
+    example, _, bundled, _ = blocks("README.md", "sh")
+    scripts = [example, bundled, *blocks("docs/recipes.md", "sh")]
     *contests, embedded, vendored = (run("sh", "-ec", x, **options).split() for x in scripts)
     promised = [x.rpartition("# ")[2].split() for x in scripts[2:-2]]
     assert len(promised) == 3 and contests == [ANSWERS, ANSWERS, *promised] and vendored == ["[1]"]

@@ -31,7 +31,7 @@ CELLS = {
     "percent": lambda draw: f"{draw.uniform(0, 30):.1f}%",
     "level": lambda draw: draw.choice(["cook", "nurse", "a, b", 'q"', "médecin", "1.5"]),
     "code": lambda draw: draw.choice(["1", "2", "03", "True"]),
-    "date": lambda draw: moment(draw).date().isoformat(),
+    "date": lambda draw: moment(draw).strftime(draw.choice(["%Y-%m-%d", "%d %b %Y"])),
     "time": lambda draw: moment(draw).isoformat(),
     "note": lambda draw: " ".join(draw.choices(["Good", "bad!", "NA", "naïve", "42"], k=3)),
 }

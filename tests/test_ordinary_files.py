@@ -79,7 +79,8 @@ def test_rs_write_table(delimiter, row_names, flags):
 
 
 def test_predicting_rs_table(answers):
-    assert answers(TRAINING, '"b" "a"\n"1" 3 9\n"2" 1 1\n')[0] == [*"vu"]
+    found, notice = answers(TRAINING, '"b" "a"\n"1" 3 9\n"2" 1 1\n')
+    assert found == [*"vu"] and "row names" in notice
     assert answers("a y\n1 u\n9 v\n", '"a"\n"1" 9\n"2" 1\n')[0] == [*"vu"]
 
 

@@ -10,6 +10,7 @@ from ..errors import InputError
 from ..features.encoder.fields import meaning
 from ..features.labels import Label, sorted_classes
 from ..features.lists import check_size
+from ..features.records import Records
 from ..model import Callback, Model, fitted_of, remember_file
 from .batches import in_batches
 from .cells import FileRecords, Split
@@ -17,7 +18,7 @@ from .contents import Contents, NumberContents, RecordContents
 from .contest import sortable
 from .doubts import count_unseen, full_stops, twins, unseen_remarks
 from .later import LaterReader, layout_of
-from .notice import gap_facts, headline
+from .notice import count_gaps, gap_facts, headline
 from .options import LabelledRows, Purpose, ReadOptions, Row, Source
 from .plain import mapping_rows, number_rows
 from .reader import Numbers, reading
@@ -142,9 +143,20 @@ def batches(
         for batch in in_batches(reader):
             raw = FileRecords(batch, flags, later.keys, keep)
             records = later.read(raw)
+            if not fitted.predictor.fill:
+                _refuse_gaps(raw, records)
             unseen += count_unseen(records)
             yield Batch(as_rows(records), raw.kept)
         remarks += unseen_remarks(unseen) + reader.doubts
+
+
+def _refuse_gaps(raw: FileRecords, records: Records) -> None:
+    """The model would refuse them too, but could not name the line."""
+    for name in count_gaps(records):
+        i = next(i for i, value in enumerate(records.columns[name]) if value != value)
+        raise InputError(
+            f"{raw.place(i, name)}: the cell is missing. Fill it, or train with --missing median"
+        )
 
 
 def as_classes(labels: Sequence[Label], classes: Iterable[Label]) -> list[Label]:

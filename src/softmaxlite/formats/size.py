@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import os
 from typing import BinaryIO
 
@@ -10,12 +11,14 @@ from .options import Source
 from .sniff import first_records, guess_delimiter, table_width
 
 PIECE = 2**20  # bytes
+PLAIN_FILES = io.BufferedReader, io.BufferedRandom, io.BytesIO, io.FileIO
 
 
 def can_rewind(source: Source) -> bool:
     if isinstance(source, (str, os.PathLike)):
         return os.path.isfile(source)
-    return hasattr(source, "seekable") and source.seekable() and source.tell() == 0
+    is_plain = type(source) in PLAIN_FILES  # a wrapper, as gzip's, may promise more than it can do
+    return is_plain and source.seekable() and source.tell() == 0
 
 
 def check_file_size(file: BinaryIO, form: str, head: list[str], delimiter: str | None) -> None:

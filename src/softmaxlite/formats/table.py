@@ -44,8 +44,7 @@ def split_table(
     layout = Layout("table", "", columns, bool(header), delimiter)
     last_title = sample[start - 1][0] if start else 0
     body = chain((record for record in opening if record[0] > last_title), records)
-    titles = [] if header else [line for line, x in sample[:start] if not x[0].startswith("sep=")]
-    doubts = [f"a title is skipped: line {some(titles)}"] if titles else []
+    doubts = _opening_doubts(sample[:start], header)
     rows = _rows(body, head, layout, doubts, answers_all=bool(purpose.classes))
     return Split(layout, _checked(rows, head, layout, doubts), doubts)
 
@@ -60,6 +59,16 @@ def _opening(records: Iterator[Record]) -> list[Record]:
         if n_filled == SAMPLE_ROWS:
             break
     return opening
+
+
+def _opening_doubts(skipped: list[Record], header: list[str] | None) -> list[str]:
+    if header:
+        is_short = len(skipped[-1][1]) < len(header)
+        return (
+            ["the header is a name short, so column 1 is taken for row names"] if is_short else []
+        )
+    titles = [line for line, cells in skipped if not cells[0].startswith("sep=")]
+    return [f"a title is skipped: line {some(titles)}"] if titles else []
 
 
 def _is_blank(record: Record) -> bool:
