@@ -11,7 +11,7 @@ from sets import ROOT
 # These two would hold the peer's BLAS to slower routines than the processor has.
 ENV = {k: x for k, x in os.environ.items() if k not in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")}
 SOURCES = str(ROOT / "src"), str(ROOT / "tests")  # the tests lend their battery and switches
-ENV["PYTHONPATH"] = os.pathsep.join(SOURCES)
+ENV["PYTHONPATH"] = os.pathsep.join([*SOURCES, str(ROOT / "benchmarks" / "absent")])
 
 
 def job(name, *arguments, python=sys.executable):

@@ -63,6 +63,7 @@ ADVICE = {
         "y,u\n" + "".join(f"{'ab'[i % 2]},{i / 7}\n" for i in range(20)),
         ["--label y"],
     ),
+    "long keys": (table(range(10**7, 10**8, 4_500_007), COUNTS), ["--drop u"]),
     "amounts": (table(range(1000, 9000, 400), COUNTS), []),
 }
 

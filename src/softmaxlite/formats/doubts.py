@@ -9,7 +9,7 @@ from math import isfinite
 from typing import Hashable, Iterable, Sequence
 from unicodedata import normalize
 
-from ..features.encoder.fields import Category
+from ..features.encoder.fields import Category, Field
 from ..features.encoder.numbers import UNITS
 from ..features.encoder.tokens import is_unspaced
 from ..features.encoder.whole import listed
@@ -21,10 +21,11 @@ MAX_TWINS = 3  # groups, for each column; and columns with any
 SAMPLE_CELLS = 200_000  # the doubts about columns come from about this many
 ID_ROWS = 10  # fewer rows than this are often all different by chance
 ID_SHARE = 0.9  # of the rows: a column with so many different values may be an id
+ID_DIGITS = 8
 SENTENCE_WORDS = 3
 
 _WITH_UNIT = re.compile(r"[-+]?\d[\d.,]*\s?(\D{1,10})").fullmatch
-_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|key|index|no|number))$|[a-z]I[dD]$").search
+_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|key|index|no|number|rownames))$|[a-z]I[dD]$").search
 _SHORT_DATE = re.compile(r"\d\d?([-/. ])(\d\d?|[A-Za-z]{3})\1\d\d( [\d: APM]+)?").fullmatch
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE).fullmatch
 
@@ -65,7 +66,7 @@ def column_doubts(raw: Records, records: Records) -> list[str]:
             dated.append(name)
         elif kind == "category" and 2 * len(distinct) > n and _are_sentences(distinct):
             texts.append(name)
-        elif are_different and (kind == "category" or _are_serial(str(name), distinct)):
+        elif are_different and (kind == "category" or _are_serial(field, records, distinct)):
             ids.append(name)
         elif kind == "category" and len(doubts) < MAX_TWINS:
             doubts += twins(sorted(distinct), f"in {some([name])}, the values")
@@ -90,12 +91,14 @@ def _are_sentences(values: set[str]) -> bool:
     return 2 * sum(1 for length in lengths if length >= SENTENCE_WORDS) > len(values)
 
 
-def _are_serial(name: str, values: set[str]) -> bool:
-    """Amounts are all different too, so whole numbers must count up, or be called ids."""
+def _are_serial(field: Field, records: Records, values: set[str]) -> bool:
+    """Amounts differ too. So whole numbers must count up, be called ids, or be long and first."""
     if not all(map(str.isdecimal, values)):
         return False
     numbers = list(map(to_float, values))
-    return bool(_ID_NAME(name)) or max(numbers) - min(numbers) < len(numbers)
+    counts_up = max(numbers) - min(numbers) < len(numbers)
+    is_long_key = field is records.fields[0] and max(map(len, values)) >= ID_DIGITS
+    return counts_up or is_long_key or bool(_ID_NAME(str(field.name)))
 
 
 def _mixes_units(values: set[str]) -> bool:
