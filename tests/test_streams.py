@@ -96,7 +96,12 @@ def test_too_many_cells_are_refused_before_they_are_read(shell, write, line):
 
 def test_the_other_limits(shell, write):
     def rows(n_classes, n_terms):
-        lines = (f"{i % n_classes} {i + 1}:1\n" for i in range(n_terms))
+        """Two rows a class, so that an online model meets every term in its first batch."""
+        n_rows = 2 * n_classes
+        lines = []
+        for i in range(n_rows):
+            cells = " ".join(f"{j}:1" for j in range(i + 1, n_terms + 1, n_rows))
+            lines.append(f"{i % n_classes} {cells}\n")
         return write("".join(lines), "large")
 
     write("1 1:1\n2 2:1\n", "two")
