@@ -1,12 +1,17 @@
-"""Programs written against the release still see what they saw. See usage.py."""
+"""Programs written against each release still see what they saw. See usage*.py."""
 
 import json
 
 import pytest
 import usage
+import usage_66038b4  # noqa: F401 (it adds its programs to those of `usage`)
 from pytest import approx
 
-RECORDED = json.loads((usage.HERE / "results.json").read_text("utf-8"))
+RECORDED = {
+    name: result
+    for path in sorted(usage.HERE.glob("results*.json"))
+    for name, result in json.loads(path.read_text("utf-8")).items()
+}
 
 
 def assert_same(now, then, place, tolerance):
@@ -20,12 +25,16 @@ def assert_same(now, then, place, tolerance):
         for i, value in enumerate(then):
             assert_same(now[i], value, f"{place}[{i}]", tolerance)
     elif isinstance(then, float):
-        assert now == approx(then, rel=tolerance, abs=tolerance), place
+        assert now == approx(then, rel=tolerance, abs=tolerance, nan_ok=True), place
     else:
         assert (type(now), now) == (type(then), then), place
 
 
+def test_every_program_has_a_record():
+    assert set(RECORDED) == set(usage.PROGRAMS)
+
+
 @pytest.mark.parametrize("name", RECORDED)
 def test_a_released_program(name):
-    tolerance = 1e-14 if name == "version_1_files" else 1e-6  # those are loaded, not fitted
+    tolerance = 1e-14 if name.startswith("version_") else 1e-6  # those are loaded, not fitted
     assert_same(usage.run(name), RECORDED[name], name, tolerance)
