@@ -39,24 +39,6 @@ def ours(name, without=None):
     return {"fit": seconds, "accuracy": accuracy, "converged": model.converged_, **fitted}
 
 
-def bundled(name, path):
-    """The fit alone, by the bundle at this path, or by the package if there is none."""
-    import runpy
-
-    from softmaxlite import Model
-
-    model = runpy.run_path(path)["Model"]() if path else Model()
-    _, seconds = timed(model.fit, *sets.rows(name))
-    return {"fit": seconds, "coef": model.coef_}
-
-
-def start(path):
-    import runpy
-
-    runpy.run_path(path)
-    return {}
-
-
 def peer(name, solver):
     from sklearn.linear_model import LogisticRegression
     from sklearn.pipeline import make_pipeline

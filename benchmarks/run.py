@@ -9,6 +9,7 @@ import compileall
 import platform
 import sys
 
+import bundles
 import contests
 import engine
 import peers
@@ -17,7 +18,8 @@ import tools
 from measure import SOURCES
 
 if __name__ == "__main__":
-    sections = {x.__name__: x for part in (peers, contests, engine, tools) for x in part.SECTIONS}
+    parts = peers, contests, bundles, engine, tools
+    sections = {x.__name__: x for part in parts for x in part.SECTIONS}
     if set(sys.argv[1:]) - set(sections):
         sys.exit(f"{__doc__}\nSections: {' '.join(sections)}")
     sys.path[:0] = SOURCES

@@ -1,4 +1,4 @@
-"""Sections on what stands round the fit: the bundle, choosing C, and the readers."""
+"""Sections on what stands round the fit: choosing C, and the readers."""
 
 import random
 import struct
@@ -6,22 +6,6 @@ import tempfile
 from pathlib import Path
 
 from measure import fastest, heading, job, row
-
-
-def bundle():
-    heading("The bundle: seconds to fit", "Set", "Package", "Bundle", "Ratio", "Same weights")
-    with tempfile.TemporaryDirectory() as folder:
-        file = f"{folder}/solution.py"
-        job("command", "bundle", "-o", file)
-        for name in "optdigits", "letter", "a9a", "news20":
-            ours, single = fastest(3, ("bundled", name, None), ("bundled", name, file), by="fit")
-            same = "yes" if ours["coef"] == single["coef"] else "no"
-            row(name, ours["fit"], single["fit"], single["fit"] / ours["fit"], same)
-
-        job("command", "bundle", "--readable", "-o", f"{folder}/readable.py")
-        heading("The bundle: starting", "Form", "Bytes", "Seconds")
-        for form, path in ("compressed", file), ("readable", f"{folder}/readable.py"):
-            row(form, f"{Path(path).stat().st_size:,}", fastest(5, ("start", path))[0]["process"])
 
 
 def path():
@@ -61,4 +45,4 @@ def readers():
         row(form, large["read"], growth[0], large["grown"], growth[1])
 
 
-SECTIONS = [bundle, path, readers]
+SECTIONS = [path, readers]

@@ -1,22 +1,24 @@
-"""The file itself. Its mathematics is also tested wherever a test takes `lib`."""
+"""The bundle with no script, and how source is cut for it. Tests that take `lib` use it too."""
 
 import ast
 import builtins
-import random
+import compileall
 import re
 import shutil
+import subprocess
 import sys
-import typing
+from importlib.util import resolve_name
 
 import pytest
 from support import ANSWERS, ENV, EXAMPLE, PACKAGE, defined, documents, problem, run
 
-from softmaxlite import Model, __version__
-from softmaxlite.bundle import PUBLIC, write_bundle
-from softmaxlite.bundle.pack import pack
-from softmaxlite.bundle.strip import stripped
-from softmaxlite.bundle.unpack import unpack
+from softmaxlite import Features, Model, __version__
+from softmaxlite.bundle import write_bundle
+from softmaxlite.bundle.definitions import definitions_in, joined, names_bound
+from softmaxlite.bundle.modules import ON_MENTION, RECORDS, Need, files_needed
+from softmaxlite.bundle.strip import as_function_body, squeezed
 
+PUBLIC = "Features FitWarning InputError Model read_contest sigmoid softmax words".split()
 AWKWARD = '''
 """A docstring."""
 from __future__ import annotations
@@ -63,26 +65,30 @@ def either_path(request):
     return request.getfixturevalue(request.param)
 
 
-def test_size_and_header(bundle_path):
+def test_the_header_and_the_names(bundle_path, readable_path):
     text = bundle_path.read_bytes().decode("ascii")
-    assert len(text.replace("\n", "\r\n")) <= 45_000
     assert all(word in text[:300] for word in (__version__, "MIT", "compressed", "--readable"))
+    assert not re.search(r'exec|eval|bz2|b85|"""', readable_path.read_text("ascii"))
+    for path in bundle_path, readable_path:
+        assert set(defined(path)) == {*PUBLIC, "_softmaxlite", "__builtins__"}
 
 
-def test_the_default_is_the_readable_code_compressed(monkeypatch, tmp_path, readable_path):
-    bundle_path = tmp_path / "online.py"
-    write_bundle(bundle_path, online=True)
-    texts, real_exec = [], exec
-    with monkeypatch.context() as patch:
-        patch.setattr("builtins.exec", lambda x, *names: real_exec(texts.append(x) or x, *names))
-        defined(bundle_path)
-    _, _, *modules = (ast.parse(x).body for x in texts if isinstance(x, str))
-    readable = readable_path.read_text()
-    functions = [x for x in ast.parse(readable).body[0].body if getattr(x, "name", "") == "_"]
-    assert [[*map(ast.dump, x)] for x in modules] == [
-        [*map(ast.dump, x.body[1:])] for x in functions
-    ]
-    assert len(modules) > 30 and not re.search(r'exec|eval|"""', readable)
+@pytest.mark.parametrize(
+    ("flags", "limit"),
+    [
+        ("--online", 64_000),
+        ("--without records", 50_000),
+        ("--without fast", 45_000),
+        ("--readable --without fast,records", 100_000),
+    ],
+)
+def test_the_sizes_that_the_recipes_promise(cli, tmp_path, flags, limit):
+    path = tmp_path / "solution.py"
+    _, notice = cli("bundle", *flags.split(), "-o", path)
+    data = path.read_bytes()
+    with_crlf = len(data.replace(b"\n", b"\r\n"))
+    assert f"{len(data):,} bytes ({with_crlf:,} with CRLF" in notice and with_crlf < limit
+    assert run(sys.executable, "-I", "-S", path, stdin=EXAMPLE.read_text()).split() == ANSWERS
 
 
 class WithoutProse(ast.NodeTransformer):
@@ -90,13 +96,6 @@ class WithoutProse(ast.NodeTransformer):
 
     def generic_visit(self, node):
         super().generic_visit(node)
-        if isinstance(node, ast.ImportFrom):  # a name that is needed and cut would fail to run
-            return None
-        is_alias = isinstance(node, ast.Assign) and isinstance(node.value, ast.Subscript)
-        if is_alias and getattr(node.value.value, "id", "") in typing.__all__:
-            return None
-        if "Protocol" in [getattr(base, "id", "") for base in getattr(node, "bases", [])]:
-            return None
         if isinstance(node, ast.AnnAssign):
             return node.value and ast.Assign([node.target], node.value, type_comment=None)
         if isinstance(node, ast.arg):
@@ -109,45 +108,93 @@ class WithoutProse(ast.NodeTransformer):
         return None if is_docstring or isinstance(node, ast.Pass) else node
 
 
-def test_each_module_is_there_whole_with_nothing_renamed(readable_path):
-    def code(body):
-        return ast.dump(WithoutProse().visit(ast.Module(body, [])))
+def test_cutting_changes_no_code():
+    def code(statements):
+        kept = [x for x in statements if not isinstance(x, ast.ImportFrom)]
+        return ast.dump(WithoutProse().visit(ast.Module(kept, [])))
 
-    bundled = set()
-    for function in ast.parse(readable_path.read_text()).body[0].body:
-        if getattr(function, "decorator_list", None):
-            path = PACKAGE.joinpath(*function.decorator_list[0].args[0].value.split(".")[1:])
-            path = path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
-            assert code(function.body[1:]) == code(ast.parse(path.read_bytes()).body), path
-            bundled.add(path)
-    assert bundled >= {*PACKAGE.glob("fast/**/[a-z]*.py"), *PACKAGE.glob("solvers/*.py")}
+    for source in [AWKWARD, *(path.read_text("utf-8") for path in PACKAGE.rglob("*.py"))]:
+        text = joined(definitions_in(source))
+        [function] = ast.parse(f"def f():\n\tpass\n{as_function_body(text)}").body
+        expected = code(ast.parse(source).body)
+        assert code(ast.parse(squeezed(text)).body) == code(function.body) == expected
 
 
-def test_no_module_lacks_a_name_that_it_uses(readable_path):
-    for function in ast.parse(readable_path.read_text()).body[0].body:
-        if getattr(function, "decorator_list", None):
-            nodes = [node for statement in function.body for node in ast.walk(statement)]
-            names = [node for node in nodes if isinstance(node, ast.Name)]
-            bound = {x.id for x in names if isinstance(x.ctx, ast.Store)} | set(dir(builtins))
-            bound |= {getattr(x, part, None) for x in nodes for part in ("name", "asname", "arg")}
-            assert {x.id for x in names} <= bound, function.decorator_list[0].args[0].value
+def test_cutting_leaves_no_prose():
+    text = joined(definitions_in(AWKWARD))
+    assert not re.search("docstring|Another|comment|why|float|tuple|future", text)
 
 
-@pytest.mark.parametrize("seed", range(20))
-def test_unpacking_undoes_packing(seed):
-    draw = random.Random(seed)
-    pieces = [*"ab_ ()[]{}\n1~'\\", "\n    ", "\n" + " " * 80, "word", "for x in y:"]
-    text = "".join(draw.choices(pieces, k=draw.choice([0, 1, 3, 50, 3000])))
-    text = text * draw.randint(1, 3) + "x," * draw.choice([0, 2000]) + "surprise"
-    assert unpack(*pack(text)) == text
+@pytest.mark.parametrize("without", [[], ["fast", "records"]])
+@pytest.mark.parametrize("module", ["bundle.main", "selection", "inference", "report", "cli"])
+def test_no_module_lacks_a_name_that_it_uses_or_imports(module, without):
+    files = files_needed([Need(f"softmaxlite.{module}")], without)
+    trees = {"softmaxlite." + x[:-3].replace("/", "."): ast.parse(files[x]) for x in files}
+    may_be_absent = {*ON_MENTION, *(f"softmaxlite.{part}" for part in without)}
+    for name, tree in trees.items():
+        nodes = list(ast.walk(tree))
+        names = [node for node in nodes if isinstance(node, ast.Name)]
+        bound = {x.id for x in names if isinstance(x.ctx, ast.Store)} | set(dir(builtins))
+        bound |= {getattr(x, part, None) for x in nodes for part in ("name", "asname", "arg")}
+        assert {x.id for x in names} <= bound, name
+        for node in (x for x in nodes if isinstance(x, ast.ImportFrom) and x.level):
+            origin = resolve_name("." * node.level + (node.module or ""), name.rpartition(".")[0])
+            other = trees.get(origin) or trees.get(f"{origin}.__init__")
+            assert other or origin in may_be_absent, name
+            for alias in node.names if other else ():
+                assert alias.name in names_bound(other) or f"{origin}.{alias.name}" in trees, name
 
 
-def test_stripping_leaves_no_prose():
-    text = stripped(AWKWARD, "")
-    assert not re.search("docstring|Another|comment|why|float|tuple|future|Sized", text)
+def test_each_entry_point_of_records_is_defined_where_the_table_says():
+    for module, names in RECORDS.items():
+        source = PACKAGE.parent.joinpath(*module.split(".")).with_suffix(".py").read_bytes()
+        assert set(names.split()) <= {getattr(x, "name", "") for x in ast.parse(source).body}
 
 
-def test_a_module_may_be_written_in_any_style_and_vendored(tmp_path):
+def test_a_module_is_compiled_only_when_it_is_imported(bundle_path):
+    watcher = (
+        "import sys\n"
+        "sys.addaudithook(lambda event, x: event == 'compile' and print(x[1], file=sys.stderr))\n"
+    )
+    program = watcher + bundle_path.read_text()
+    done = subprocess.run(
+        [sys.executable, "-I", "-S", "-c", program],
+        input=EXAMPLE.read_text(),
+        capture_output=True,
+        text=True,
+    )
+    assert "softmaxlite/solvers/newton.py" in done.stderr and "/fast/" not in done.stderr
+
+
+def test_two_bundles_in_one_process_keep_their_own_modules(bundle_path, tmp_path):
+    write_bundle(tmp_path / "small.py", without=["fast"])
+    whole, small = defined(bundle_path), defined(tmp_path / "small.py")
+    X, y = ["a goal", "rates rose"], [1, 2]
+    assert whole["Model"](backend="packed").fit(X, y).predict(["goal"]) == [1]
+    with pytest.raises(ImportError, match="--without fast"):
+        small["Model"](backend="packed").fit(X, y)
+
+
+@pytest.mark.parametrize("command", ["bundle", "bundle --readable", "export model.json"])
+def test_a_copy_with_no_sources_says_so(tmp_path, command):
+    copy = shutil.copytree(PACKAGE, tmp_path / "softmaxlite", ignore=lambda *_: ["__pycache__"])
+    compileall.compile_dir(copy, legacy=True, quiet=1)
+    for path in list(copy.rglob("*.py")):
+        path.unlink()
+    model = Model(features=Features()).fit([{"fee": "$1"}, {"fee": "$9"}], ["a", "b"])
+    model.save(tmp_path / "model.json")
+    done = subprocess.run(
+        [sys.executable, "-m", "softmaxlite", *command.split(), "-o", "out.py"],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 2 and "own source" in done.stderr and ".py files" in done.stderr
+    assert not (tmp_path / "out.py").exists()
+
+
+@pytest.mark.parametrize("flags", [[], ["--readable"]])
+def test_a_module_may_be_written_in_any_style_and_vendored(tmp_path, flags):
     copy = tmp_path / "app" / "vendor" / "softmaxlite"
     shutil.copytree(PACKAGE, copy)
     (copy / "awkward.py").write_text(AWKWARD, "utf-8")
@@ -156,7 +203,8 @@ def test_a_module_may_be_written_in_any_style_and_vendored(tmp_path):
     options = {"cwd": tmp_path, "env": {**ENV, "PYTHONPATH": ""}}
     show = "from {} import Model; print(ascii(Model.result))"
     expected = run(sys.executable, "-c", show.format("app.vendor.softmaxlite"), **options)
-    run(sys.executable, "-m", "app.vendor.softmaxlite", "bundle", "-o", "single.py", **options)
+    command = "-m", "app.vendor.softmaxlite", "bundle", *flags, "-o", "single.py"
+    run(sys.executable, *command, **options)
     assert run(sys.executable, "-c", show.format("single"), **options) == expected
 
 
@@ -184,7 +232,7 @@ def test_pasting_keeps_both_sides_names_apart(cli, write, tmp_path, readable_pat
     library = (tmp_path / "library.py").read_text()
     nodes = ast.walk(ast.parse(library + readable_path.read_text()))
     inner = {x.id for x in nodes if isinstance(x, ast.Name)}
-    theirs = sorted(inner - {*PUBLIC.split(", "), "_softmaxlite", "__name__", "print"})
+    theirs = sorted(inner - {*PUBLIC, "_softmaxlite", "__name__", "print"})
     mine = " = ".join(theirs) + " = 'mine'\n"
     use = "print(Model().fit([words('a'), words('b')], [1, 2]).predict([words('b')]))\n"
     check = f"print({{{', '.join(theirs)}}})\n"

@@ -109,7 +109,7 @@ def test_shell_recipes(tmp_path):
     scripts = [example, bundled, *blocks("docs/recipes.md", "sh")]
     *contests, embedded, vendored = (run("sh", "-ec", x, **options).split() for x in scripts)
     promised = [x.rpartition("# ")[2].split() for x in scripts[2:-2]]
-    assert len(promised) == 3 and contests == [ANSWERS, ANSWERS, *promised] and vendored == ["[1]"]
+    assert len(promised) == 1 and contests == [ANSWERS, ANSWERS, *promised] and vendored == ["[1]"]
     assert embedded == Model.load(tmp_path / "model.json").predict([[0.1, 0.9, 0.3, 0.5, 0.2]])
 
 

@@ -11,10 +11,17 @@ from support import ANSWERS, ENV, EXAMPLE, ROOT, run, runtime
 
 PROBE = ROOT / "tests" / "probe.py"
 ALLOWED = """
-__future__ abc argparse array ast base64 bisect bz2 collections contextlib copy csv enum functools
-gc gzip heapq html importlib io itertools json math operator os pkgutil random re struct sys time
-tokenize types typing unicodedata warnings zlib
+__future__ abc argparse array ast base64 bisect builtins bz2 codecs collections contextlib copy csv
+enum functools gc gzip heapq html importlib io itertools json math operator os pkgutil random re
+struct sys time types typing unicodedata warnings zlib
 """.split()
+SCRIPT = """
+from __future__ import annotations
+from softmaxlite import Model
+from softmaxlite.selection import cross_val_score
+X, y = ["a late goal", "rates rose", "what a goal", "rates fell"], [0, 1, 0, 1]
+print(cross_val_score(Model(backend="packed"), X, y, cv=2), Model().fit(X, y).explain("goal"))
+"""
 PYODIDE = """
 const [folder, source, probe] = process.argv.slice(1);
 require(folder).loadPyodide().then((python) => {
@@ -61,6 +68,15 @@ def test_other_pythons(agreeing, bundle_path, name):
     assert agreeing(run(runtime(name), PROBE))
     for program in ["-m", "softmaxlite"], ["-I", "-S", "-B", bundle_path]:
         assert run(runtime(name), *program, stdin=EXAMPLE.read_text()).split() == ANSWERS
+
+
+@pytest.mark.parametrize("name", ["python3.8", "python3.14", "pypy3"])
+@pytest.mark.parametrize("flags", [[], ["--readable"]])
+def test_other_pythons_bundle_a_script(write, name, flags):
+    script = write(SCRIPT, "mine.py")
+    path = script.with_name("submit.py")
+    run(runtime(name), "-m", "softmaxlite", "bundle", script, *flags, "-o", path)
+    assert run(runtime(name), "-I", "-S", path) == run(runtime(name), script)
 
 
 def test_pyodide(agreeing):

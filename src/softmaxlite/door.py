@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from importlib import import_module
 from math import inf
 
 from .features.columns import count_cells, count_terms
@@ -32,7 +33,22 @@ MANY_TERMS = 25  # nor do rows that are shorter than this
 def needs_speed(examples: Examples, options: Options) -> bool:
     """Is this fit for the upper storey?"""
     if options.backend == "packed":
+        if not _has_fast():
+            raise ImportError('this bundle was made --without fast, so it has no backend="packed"')
         return True
+    return _is_slow_on_lists(examples, options) and _has_fast()
+
+
+def _has_fast() -> bool:
+    """A bundle may be made without the fast backend. Then all work is done on lists."""
+    try:
+        import_module(".fast", __package__)
+    except ModuleNotFoundError:
+        return False
+    return True
+
+
+def _is_slow_on_lists(examples: Examples, options: Options) -> bool:
     cells = count_cells(examples) + examples.n
     work = cells * examples.n_weight_rows + ROW_WORK * examples.n
     if options.backend == "auto" and (work > SMALL or _count_weights(examples) > FEW_WEIGHTS):
@@ -66,7 +82,7 @@ def affordable(examples: Examples, options: Options, clock: Clock) -> Examples:
     """The rows whose texts there is time to learn from. Usually these are the very same."""
     fields = getattr(examples.rows.items, "fields", ())
     texts = [blank_text(x, options.features) for x in fields if isinstance(x, WeightedText)]
-    if options.time_limit is None or not texts:
+    if options.time_limit is None or not texts or not _has_fast():
         return examples
     from .fast import split_in_time
 
@@ -96,7 +112,7 @@ def score_rows(
         may_pack = (
             backend != "lists" and not rows.are_mappings and len(predictor.terms) > MANY_TERMS
         )
-        if may_pack or (clock and clock.limit < inf):
+        if (may_pack or (clock and clock.limit < inf)) and _has_fast():
             from .fast import scores
 
             return scores(predictor, rows, clock or Clock(), may_pack=may_pack)

@@ -1,99 +1,97 @@
-"""The library as one pasteable file, made from the installed source.
+"""One file that holds a program and the parts of this library that it needs.
 
-Each module is there whole, but for its docstrings, comments and annotations: as a string, or, in
-the readable form, as the body of a function. It runs with a real module's globals, so its names
-and its relative imports work as they do in the package, and none of them meets the user's.
+    script        the user's program: where the library goes, and what it needs
+    modules       all that those needs lead to, module by module
+    sources       a module's text, from the installed package
+    definitions   that text as top-level statements
+    strip         each without its docstrings, comments and annotations
+    forms         all that is needed in one text, compressed or readable
+
+The others are copied into the bundle, and run there:
+`importer`, `unpack`, `functions`, `absent`, `main`.
 """
 
 from __future__ import annotations
 
-from os import PathLike
+import os
+from typing import Iterable
 
 from .. import __version__
+from ..errors import InputError
 from ..files import write_whole
-from .compress import compressed
-from .modules import ROOT, Module, modules_needed, names_defined
-from .strip import squeezed, stripped
+from . import forms
+from .main import PUBLIC
+from .modules import PARTS, ROOT, Need, files_needed, on_mention
+from .script import needs_of_script, own_modules, read_script
 
 __all__ = ["write_bundle"]
-
-PUBLIC = "Features, FitWarning, InputError, Model, read_contest, sigmoid, softmax, words"
-WANTED = ROOT, f"{ROOT}.bundle.main"
-# A submission has no model file (`export` is for those who do), no reader, and no other library.
-LEFT_OUT = "storage", "explanation", "features.frames", "features.scikit"
-ONLINE = "incremental"  # the usual bundle has no room for it
 
 HEADER = f"""\
 # softmaxlite {__version__}: logistic regression. Made by `softmaxlite bundle`.
 # Copyright (c) 2026 The softmaxlite developers. MIT License (SPDX-License-Identifier: MIT).
 """
-# It uses no builtin but by import, since the user's own program may have taken its name.
-LIBRARY = f"""\
-def _softmaxlite():
-    import sys
-    from types import FunctionType, ModuleType
-
-    def module(name, package):
-        def run(body):
-            if name != package:
-                sys.modules[name] = ModuleType(name)
-            names = sys.modules[name].__dict__
-            names.update(__package__=package, __builtins__=sys.modules["builtins"])
-            {{run}}
-        return run
-
-    for package in {{packages}}:
-        sys.modules[package] = ModuleType(package)
-        sys.modules[package].__path__ = []
-
-{{modules}}
-    library = sys.modules["{ROOT}"]
-    library.read_contest = sys.modules["{ROOT}.formats.contest"].read_contest
-    return {", ".join(f"library.{name}" for name in PUBLIC.split(", "))}
-"""
-MAIN = f"""
-if __name__ == "__main__":
-    from {ROOT}.bundle.main import main
-    main()
-"""
+COMPRESSED = "# It is compressed: `--readable` gives plain source.\n"
+FOOTER = b"del _softmaxlite  # The library ends here.\n\n"
+# With no script the file may be imported beside the installed package, so it needs another name.
+ALIAS = "softmaxlite_bundle"
 
 
 def write_bundle(
-    path: str | PathLike[str], *, main: bool = True, readable: bool = False, online: bool = False
-) -> None:
-    """Write the file. With `main`, running it solves the contest format from standard input.
+    path: str | os.PathLike[str],
+    *,
+    script: str | os.PathLike[str] | None = None,
+    without: str | Iterable[str] = (),
+    main: bool = True,
+    readable: bool = False,
+    online: bool = False,
+) -> str:
+    """Write the `script` with the library inside it, and return a line that gives the size.
 
-    It is compressed, unless it is to be `readable`. Either that or `online` adds `partial_fit`.
+    With no script, the file defines the library's main names. With `main`, it also solves the
+    contest format when it is run. It has `partial_fit` if it is `online` or `readable`.
     """
-    is_whole = online or readable
-    left_out = LEFT_OUT if is_whole else (*LEFT_OUT, ONLINE)
-    modules = modules_needed(WANTED, [f"{ROOT}.{name}" for name in left_out])
-    packages = sorted({module.package for module in modules})
-    if readable:
-        bodies, run = map(_as_function, modules), "FunctionType(body.__code__, names)()"
+    parts = _checked_parts(without)
+    has_partial_fit = online or (readable and script is None)
+    needs = on_mention("partial_fit") if has_partial_fit else []
+    warning = ""
+    if script is None:
+        needs.append(Need(f"{ROOT}.bundle.main"))
+        data = _library(ALIAS, needs, parts, readable=readable) + _public_names(main=main)
     else:
-        bodies, run = map(_as_string, modules), "exec(body, names)"
-    library = LIBRARY.format(packages=packages, modules="\n".join(bodies), run=run)
-    if not readable:
-        library = compressed(library)
-    header = HEADER if is_whole else f"{HEADER}# For partial_fit, make it with --online.\n"
-    text = f"{header}{library}{PUBLIC} = _softmaxlite()\n{MAIN if main else ''}"
-    write_whole(path, text.encode("ascii", "backslashreplace"))
+        if os.path.exists(path) and os.path.samefile(path, script):
+            raise InputError(f"{path} is the script, and would be overwritten: give another name")
+        program = read_script(os.fspath(script))
+        needs += needs_of_script(program.tree)
+        library = _library(ROOT, needs, parts, readable=readable)
+        data = b"".join([program.head, b"\n", library, FOOTER, program.body])
+        if others := own_modules(program, os.fspath(script)):
+            warning = f"; it does not hold your own {', '.join(others)}, which the script imports"
+    write_whole(path, data)
+    with_crlf = len(data) + data.count(b"\n") - data.count(b"\r\n")
+    return f"wrote {len(data):,} bytes ({with_crlf:,} with CRLF line ends){warning}"
 
 
-def _as_string(module: Module) -> str:
-    """Line breaks stay as they are, which compresses better than `repr` would."""
-    text = squeezed(module.source).replace("\\", "\\\\").replace("'", "\\'")
-    escaped = text.encode("ascii", "backslashreplace").decode()
-    return f"    module({module.name!r}, {module.package!r})('''{escaped}''')"
+def _checked_parts(without: str | Iterable[str]) -> list[str]:
+    lists = [without] if isinstance(without, str) else without
+    parts = [part.strip() for text in lists for part in str(text).split(",") if part.strip()]
+    for part in parts:
+        if part not in PARTS:
+            raise InputError(f"cannot leave out {part!r}: the parts are {' and '.join(PARTS)}")
+    return parts
 
 
-def _as_function(module: Module) -> str:
-    """Declaring the module's names global keeps them from becoming the function's own."""
-    indent = " " * 8
-    return (
-        f'    @module("{module.name}", "{module.package}")\n'
-        "    def _():\n"
-        f"{indent}global {', '.join(names_defined(module) or ['_'])}\n"
-        f"{stripped(module.source, indent)}"
-    )
+def _library(package: str, needs: list[Need], without: list[str], *, readable: bool) -> bytes:
+    files = files_needed(needs, without)
+    if readable:
+        text = HEADER + forms.readable(package, files)
+    else:
+        text = HEADER + COMPRESSED + forms.compressed(package, files)
+    return text.encode("ascii", "backslashreplace")  # so it suits a script in any encoding
+
+
+def _public_names(*, main: bool) -> bytes:
+    text = '_softmaxlite = _softmaxlite.import_module(".bundle.main")\n'
+    text += f"{', '.join(x.__name__ for x in PUBLIC)} = _softmaxlite.PUBLIC\n"
+    if main:
+        text += 'if __name__ == "__main__":\n    _softmaxlite.main()\n'
+    return text.encode()

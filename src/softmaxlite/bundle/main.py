@@ -1,11 +1,13 @@
-"""What a bundle does when it is run: the contest format in, and the answers out."""
+"""What a bundle with no script offers: these names, and a `main` for the contest format."""
 
 from __future__ import annotations
 
 import sys
 
-from ..formats.contest import read_contest
-from ..model import Model
+from .. import Features, FitWarning, InputError, Model, sigmoid, softmax, words
+from ..formats import read_contest
+
+PUBLIC = Features, FitWarning, InputError, Model, read_contest, sigmoid, softmax, words
 
 
 def main() -> None:

@@ -1,93 +1,127 @@
-"""Which of the package's modules a bundle holds, in what order, and what each defines."""
+"""What a program needs of the package, found by following each name to its definition."""
 
 from __future__ import annotations
 
 import ast
+import re
+from collections import defaultdict
 from importlib.util import resolve_name
-from pkgutil import get_data
-from typing import Iterable, Iterator, NamedTuple
+from typing import Collection, Iterable, Iterator, NamedTuple
 
-from .strip import stripped, without_types
+from .definitions import Definition, definitions_in, joined
+from .sources import find_source
 
-PACKAGE = __name__.rsplit(".", 2)[0]  # a vendored copy has a longer name
-ROOT = "softmaxlite_bundle"  # the package's name within a bundle, where it must not meet ours
+ROOT = "softmaxlite"
+EVERYTHING, NOTHING = "*", ""  # as the name that is needed from a module
+
+# The library imports these modules late. Each comes only if one of its words is mentioned.
+ON_MENTION = {
+    "softmaxlite.incremental": "partial_fit",
+    "softmaxlite.explanation": "explain",
+    "softmaxlite.storage": "save load",
+    "softmaxlite.features.frames": "numpy pandas polars pyarrow scipy sklearn",
+    "softmaxlite.features.scikit": "sklearn",
+}
+PARTS = "fast", "records"  # that can be left out
+# The entry points of raw records. Without them, nothing leads to the rest of that code.
+RECORDS = {
+    "softmaxlite.features.choices": "Features",
+    "softmaxlite.features.columns": "_encoded_cells",
+    "softmaxlite.features.encoder.fields": "Category Date Field Number Text WeightedText",
+    "softmaxlite.features.encoder.shapes": "Curve Pair",
+    "softmaxlite.features.encoder.whole": "Encoder",
+    "softmaxlite.features.growing": "learn_and_encode",
+    "softmaxlite.features.kinds": "recognise",
+    "softmaxlite.features.learning": "blank_text describe learn_encoder",
+    "softmaxlite.features.records": "Records encode_rows read_records",
+}
+
+
+class Need(NamedTuple):
+    module: str
+    name: str = EVERYTHING
 
 
 class Module(NamedTuple):
-    name: str
+    path: str  # within the package
     package: str  # where its relative imports start from
-    source: str  # stripped
+    definitions: list[Definition]
 
 
-def modules_needed(wanted: Iterable[str], left_out: Iterable[str]) -> list[Module]:
-    """Those wanted and all that they import, each after its imports. There are no circles."""
-    seen = set(left_out)
-    ordered = []
-
-    def visit(name: str) -> None:
-        if name in seen:
-            return
-        seen.add(name)
-        module = _read(name)
-        if module:
-            for imported in _imports(module):
-                visit(imported)
-            ordered.append(module)
-
-    for name in wanted:
-        visit(name)
-    return _without_idle_types(ordered)
-
-
-def _without_idle_types(modules: list[Module]) -> list[Module]:
-    """With the annotations gone, most aliases and protocols have no user, or only each other."""
-    used = set()
-    for module in modules:
-        for node in ast.walk(ast.parse(module.source)):
-            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
-                used.add(node.id)
-            elif isinstance(node, ast.alias):
-                used.add(node.name)
-    smaller = [x._replace(source=without_types(x.source, used)) for x in modules]
-    return modules if smaller == modules else _without_idle_types(smaller)
-
-
-def names_defined(module: Module) -> list[str]:
-    """Its global names."""
-    names = set()
-    nodes: list[ast.AST] = [ast.parse(module.source)]
-    while nodes:
-        node = nodes.pop()
-        if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)):
-            names.add(node.name)
-            continue  # the names inside are its own
-        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-            names.add(node.id)
-        elif isinstance(node, ast.alias):
-            names.add(node.asname or node.name.partition(".")[0])
-        nodes += ast.iter_child_nodes(node)
-    return sorted(names)
-
-
-def _read(name: str) -> Module | None:
-    """None if there is no such module."""
-    folders = name.split(".")[1:]
-    candidates = [("/".join([*folders, "__init__.py"]), name)]
-    if folders:
-        candidates.append(("/".join(folders) + ".py", name.rpartition(".")[0]))
-    for path, package in candidates:
-        try:
-            source = get_data(PACKAGE, path)
-        except OSError:
+def files_needed(needs: Iterable[Need], without: Collection[str]) -> dict[str, str]:
+    """By each module's path: its source, cut down to what these needs lead to."""
+    modules: dict[str, Module | None] = {}
+    kept: dict[str, set[int]] = defaultdict(set)  # places among a module's definitions
+    seen = set()
+    waiting = [Need(ROOT), *needs]
+    while waiting:
+        need = waiting.pop()
+        if need.module not in modules:
+            modules[need.module] = _read(need.module, without)
+        module = modules[need.module]
+        if not module or need in seen:
             continue
+        seen.add(need)
+        waiting.append(Need(need.module.rpartition(".")[0], NOTHING))
+        places = kept[need.module]
+        for i, definition in enumerate(module.definitions):
+            is_needed = need.name in (EVERYTHING, *definition.names) or not definition.names
+            if is_needed and i not in places:
+                places.add(i)
+                waiting += _needs_of_definition(definition, need.module, module.package)
+    files = {}
+    for name in sorted(kept):
+        if module := modules[name]:
+            files[module.path] = joined(module.definitions[i] for i in sorted(kept[name]))
+    return files
+
+
+def _read(name: str, without: Collection[str]) -> Module | None:
+    """None if it is no module of ours, or is left out."""
+    root, *parts = name.split(".")
+    # Some file systems would take the class `Model` for the module `model`.
+    if root != ROOT or not name.islower() or ("fast" in without and parts[:1] == ["fast"]):
+        return None
+    absent = set(RECORDS.get(name, "").split()) if "records" in without else set()
+    as_package = "/".join([*parts, "__init__.py"]), name
+    as_module = "/".join(parts) + ".py", name.rpartition(".")[0]
+    for path, package in as_package, as_module:
+        source = find_source(path)
         if source is not None:
-            return Module(name, package, stripped(source.decode(), ""))
+            present = [x for x in definitions_in(source) if not x.names & absent]
+            return Module(path, package, _stand_ins(absent, package) + present)
     return None
 
 
-def _imports(module: Module) -> Iterator[str]:
-    for node in ast.walk(ast.parse(module.source)):
+def _stand_ins(names: set[str], package: str) -> list[Definition]:
+    root = "." * len(package.split("."))
+    lines = [f"from {root}bundle.absent import Absent as {name}" for name in sorted(names)]
+    return definitions_in("\n".join(lines))
+
+
+def _needs_of_definition(definition: Definition, module: str, package: str) -> Iterator[Need]:
+    # Any word may be a name that it uses. One that is not costs a few bytes at worst.
+    for word in set(re.findall(r"\.?\w+", definition.text)):
+        if word.startswith("."):
+            yield from on_mention(word[1:])
+        else:
+            yield Need(module, word)
+    if " import " not in definition.text:  # walking every tree would take most of PyPy's time
+        return
+    for node in ast.walk(definition.node):
         if isinstance(node, ast.ImportFrom) and node.level:
-            name = resolve_name("." * node.level + (node.module or ""), module.package)
-            yield name
-            yield from (f"{name}.{alias.name}" for alias in node.names)  # these may be modules too
+            origin = resolve_name("." * node.level + (node.module or ""), package)
+            if origin not in ON_MENTION:
+                yield from needs_of_import(origin, node)
+            elif node is definition.node:  # it comes whole, or its late imports could fail
+                yield Need(origin)
+
+
+def needs_of_import(origin: str, node: ast.ImportFrom) -> list[Need]:
+    """Each name is either defined in its origin, or a submodule of it."""
+    names = [alias.name for alias in node.names]
+    return [*(Need(origin, x) for x in names), *(Need(f"{origin}.{x}") for x in names)]
+
+
+def on_mention(word: str) -> list[Need]:
+    return [Need(module) for module, words in ON_MENTION.items() if word in words.split()]

@@ -1,4 +1,4 @@
-"""A module's source without its docstrings, comments, annotations and the imports for those.
+"""A module's source without its docstrings, comments and annotations, and with less white space.
 
 Python 3.8 has no `ast.unparse`, so pieces are cut out of the text, where the parser says they are.
 """
@@ -6,10 +6,16 @@ Python 3.8 has no `ast.unparse`, so pieces are cut out of the text, where the pa
 from __future__ import annotations
 
 import ast
-import tokenize
-from io import StringIO
+import re
 from itertools import accumulate
-from typing import Container, Iterator, NamedTuple
+from typing import Callable, Iterator, NamedTuple
+
+STRING_OR_COMMENT = re.compile(r"""("{3}|'{3}|"|')(?:\\.|[^\\])*?\1|#[^\n]*""", re.DOTALL)
+HIDDEN = "\0"  # takes a string's place while the code around it is edited
+SIGN = r"[-+*/%@&|^~<>=!:;,.()\[\]{}]"
+# The space in `1 .real` must stay, or the dot would become a decimal point.
+SPACE_BESIDE_SIGN = re.compile(rf"(?<=\S)(?!(?<=\d) \.) +(?={SIGN})|(?<={SIGN}) +")
+SCOPES = ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef
 
 
 class Cut(NamedTuple):
@@ -18,154 +24,108 @@ class Cut(NamedTuple):
     replacement: bytes = b""
 
 
-def stripped(source: str, indent: str) -> str:
-    """The same program, each line indented. Text within its strings stays as it is."""
+def stripped_statements(source: str) -> Iterator[tuple[ast.stmt, str]]:
+    """Each top-level statement that does something, with its text. Its strings stay as they are."""
     # Comments go first, as one could hold the very sign that a cut looks for.
-    bare = _without_comments(source).encode()  # the parser counts columns in bytes
-    kept = []
-    at = 0
-    for start, end, replacement in sorted(_Cuts(bare)):
-        kept += [bare[at:start], replacement]
-        at = end
-    text = b"".join([*kept, bare[at:]]).decode()
-
-    within_strings: set[int] = set()  # the numbers of lines that begin inside a string
-    for token in _tokens(text):
-        within_strings.update(range(token.start[0] + 1, token.end[0] + 1))
-    lines = []
-    for number, line in enumerate(StringIO(text), 1):
-        if number in within_strings:
-            lines.append(line)
-        elif line.strip():
-            lines.append(indent + line)
-    return "".join(lines)
+    text = _Text(_edit_code(source, str).encode())  # the parser counts columns in bytes
+    for statement in ast.parse(text.data).body:
+        is_declaration = isinstance(statement, ast.AnnAssign) and not statement.value
+        if not is_preamble(statement) and not is_declaration:
+            yield statement, _edit_lines(text.without_prose(statement), str.rstrip)
 
 
-def _type_aliases(source: str) -> dict[str, ast.Assign]:
-    """Statements such as `Vector = List[float]`, by the name that each defines."""
-    body = ast.parse(source).body
-    imports = [x for x in body if isinstance(x, ast.ImportFrom) and x.module == "typing"]
-    generics = {alias.name for statement in imports for alias in statement.names}
-    return {
-        getattr(x.targets[0], "id", ""): x
-        for x in body
-        if isinstance(x, ast.Assign)
-        and isinstance(x.value, ast.Subscript)
-        and getattr(x.value.value, "id", None) in generics
-    }
-
-
-def _protocols(source: str) -> dict[str, ast.ClassDef]:
-    classes = [x for x in ast.parse(source).body if isinstance(x, ast.ClassDef)]
-    return {x.name: x for x in classes if "Protocol" in _bases(x)}
-
-
-def _bases(node: ast.ClassDef) -> list[str]:
-    return [base.id for base in node.bases if isinstance(base, ast.Name)]
-
-
-def without_types(source: str, needed: Container[str]) -> str:
-    """Each that is not `needed` becomes an annotation, and is stripped as one, imports and all."""
-    lines = source.split("\n")
-    for name, alias in _type_aliases(source).items():
-        if name not in needed:
-            lines[alias.lineno - 1] = lines[alias.lineno - 1].replace(" =", ":", 1)
-    for name, protocol in reversed(_protocols(source).items()):
-        if name not in needed:
-            annotation = f"{name}: [{', '.join(_bases(protocol))}]"
-            lines[protocol.lineno - 1 : protocol.end_lineno] = [annotation]
-    text = "\n".join(lines)
-    return source if text == source else stripped(text, "")
+def as_function_body(text: str) -> str:
+    """Indented by one more level, with a tab for each level: judges count characters."""
+    return _edit_lines(text, lambda line: "\t" + line.replace("    ", "\t"))
 
 
 def squeezed(text: str) -> str:
-    """Without the spaces and line breaks beside its signs.
+    """Without line breaks inside brackets, or spaces beside signs.
 
     >>> squeezed("x = f(1,\\n      2) if y else ', '")
     "x=f(1,2)if y else ', '"
     """
-    line_starts = [0, 0, *accumulate(map(len, StringIO(text)))]
-    tokens = [token for token in _tokens(text) if token.type != tokenize.NL]
-    kept, at, depth = [], 0, 0
-    for before, after in zip(tokens, tokens[1:]):
-        kind = tokenize.tok_name[before.type]  # from Python 3.12, an f-string is many tokens
-        depth += kind.endswith("STRING_START") - kind.endswith("STRING_END")
-        needs_space = (before.type, after.string) == (tokenize.NUMBER, ".")
-        is_by_sign = before.string.strip() and tokenize.OP in (before.type, after.type)
-        if is_by_sign and after.string.strip() and not depth and not needs_space:
-            kept.append(text[at : line_starts[before.end[0]] + before.end[1]])
-            at = line_starts[after.start[0]] + after.start[1]
-    return "".join([*kept, text[at:]])
+    return _edit_code(text, lambda code: SPACE_BESIDE_SIGN.sub("", _unwrapped(code)))
 
 
-def _tokens(text: str) -> Iterator[tokenize.TokenInfo]:
-    return tokenize.generate_tokens(StringIO(text).readline)
+def _unwrapped(code: str) -> str:
+    lines: list[str] = []
+    depth = 0  # of brackets
+    for line in code.split("\n"):
+        if depth:
+            lines[-1] += " " + line.lstrip()
+        else:
+            lines.append(line)
+        depth += sum(map(line.count, "([{")) - sum(map(line.count, ")]}"))
+    return "\n".join(lines)
 
 
-def _without_comments(source: str) -> str:
-    lines = list(StringIO(source, newline=None))
-    for token in _tokens("".join(lines)):
-        if token.type == tokenize.COMMENT:
-            number, column = token.start
-            lines[number - 1] = lines[number - 1][:column].rstrip() + "\n"
-    return "".join(lines)
+def _edit_lines(text: str, edit: Callable[[str], str]) -> str:
+    """Edit each line of code, and drop the blank ones."""
+    return _edit_code(
+        text, lambda code: "".join(edit(line) + "\n" for line in code.split("\n") if line.strip())
+    )
 
 
-class _Cuts:
-    """The pieces of a text that change nothing when it runs."""
+def _edit_code(text: str, edit: Callable[[str], str]) -> str:
+    """Drop the comments, and edit the rest with its strings out of reach."""
+    strings = []
 
-    def __init__(self, text: bytes) -> None:
-        self.text = text
-        self.line_starts = [0, *accumulate(map(len, text.splitlines(keepends=True)))]
+    def hide(match: re.Match[str]) -> str:
+        if match[0].startswith("#"):
+            return ""
+        strings.append(match[0])
+        return HIDDEN
 
-    def __iter__(self) -> Iterator[Cut]:
-        tree = ast.parse(self.text)
-        classes = [node for node in ast.walk(tree) if isinstance(node, ast.ClassDef)]
-        in_classes = {statement for node in classes for statement in node.body}
-        for node in ast.walk(tree):
-            if isinstance(node, ast.AnnAssign) and node in in_classes:
-                # A named tuple learns its fields from their annotations, so leave it one.
-                yield Cut(self._start(node.annotation), self._end(node.annotation), b"object")
-            elif isinstance(node, ast.AnnAssign) and not node.value:
-                yield Cut(self._start(node), self._end(node), b"" if node in tree.body else b"pass")
-            elif isinstance(node, (ast.AnnAssign, ast.arg)) and node.annotation:
-                yield self._annotation(node.annotation, b":")
-            elif isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)) and node.returns:
-                yield self._annotation(node.returns, b"->")
-            if isinstance(node, (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)):
-                yield from self._opening(node.body)
-        yield from self._imports_for_annotations(tree)
+    pieces = edit(STRING_OR_COMMENT.sub(hide, text)).split(HIDDEN)
+    return "".join(piece + string for piece, string in zip(pieces, [*strings, ""]))
 
-    def _imports_for_annotations(self, tree: ast.Module) -> Iterator[Cut]:
-        nodes = list(ast.walk(tree))
-        annotations = (getattr(x, part, None) for x in nodes for part in ("annotation", "returns"))
-        inside = {node for annotation in annotations if annotation for node in ast.walk(annotation)}
-        idle = {node.id for node in inside if isinstance(node, ast.Name)}
-        idle -= {node.id for node in nodes if isinstance(node, ast.Name) and node not in inside}
-        idle -= {node.value for node in nodes if isinstance(node, ast.Constant)}  # as in __all__
-        for statement in tree.body:
-            if isinstance(statement, ast.ImportFrom):
-                kept = [x for x in statement.names if (x.asname or x.name) not in idle]
-                if kept != statement.names:
-                    names = [f"{x.name} as {x.asname}" if x.asname else x.name for x in kept]
-                    source = "." * statement.level + (statement.module or "")
-                    text = f"from {source} import {', '.join(names)}" if kept else ""
-                    yield Cut(self._start(statement), self._end(statement), text.encode())
+
+class _Text:
+    """A module's text, and the pieces of it that change nothing when it runs."""
+
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+        self.line_starts = [0, *accumulate(map(len, data.splitlines(keepends=True)))]
+
+    def without_prose(self, statement: ast.stmt) -> str:
+        first_line = min(x.lineno for x in [statement, *getattr(statement, "decorator_list", ())])
+        at = self.line_starts[first_line - 1]
+        kept = []
+        for start, end, replacement in sorted(self._cuts(statement, parent=None)):
+            kept += [self.data[at:start], replacement]
+            at = end
+        return b"".join([*kept, self.data[at : self._end(statement)]]).decode()
+
+    def _cuts(self, node: ast.AST, parent: ast.AST | None) -> Iterator[Cut]:
+        if isinstance(node, ast.AnnAssign):
+            yield self._variable(node, parent)
+        elif isinstance(node, ast.arg) and node.annotation:
+            yield self._annotation(node.annotation, b":")
+        elif isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)) and node.returns:
+            yield self._annotation(node.returns, b"->")
+        if isinstance(node, SCOPES) and is_preamble(docstring := node.body[0]):
+            replacement = b"pass" if len(node.body) == 1 else b""
+            yield Cut(self._start(docstring), self._end(docstring), replacement)
+        for child in ast.iter_child_nodes(node):
+            if not isinstance(child, ast.expr):  # an expression holds nothing to cut
+                yield from self._cuts(child, node)
+
+    def _variable(self, node: ast.AnnAssign, parent: ast.AST | None) -> Cut:
+        if isinstance(parent, ast.ClassDef):
+            # A named tuple learns its fields from their annotations, so leave it one.
+            return Cut(self._start(node.annotation), self._end(node.annotation), b"object")
+        if node.value:
+            return self._annotation(node.annotation, b":")
+        return Cut(self._start(node), self._end(node), b"pass")
 
     def _annotation(self, node: ast.expr, sign: bytes) -> Cut:
         """With its sign, the spaces before that, and any brackets round it."""
-        start = self.text.rindex(sign, 0, self._start(node))
+        start = self.data.rindex(sign, 0, self._start(node))
         end = self._end(node)
-        for _ in range(self.text.count(b"(", start, self._start(node))):
-            end = self.text.index(b")", end) + 1
-        return Cut(len(self.text[:start].rstrip()), end)
-
-    def _opening(self, body: list[ast.stmt]) -> Iterator[Cut]:
-        """A docstring; and the import from `__future__`, which only annotations needed."""
-        idle = [statement for statement in body[:2] if _is_idle(statement)]
-        for statement in idle:
-            replacement = b"pass" if idle == body else b""
-            yield Cut(self._start(statement), self._end(statement), replacement)
+        for _ in range(self.data.count(b"(", start, self._start(node))):
+            end = self.data.index(b")", end) + 1
+        return Cut(len(self.data[:start].rstrip()), end)
 
     def _start(self, node: ast.expr | ast.stmt) -> int:
         return self.line_starts[node.lineno - 1] + node.col_offset
@@ -175,7 +135,8 @@ class _Cuts:
         return self.line_starts[node.end_lineno - 1] + node.end_col_offset
 
 
-def _is_idle(statement: ast.stmt) -> bool:
+def is_preamble(statement: ast.stmt) -> bool:
+    """Is it a docstring, or an import from `__future__`?"""
     if isinstance(statement, ast.ImportFrom):
         return statement.module == "__future__"
     if isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant):

@@ -174,9 +174,8 @@ def _export(flags: Flags) -> None:
 def _bundle(flags: Flags) -> None:
     from ..bundle import write_bundle
 
-    write_bundle(
-        flags["output"], main="no_main" not in flags, **_chosen(flags, ["readable", "online"])
-    )
+    options = _chosen(flags, ["script", "without", "readable", "online"])
+    say(write_bundle(flags["output"], main="no_main" not in flags, **options))
 
 
 def _read(

@@ -23,7 +23,7 @@ COMMANDS = {
     "summary": "the unpenalised fit, with standard errors, z, p and intervals",
     "report": "draw a model and its results on one HTML page",
     "export": "write a saved model as a Python predictor that imports nothing",
-    "bundle": "write this library as one pasteable Python file",
+    "bundle": "write your program and this library as one Python file",
 }
 
 
@@ -66,7 +66,9 @@ def _command_flags(parser: ArgumentParser, command: str) -> None:
     elif command == "export":
         add("data", metavar="DATA", nargs="?", default=None, help="rows to measure agreement on")
         add("--max-bytes", type=int, metavar="N", help="quantise and prune to fit")
-    elif command != "bundle":
+    elif command == "bundle":
+        add("script", metavar="SCRIPT", nargs="?", default=None, help="your Python program")
+    else:
         add("data", metavar="DATA", help="a data file, or - for standard input")
     if command in ("train", "report", "export", "bundle"):
         add("-o", "--output", metavar="FILE", required=command != "train", help="the file to write")
@@ -108,9 +110,12 @@ def _command_flags(parser: ArgumentParser, command: str) -> None:
         )
         add("--firth", action="store_true", help="Firth's correction: finite under separation")
     if command == "bundle":
-        add("--no-main", action="store_true", help="define the library only, for pasting")
-        add("--online", action="store_true", help="with partial_fit, for some 2,500 bytes more")
-        add("--readable", action="store_true", help="plain source, with no exec; it is larger")
+        add("--without", action="append", metavar="PARTS", help="leave out fast, records or both")
+        add("--readable", action="store_true", help="plain source, not compressed; it is larger")
+        add(
+            "--no-main", action="store_true", help="with no script: define the library's names only"
+        )
+        add("--online", action="store_true", help="with no script: include partial_fit")
     else:
         _data_flags(parser.add_argument_group("data options").add_argument)
 

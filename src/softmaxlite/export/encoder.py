@@ -5,11 +5,11 @@ from __future__ import annotations
 import ast
 from functools import lru_cache
 from itertools import groupby
-from pkgutil import get_data
 from typing import Iterable
 
-from ..bundle.modules import PACKAGE
-from ..bundle.strip import squeezed, stripped
+from ..bundle.definitions import definitions_in
+from ..bundle.sources import read_source
+from ..bundle.strip import squeezed
 from ..features.encoder.fields import Category, Field, Markers, WeightedText, meaning
 from ..features.encoder.forgiving import SparseEncoder, TableEncoder
 from ..features.encoder.shapes import Curve
@@ -94,13 +94,9 @@ def _library() -> dict[str, tuple[str, list[str]]]:
     """For each name that the encoder's modules define: its source, and the names in that."""
     library = {}
     for module in MODULES:
-        source = get_data(PACKAGE, f"features/encoder/{module}.py") or b""
-        text = squeezed(stripped(source.decode(), ""))
-        lines = text.encode("ascii", "backslashreplace").decode().split("\n")
-        for node in ast.parse(text).body:
-            target = node.targets[0] if isinstance(node, ast.Assign) else node
-            name = getattr(target, "name", None) or getattr(target, "id", None)
-            if name:
-                used = [x.id for x in ast.walk(node) if isinstance(x, ast.Name)]
-                library[name] = "\n".join(lines[node.lineno - 1 : node.end_lineno]), used
+        for names, text, node in definitions_in(read_source(f"features/encoder/{module}.py")):
+            if not isinstance(node, ast.ImportFrom):
+                code = squeezed(text).encode("ascii", "backslashreplace").decode()
+                used = [x.id for x in ast.walk(ast.parse(code)) if isinstance(x, ast.Name)]
+                library.update(dict.fromkeys(names, (code, used)))
     return library

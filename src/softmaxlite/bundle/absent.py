@@ -1,0 +1,12 @@
+"""What stands in for each entry point of raw records, in a bundle made `--without records`."""
+
+from __future__ import annotations
+
+from typing import NoReturn
+
+
+class Absent:
+    """It is a class so that `isinstance` may ask about it. The answer is always no."""
+
+    def __new__(cls, *args: object, **kwargs: object) -> NoReturn:
+        raise ImportError("this bundle was made --without records, so it takes plain rows only")
