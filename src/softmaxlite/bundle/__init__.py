@@ -1,11 +1,11 @@
 """One file that holds a program and the parts of this library that it needs.
 
     script        the user's program: where the library goes, and what it needs
-    modules       all that those needs lead to, module by module
+    modules       the definitions that it can reach in each module
     sources       a module's text, from the installed package
     definitions   that text as top-level statements
-    strip         each without its docstrings, comments and annotations
-    forms         all that is needed in one text, compressed or readable
+    strip         each statement without its docstrings, comments and annotations
+    forms         the library as one text, compressed or readable
 
 The others are copied into the bundle, and run there:
 `importer`, `unpack`, `functions`, `absent`, `main`.
@@ -20,7 +20,6 @@ from .. import __version__
 from ..errors import InputError
 from ..files import write_whole
 from . import forms
-from .main import PUBLIC
 from .modules import PARTS, ROOT, Need, files_needed, on_mention
 from .script import needs_of_script, own_modules, read_script
 
@@ -90,6 +89,8 @@ def _library(package: str, needs: list[Need], without: list[str], *, readable: b
 
 
 def _public_names(*, main: bool) -> bytes:
+    from .main import PUBLIC  # late, or `export` would load every file reader with this package
+
     text = '_softmaxlite = _softmaxlite.import_module(".bundle.main")\n'
     text += f"{', '.join(x.__name__ for x in PUBLIC)} = _softmaxlite.PUBLIC\n"
     if main:

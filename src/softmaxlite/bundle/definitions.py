@@ -7,6 +7,8 @@ from typing import Iterable, NamedTuple
 
 from .strip import stripped_statements
 
+DEFINING_STATEMENTS = ast.FunctionDef, ast.ClassDef, ast.Assign, ast.AnnAssign, ast.Import
+
 
 class Definition(NamedTuple):
     """One top-level statement. An import of several names is one definition for each."""
@@ -17,22 +19,22 @@ class Definition(NamedTuple):
 
 
 def definitions_in(source: str) -> list[Definition]:
-    """They are stripped of their docstrings, comments and annotations."""
-    found = []
+    """The module's definitions, without their docstrings, comments and annotations."""
+    found: list[Definition] = []
     for node, text in stripped_statements(source):
         if isinstance(node, ast.ImportFrom):
-            origin = "." * node.level + (node.module or "")
-            for alias in node.names:
-                name = f"{alias.name} as {alias.asname}" if alias.asname else alias.name
-                single = ast.ImportFrom(node.module, [alias], node.level)
-                found.append(
-                    Definition(names_bound(single), f"from {origin} import {name}", single)
-                )
+            found += [_single_import(node, alias) for alias in node.names]
         else:
-            found.append(
-                Definition(names_bound(node) if _only_defines(node) else set(), text.rstrip(), node)
-            )
+            names = names_bound(node) if isinstance(node, DEFINING_STATEMENTS) else set()
+            found.append(Definition(names, text.rstrip(), node))
     return found
+
+
+def _single_import(statement: ast.ImportFrom, alias: ast.alias) -> Definition:
+    origin = "." * statement.level + (statement.module or "")
+    name = f"{alias.name} as {alias.asname}" if alias.asname else alias.name
+    node = ast.ImportFrom(statement.module, [alias], statement.level)
+    return Definition(names_bound(node), f"from {origin} import {name}", node)
 
 
 def joined(definitions: Iterable[Definition]) -> str:
@@ -63,7 +65,3 @@ def names_bound(top: ast.AST) -> set[str]:
             names.add(node.asname or node.name.partition(".")[0])
         nodes += ast.iter_child_nodes(node)
     return names
-
-
-def _only_defines(node: ast.stmt) -> bool:
-    return isinstance(node, (ast.FunctionDef, ast.ClassDef, ast.Assign, ast.AnnAssign, ast.Import))

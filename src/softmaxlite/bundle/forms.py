@@ -10,35 +10,40 @@ from .definitions import definitions_in, joined, names_bound
 from .sources import read_source
 from .strip import as_function_body, squeezed
 
-LINE_LENGTH = 2000  # of the base85 text
+# Of the base85 text. A line end costs two bytes with CRLF, and a Linux terminal cuts a pasted
+# line at 4,095 characters.
+LINE_LENGTH = 2000
 
 
 def compressed(package: str, files: dict[str, str]) -> str:
-    items = [squeezed(_carried("importer"))]
+    items = [squeezed(_runtime_source("importer"))]
     for path, source in files.items():
-        items += path, squeezed(source)
+        items += [path, squeezed(source)]
     text = b85encode(compress("\0".join(items).encode())).decode()
     lines = [text[i : i + LINE_LENGTH] for i in range(0, len(text), LINE_LENGTH)]
     literal = "\n".join(['"""', *lines, '"""'])
-    return _in_a_function(_carried("unpack"), f"unpack({package!r}, {literal})")
+    return _in_a_function(_runtime_source("unpack"), f"unpack({package!r}, {literal})")
 
 
 def readable(package: str, files: dict[str, str]) -> str:
     importer = _in_a_function(
-        _carried("importer", "functions"), f"FunctionBundle({package!r}, {{}})"
+        _runtime_source("importer", "functions"), f"FunctionBundle({package!r}, {{}})"
     )
     return importer + "".join(_as_function(path, source) for path, source in files.items())
 
 
-def _carried(*names: str) -> str:
-    """Modules of this folder that run in the bundle, as one text with no imports for types."""
+def _runtime_source(*names: str) -> str:
+    """Modules of this folder that run in the bundle, as one text.
+
+    There they need neither their imports from each other nor those for annotations.
+    """
     sources = [read_source(f"bundle/{name}.py") for name in names]
     definitions = [definition for source in sources for definition in definitions_in(source)]
     return joined(x for x in definitions if not x.text.startswith(("from .", "from typing ")))
 
 
 def _in_a_function(source: str, result: str) -> str:
-    """There its names cannot meet the user's."""
+    """Inside a function, the source's names cannot collide with the user's."""
     return (
         "def _softmaxlite():\n"
         f"{as_function_body(source)}"
@@ -48,9 +53,10 @@ def _in_a_function(source: str, result: str) -> str:
 
 
 def _as_function(path: str, source: str) -> str:
-    """The importer runs this function with the module's globals, where its names must end up.
+    """A module as a function, which the importer runs with that module's globals.
 
-    Those that it defines are declared global, so that pickle and error messages name them rightly.
+    Its own definitions are declared global, so that pickle and error messages name them rightly.
+    The names that it imports stay local, which takes fewer characters, and are copied at the end.
     """
     statements = [x for x in ast.parse(source).body if not isinstance(x, ast.ImportFrom)]
     names = sorted(name for statement in statements for name in names_bound(statement))

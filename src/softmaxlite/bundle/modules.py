@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 import re
-from collections import defaultdict
 from importlib.util import resolve_name
 from typing import Collection, Iterable, Iterator, NamedTuple
 
@@ -12,7 +11,8 @@ from .definitions import Definition, definitions_in, joined
 from .sources import find_source
 
 ROOT = "softmaxlite"
-EVERYTHING, NOTHING = "*", ""  # as the name that is needed from a module
+EVERYTHING = "*"  # in place of a name: all of a module's definitions are needed
+NOTHING = ""  # the module must exist, as a parent package must, but none of its names is needed
 
 # The library imports these modules late. Each comes only if one of its words is mentioned.
 ON_MENTION = {
@@ -46,12 +46,12 @@ class Module(NamedTuple):
     path: str  # within the package
     package: str  # where its relative imports start from
     definitions: list[Definition]
+    kept: set[int]  # the places, among those, of the ones that are needed so far
 
 
 def files_needed(needs: Iterable[Need], without: Collection[str]) -> dict[str, str]:
-    """By each module's path: its source, cut down to what these needs lead to."""
+    """Each module's path and its source, with only the definitions that these needs reach."""
     modules: dict[str, Module | None] = {}
-    kept: dict[str, set[int]] = defaultdict(set)  # places among a module's definitions
     seen = set()
     waiting = [Need(ROOT), *needs]
     while waiting:
@@ -63,17 +63,13 @@ def files_needed(needs: Iterable[Need], without: Collection[str]) -> dict[str, s
             continue
         seen.add(need)
         waiting.append(Need(need.module.rpartition(".")[0], NOTHING))
-        places = kept[need.module]
         for i, definition in enumerate(module.definitions):
             is_needed = need.name in (EVERYTHING, *definition.names) or not definition.names
-            if is_needed and i not in places:
-                places.add(i)
+            if is_needed and i not in module.kept:
+                module.kept.add(i)
                 waiting += _needs_of_definition(definition, need.module, module.package)
-    files = {}
-    for name in sorted(kept):
-        if module := modules[name]:
-            files[module.path] = joined(module.definitions[i] for i in sorted(kept[name]))
-    return files
+    found = filter(None, (modules[name] for name in sorted(modules)))
+    return {x.path: joined(x.definitions[i] for i in sorted(x.kept)) for x in found}
 
 
 def _read(name: str, without: Collection[str]) -> Module | None:
@@ -89,7 +85,7 @@ def _read(name: str, without: Collection[str]) -> Module | None:
         source = find_source(path)
         if source is not None:
             present = [x for x in definitions_in(source) if not x.names & absent]
-            return Module(path, package, _stand_ins(absent, package) + present)
+            return Module(path, package, _stand_ins(absent, package) + present, kept=set())
     return None
 
 
@@ -113,7 +109,9 @@ def _needs_of_definition(definition: Definition, module: str, package: str) -> I
             origin = resolve_name("." * node.level + (node.module or ""), package)
             if origin not in ON_MENTION:
                 yield from needs_of_import(origin, node)
-            elif node is definition.node:  # it comes whole, or its late imports could fail
+            elif node is definition.node:
+                # A top-level import cannot wait for a mention. Bring all of the module, since
+                # other modules import other names from it late.
                 yield Need(origin)
 
 

@@ -45,8 +45,9 @@ def read_script(path: str) -> Script:
 def _count_head_lines(tree: ast.Module, lines: list[bytes], path: str) -> int:
     preamble = list(takewhile(is_preamble, tree.body))
     if not preamble:
-        return len(list(takewhile(lambda line: line.strip()[:1] in (b"#", b""), lines)))
-    last_line = preamble[-1].end_lineno or 0
+        return len(list(takewhile(_is_comment_or_blank, lines)))
+    last_line = preamble[-1].end_lineno
+    assert last_line is not None  # as it came from the parser
     if any(statement.lineno == last_line for statement in tree.body[len(preamble) :]):
         raise InputError(
             f"{path}, line {last_line}: the library goes after the docstring and any `from"
@@ -55,33 +56,42 @@ def _count_head_lines(tree: ast.Module, lines: list[bytes], path: str) -> int:
     return last_line
 
 
+def _is_comment_or_blank(line: bytes) -> bool:
+    return line.lstrip().startswith(b"#") or not line.strip()
+
+
 def needs_of_script(tree: ast.Module) -> Iterator[Need]:
+    """What it imports, what it mentions, and the modules that it reaches as attributes."""
     nodes = list(ast.walk(tree))
-    meanings = {ROOT: ROOT}  # the full name of each thing that the script imports
+    full_names = {ROOT: ROOT}  # by the name under which the script imports each
     needs = []
     for node in nodes:
         if isinstance(node, ast.Import):
             needs += [Need(name) for alias in node.names for name in _with_parents(alias.name)]
-            meanings.update({alias.asname: alias.name for alias in node.names if alias.asname})
+            full_names.update({alias.asname: alias.name for alias in node.names if alias.asname})
         elif isinstance(node, ast.ImportFrom) and node.module:
             needs += needs_of_import(node.module, node)
-            meanings.update({x.asname or x.name: f"{node.module}.{x.name}" for x in node.names})
-        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
+            full_names.update({x.asname or x.name: f"{node.module}.{x.name}" for x in node.names})
+        elif isinstance(node, ast.Constant) and _is_dotted_name(node.value):
             # As in `getattr(model, "explain")` and `import_module("softmaxlite.metrics")`.
-            needs += [Need(node.value)] if re.fullmatch(r"[\w.]+", node.value) else []
+            needs.append(Need(str(node.value)))
     for need in needs:
         yield need
         yield from on_mention(need.module.partition(".")[0])
     for node in nodes:
         if isinstance(node, ast.Attribute):
             yield from on_mention(node.attr)
-            yield Need(_full_name(node, meanings))  # `softmaxlite.linalg` needs no import
+            yield Need(_full_name(node, full_names))  # `softmaxlite.linalg` needs no import
 
 
-def _full_name(node: ast.expr, meanings: dict[str, str]) -> str:
+def _is_dotted_name(value: object) -> bool:
+    return isinstance(value, str) and bool(re.fullmatch(r"[\w.]+", value))
+
+
+def _full_name(node: ast.expr, full_names: dict[str, str]) -> str:
     if isinstance(node, ast.Attribute):
-        return f"{_full_name(node.value, meanings)}.{node.attr}"
-    return meanings.get(node.id, "") if isinstance(node, ast.Name) else ""
+        return f"{_full_name(node.value, full_names)}.{node.attr}"
+    return full_names.get(node.id, "") if isinstance(node, ast.Name) else ""
 
 
 def _with_parents(name: str) -> list[str]:

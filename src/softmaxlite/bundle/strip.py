@@ -12,9 +12,13 @@ from typing import Callable, Iterator, NamedTuple
 
 STRING_OR_COMMENT = re.compile(r"""("{3}|'{3}|"|')(?:\\.|[^\\])*?\1|#[^\n]*""", re.DOTALL)
 HIDDEN = "\0"  # takes a string's place while the code around it is edited
-SIGN = r"[-+*/%@&|^~<>=!:;,.()\[\]{}]"
-# The space in `1 .real` must stay, or the dot would become a decimal point.
-SPACE_BESIDE_SIGN = re.compile(rf"(?<=\S)(?!(?<=\d) \.) +(?={SIGN})|(?<={SIGN}) +")
+PUNCTUATION = r"[-+*/%@&|^~<>=!:;,.()\[\]{}]"
+SPACE_BESIDE_PUNCTUATION = re.compile(
+    r"(?<=\S)"  # spaces that are not indentation,
+    r"(?!(?<=\d) \.)"  # and are not the one in `1 .real`, whose dot would become a decimal point,
+    rf" +(?={PUNCTUATION})"  # before punctuation;
+    rf"|(?<={PUNCTUATION}) +"  # or any spaces after it
+)
 SCOPES = ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef
 
 
@@ -26,12 +30,13 @@ class Cut(NamedTuple):
 
 def stripped_statements(source: str) -> Iterator[tuple[ast.stmt, str]]:
     """Each top-level statement that does something, with its text. Its strings stay as they are."""
-    # Comments go first, as one could hold the very sign that a cut looks for.
-    text = _Text(_edit_code(source, str).encode())  # the parser counts columns in bytes
+    # Comments go first, as one could hold the `:` or `->` that a cut looks for.
+    without_comments = _edit_code(source, edit=lambda code: code)
+    text = _Text(without_comments.encode())  # the parser counts columns in bytes
     for statement in ast.parse(text.data).body:
         is_declaration = isinstance(statement, ast.AnnAssign) and not statement.value
         if not is_preamble(statement) and not is_declaration:
-            yield statement, _edit_lines(text.without_prose(statement), str.rstrip)
+            yield statement, _edit_lines(text.stripped(statement), str.rstrip)
 
 
 def as_function_body(text: str) -> str:
@@ -40,12 +45,12 @@ def as_function_body(text: str) -> str:
 
 
 def squeezed(text: str) -> str:
-    """Without line breaks inside brackets, or spaces beside signs.
+    """Without line breaks inside brackets, or spaces beside punctuation.
 
     >>> squeezed("x = f(1,\\n      2) if y else ', '")
     "x=f(1,2)if y else ', '"
     """
-    return _edit_code(text, lambda code: SPACE_BESIDE_SIGN.sub("", _unwrapped(code)))
+    return _edit_code(text, lambda code: SPACE_BESIDE_PUNCTUATION.sub("", _unwrapped(code)))
 
 
 def _unwrapped(code: str) -> str:
@@ -88,7 +93,7 @@ class _Text:
         self.data = data
         self.line_starts = [0, *accumulate(map(len, data.splitlines(keepends=True)))]
 
-    def without_prose(self, statement: ast.stmt) -> str:
+    def stripped(self, statement: ast.stmt) -> str:
         first_line = min(x.lineno for x in [statement, *getattr(statement, "decorator_list", ())])
         at = self.line_starts[first_line - 1]
         kept = []
