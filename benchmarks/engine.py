@@ -1,4 +1,4 @@
-"""Sections on the fast engine's own promises."""
+"""Sections on the fast backend's own promises."""
 
 import shutil
 import sys
@@ -30,13 +30,13 @@ WORTH_ON = {  # for each mechanism, two real sets of the kind that it is for
 def battery():
     heading(f"{SEEDS} hard problems", "Kind", "Converged", "No optimum", "Gave up", "Worst gap")
     kinds = defaultdict(list)
-    for kind, reason, share in job("battery", SEEDS)["fits"]:
-        kinds[kind].append((reason, share))
+    for kind, reason, fraction in job("battery", SEEDS)["fits"]:
+        kinds[kind].append((reason, fraction))
     for kind, fits in kinds.items():
-        shares = [share for reason, share in fits if reason == "converged"]
+        fractions = [fraction for reason, fraction in fits if reason == "converged"]
         separated = sum(reason == "separation" for reason, _ in fits)
-        gave_up = len(fits) - len(shares) - separated
-        row(kind.replace("_", " "), len(shares), separated, gave_up, f"{max(shares):.2f}")
+        gave_up = len(fits) - len(fractions) - separated
+        row(kind.replace("_", " "), len(fractions), separated, gave_up, f"{max(fractions):.2f}")
 
 
 def limits():

@@ -248,15 +248,15 @@ def without(mechanism, name):
 
 
 def battery(seeds):
-    """For each problem: its kind, why the fit stopped, and its gap as a share of the promise."""
+    """For each problem: its kind, why the fit stopped, and its gap as a fraction of the promise."""
     from battery import judge, make
 
     from softmaxlite import Model
 
     fits = []
     for kind, *problem in map(make, range(seeds)):
-        model, share = judge(Model, kind, *problem)
-        fits.append((kind, model.stop_reason_, share))
+        model, fraction = judge(Model, kind, *problem)
+        fits.append((kind, model.stop_reason_, fraction))
     return {"fits": fits}
 
 

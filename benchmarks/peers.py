@@ -35,8 +35,8 @@ def _images(name):
         row(name, title, *cost, gap, f"{result['accuracy']:.3f}")
 
     show("scikit-learn's default", peer, _gap(peer["coef"], peer["intercept"], X, y))
-    scaled, units = truth.in_our_units(X, None)
-    show("`Model()`", ours, _gap(ours["coef"] * units * 255, ours["intercept"], scaled, y))
+    scaled, scales = truth.in_our_scales(X, None)
+    show("`Model()`", ours, _gap(ours["coef"] * scales * 255, ours["intercept"], scaled, y))
     show("to scikit-learn's objective", level)
     show("with a twentieth of its time", early)
 
@@ -70,11 +70,11 @@ def _whole_processes(title, names):
         solver, best = min(zip(solvers, others), key=lambda pair: pair[1]["fit"])
         assert ours["converged"]
         rows, y = sets.rows(name)
-        scaled, units = truth.in_our_units(rows, ours["terms"])
+        scaled, scales = truth.in_our_scales(rows, ours["terms"])
         y = [sorted(set(y)).index(label) for label in y]
         X, peer_y, _ = sets.arrays(name)
         X = (X - X.mean(0)) / np.where(X.std(0), X.std(0), 1) if name in sets.DENSE else X
-        ours["value"] = truth.objective(ours["coef"] * units, ours["intercept"], scaled, y)
+        ours["value"] = truth.objective(ours["coef"] * scales, ours["intercept"], scaled, y)
         peer["value"] = truth.objective(peer["coef"], peer["intercept"], X, peer_y)
         ours["gap"] = ours["value"] / truth.optimum(scaled, y) - 1
         peer["gap"] = peer["value"] / truth.optimum(X, peer_y) - 1

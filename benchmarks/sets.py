@@ -148,7 +148,7 @@ def write_flights():
 
 
 def records(n):
-    """Raw records, as csv.DictReader gives them: 12 numbers with gaps, and 8 categories."""
+    """Raw records, as csv.DictReader gives them: 12 numbers, some missing, and 8 categories."""
     draw = random.Random(0)
     X, y = general_floats(n, 12, 2)
     made = []

@@ -44,8 +44,8 @@ def optimum_near(coef, intercept, X, y):
     return minimize(total_and_slopes, zeros, jac=True, method="L-BFGS-B", options=options).fun / n
 
 
-def in_our_units(rows, terms):
-    """The rows as a matrix with a column for each term, divided by its unit; and the units."""
+def in_our_scales(rows, terms):
+    """The rows as a matrix with a column for each term, divided by its scale; and the scales."""
     if isinstance(rows[0], dict):
         vectorizer = DictVectorizer(sort=False)
         X = csc_matrix(vectorizer.fit_transform(rows))
@@ -53,11 +53,11 @@ def in_our_units(rows, terms):
     else:
         X = np.array(rows)
     columns = (X[:, [j]].toarray()[:, 0] if issparse(X) else X[:, j] for j in range(X.shape[1]))
-    units = np.array(list(map(_unit, columns)))
-    return X @ diags(1 / units), units
+    scales = np.array(list(map(_scale, columns)))
+    return X @ diags(1 / scales), scales
 
 
-def _unit(column):
+def _scale(column):
     distances = np.abs(column - np.quantile(column, 0.5, method="lower"))
     distances = distances[distances > 0]
     if not len(distances):

@@ -1,4 +1,4 @@
-"""Solutions to the tutorial's exercises. They use the ground floor's own pieces, as it is today."""
+"""Solutions to the tutorial's exercises. They use the reference backend's own pieces."""
 
 from softmaxlite import Model
 from softmaxlite.linalg import Dense, add_scaled, transpose
@@ -53,7 +53,7 @@ def in_batches(X, y, passes, n_batches=10, rate=0.1):
 
 
 class Smooth:
-    """Exercise 5: an objective, plus strength / 2 times each squared gap between neighbours."""
+    """Exercise 5: an objective, plus strength / 2 times each squared difference of neighbours."""
 
     def __init__(self, objective, strength):
         self.objective = objective
@@ -63,8 +63,8 @@ class Smooth:
     def at(self, weights):
         _, value, gradient = self.objective.at(weights)
         for j in range(self.width - 2):  # the intercept is nobody's neighbour
-            gap = weights[j + 1] - weights[j]
-            value += self.strength * gap**2 / 2
-            gradient[j] -= self.strength * gap
-            gradient[j + 1] += self.strength * gap
+            difference = weights[j + 1] - weights[j]
+            value += self.strength * difference**2 / 2
+            gradient[j] -= self.strength * difference
+            gradient[j + 1] += self.strength * difference
         return Point(weights, value, gradient)

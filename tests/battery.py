@@ -147,25 +147,27 @@ class Truth:
         coef = np.array(model.coef_)
         return np.c_[coef * self.units, model.intercept_ + coef @ self.centres]
 
-    def log_chances(self, W):
+    def log_probabilities(self, W):
         z = self.X @ W.T
         z = np.c_[0 * z, z] if len(W) == 1 else z
         return z - logsumexp(z, 1, keepdims=True)
 
     def value(self, W, softness=0.0):
         """With a `softness`, the corners of L1 are rounded off."""
-        loss = -self.shares @ self.log_chances(W)[np.arange(len(self.y)), self.y]
+        loss = -self.shares @ self.log_probabilities(W)[np.arange(len(self.y)), self.y]
         return loss + np.sum(self.ridge * W**2 / 2 + self.lasso * np.hypot(W, softness))
 
     def newton_step(self, W, softness):
-        p = np.exp(self.log_chances(W))
+        p = np.exp(self.log_probabilities(W))
         residuals = (p - np.eye(p.shape[1])[self.y])[:, -len(W) :]
         p = p[:, -len(W) :]
         size = np.hypot(W, softness)
         gradient = (residuals.T * self.shares) @ self.X + self.ridge * W + self.lasso * W / size
         classes = range(len(W))
-        bends = [[self.shares * p[:, k] * ((k == m) - p[:, m]) for m in classes] for k in classes]
-        hessian = np.block([[self.X.T * bend @ self.X for bend in row] for row in bends])
+        curvatures = [
+            [self.shares * p[:, k] * ((k == m) - p[:, m]) for m in classes] for k in classes
+        ]
+        hessian = np.block([[self.X.T * c @ self.X for c in row] for row in curvatures])
         hessian += np.diag((self.ridge + self.lasso * softness**2 / size**3).ravel())
         root = np.sqrt(hessian.diagonal() + 1e-200)
         hessian = hessian / root / root[:, None] + 1e-13 * np.eye(len(root))

@@ -1,14 +1,19 @@
 """Small problems, and truths that owe nothing to the library."""
 
+import io
 import math
 import os
 import random
+import re
 import subprocess
 import sys
 from collections import Counter
+from html.parser import HTMLParser
 from pathlib import Path
 
 import pytest
+
+from softmaxlite.formats import read
 
 ROOT = Path(__file__).resolve().parent.parent
 PACKAGE = ROOT / "src" / "softmaxlite"
@@ -41,6 +46,38 @@ def documents(n, vocabulary, classes, seed=0):
         X.append(row)
         y.append(i % classes)
     return X, y
+
+
+def corpus(n, classes, vocabulary=600):
+    X, y = documents(n, vocabulary, classes)
+    return [" ".join(" ".join([word] * times) for word, times in x.items()) for x in X], y
+
+
+def parsed(content, **options):
+    return read(io.BytesIO(content if isinstance(content, bytes) else content.encode()), **options)
+
+
+def contents(content, **options):
+    data = parsed(content, **options)
+    X, asked = (
+        [x if isinstance(x, dict) else list(x) for x in y] for y in (data.X, data.unlabelled)
+    )
+    return X, data.y, asked
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.attributes, self.texts = set(), set(), set()
+        self.feed(path.read_text("utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.attributes.update(name for name, _ in attributes)
+        assert not re.search(r"\b(nan|inf)\b", str(attributes))
+
+    def handle_data(self, text):
+        self.texts.add(text)
 
 
 def dot(a, b):

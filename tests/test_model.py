@@ -1,6 +1,7 @@
 """Labels, weights, kinds of row, and bad input."""
 
 from array import array
+from itertools import compress
 from math import inf, nan
 
 import pytest
@@ -10,17 +11,17 @@ from support import B_PENALISED, B_X, B_Y, flat, problem
 FOUR = [[0], [0], [1], [1]], list("abab")
 
 
-each_storey = pytest.mark.parametrize("backend", ["lists", "packed"])
+each_backend = pytest.mark.parametrize("backend", ["lists", "packed"])
 
 
-@each_storey
+@each_backend
 def test_one_class(lib, backend):
     with pytest.warns(lib.FitWarning, match="one class"):
         model = lib.Model(backend=backend).fit([[1], [2]], ["ok", "ok"])
     assert (model.predict([[3]]), model.predict_proba([[3]])) == (["ok"], [[1]])
 
 
-@each_storey
+@each_backend
 def test_weights_are_repetitions(lib, backend):
     model = lib.Model().fit([*FOUR[0], [500]], [*FOUR[1], "a"], [3, 1, 1, 3, 0])
     assert [p[1] for p in model.predict_proba([[0], [1]])] == approx(B_PENALISED, abs=1e-9)
@@ -61,7 +62,7 @@ def test_any_sequence_is_a_row(lib, kind):
     assert flat(model.predict_proba(list(map(kind, X)))) == approx(expected, abs=1e-5)
 
 
-@each_storey
+@each_backend
 def test_mappings_fit_as_their_dense_twins(lib, backend):
     X, y = problem(60, 3, 3)
     dense = [[a, b * (b > 1), c < 0, c >= 0] for a, b, c in X]
@@ -74,7 +75,7 @@ def test_mappings_fit_as_their_dense_twins(lib, backend):
     assert unseen == [approx(twin.predict_proba([[1, 0, 0, 0]])[0])]
 
 
-@each_storey
+@each_backend
 @pytest.mark.parametrize("solver", ["auto", "gd"])
 def test_missing_cells_take_the_lower_median(lib, backend, solver):
     X, y = [[1], [2], [None], [3], [4], [nan]], list("aaabbb")
@@ -124,7 +125,7 @@ def test_words(lib):
         ([[i] for i in range(200)], [i / 7 for i in range(200)], "not classes"),
     ],
 )
-@each_storey
+@each_backend
 def test_bad_data_is_located_and_the_old_model_stays(lib, backend, X, y, message):
     model = lib.Model(backend=backend).fit(B_X, B_Y)
     before = model.predict_proba(B_X)
@@ -174,3 +175,18 @@ def test_bad_predictions(lib):
         model.loss([[0]], ["yes."])
     with pytest.raises(lib.InputError, match="coef"):
         lib.Model.from_weights([[1], [2]], [0, 0], ["a", "b"])
+
+
+@each_backend
+@pytest.mark.filterwarnings("ignore:only one class")
+@pytest.mark.parametrize("n_classes, unweighted", [(2, [0]), (3, [1]), (3, [0, 2]), (5, [4])])
+def test_a_class_with_no_weight_stays_and_changes_nothing_else(lib, backend, n_classes, unweighted):
+    X, y = problem(60, 2, n_classes, noise=5)
+    weights, rows = [int(k not in unweighted) for k in y], [*X[:5], [1e3, -1e3]]
+    model = lib.Model(backend=backend).fit(X, y, weights)
+    without = lib.Model(backend=backend).fit(list(compress(X, weights)), list(compress(y, weights)))
+    assert model.classes_ == list(range(n_classes))
+    for found, others in zip(model.predict_proba(rows), without.predict_proba(rows)):
+        expected = dict(zip(without.classes_, others))
+        assert found == approx([expected.get(k, 0) for k in model.classes_], abs=1e-9)
+    assert n_classes == 2 or sum(model.intercept_) == approx(0, abs=1e-9)

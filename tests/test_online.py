@@ -1,5 +1,6 @@
 """`partial_fit` and `train --online`. A converged fit is the truth that one pass must be near."""
 
+import copy
 import random
 import tracemalloc
 
@@ -7,11 +8,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
-from support import ROOT, defined, documents, flat, problem
-from test_text import corpus
+from support import ROOT, corpus, defined, documents, flat, problem, traced
 
 from softmaxlite import Features, FitWarning, InputError, Model
 from softmaxlite.formats import read
+from softmaxlite.model import fitted_of, options_of
+from softmaxlite.storage import save
 
 
 def numbers():
@@ -184,3 +186,40 @@ def test_what_does_not_go_online_is_refused(cli, write, tmp_path, flags):
     path = tmp_path / "m.json"
     _, error = cli("train", write("1 a\n2 b\n"), "--online", *flags, "-o", path, status=2)
     assert "online" in error and not path.exists()
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("begin", ["fit", "partial_fit"])
+def test_no_batch_changes_a_fitted_or_a_copy(tmp_path, kind, begin):
+    X, y = KINDS[kind]()
+    model = Model(features=Features() if kind == "records" else None)
+    getattr(model, begin)(X[:250], y[:250])
+    fitted, twin = fitted_of(model), copy.copy(model)
+
+    def saved():
+        twin.save(tmp_path / "twin")
+        save(tmp_path / "fitted", fitted, options_of(model))
+        return [(tmp_path / name).read_text() for name in ("twin", "fitted")]
+
+    before = saved()
+    model.partial_fit(X[250:600], [*y[250:599], 99])
+    assert saved() == before and 99 in model.classes_
+
+
+def test_learning_and_answering_in_turn_copies_nothing():
+    X, y = KINDS["texts"]()
+    model = Model().fit(X[:900], y[:900]).partial_fit(X[900:901], y[900:901])
+    calls = traced(lambda: model.partial_fit(X[901:902], y[901:902]).predict(X[902:903]))
+    assert ("online", "learn") in calls and ("online", "_copied") not in calls
+
+
+def test_a_file_of_tiny_batches_keeps_its_columns(cli, write, tmp_path, monkeypatch):
+    monkeypatch.setattr("softmaxlite.formats.batches.BATCH_ROWS", 5)
+    rows = "".join(f"{i % 2 + 1};{i % 7},5;{i % 2}\n" for i in range(60))
+    path, saved = write("code;x;y\n" + rows), tmp_path / "m"
+    cli("train", path, "--online", "--categorical", "code", "-o", saved)
+    assert Model.load(saved).features_ == {
+        "code": "category, 2 levels",
+        "x": "number, decimal commas",
+    }
+    assert cli("predict", saved, path)[0].split() == [*"01" * 30]

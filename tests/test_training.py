@@ -10,7 +10,7 @@ from support import ANSWERS, EXAMPLE, documents, flat, objective, problem
 import softmaxlite
 from softmaxlite.formats import read_contest
 
-each_storey = pytest.mark.parametrize("backend", ["lists", "packed"])
+each_backend = pytest.mark.parametrize("backend", ["lists", "packed"])
 
 
 def test_the_contest_example(lib):
@@ -27,7 +27,7 @@ def test_generated_contests(lib, classes):
     assert lib.Model().fit(X[300:], y[300:]).score(X[:300], y[:300]) > 0.88
 
 
-def test_descent_takes_one_path_on_both_storeys(lib):
+def test_descent_takes_one_path_on_both_backends(lib):
     X, y = problem(100, 4, 3)
     a, b = (lib.Model(inf, solver="gd", backend=x).fit(X, y) for x in ("lists", "packed"))
     assert [step.objective for step in a.history_] == approx([x.objective for x in b.history_])
@@ -58,7 +58,7 @@ def awkward(kind):
     return X, y
 
 
-@each_storey
+@each_backend
 @pytest.mark.parametrize("kind", ["long", "scales", "outliers", "rare", "sorted", "periodic"])
 def test_converged_and_the_objective_are_true(backend, kind):
     X, y = awkward(kind)
@@ -69,15 +69,15 @@ def test_converged_and_the_objective_are_true(backend, kind):
     assert reached == approx(objective(best.coef_, best.intercept_, X, y), rel=2e-3)
 
 
-@each_storey
+@each_backend
 @pytest.mark.parametrize("classes", [2, 5])
 @pytest.mark.parametrize("l1_ratio", [0, 0.5, 1])
 def test_wide_sparse_rows_meet_the_conditions_for_an_optimum(lib, backend, classes, l1_ratio):
     X, y = documents(200, 500, classes)
     model = lib.Model(standardize=False, l1_ratio=l1_ratio, backend=backend, tol=1e-12).fit(X, y)
-    chances = model.predict_proba(X)
+    probabilities = model.predict_proba(X)
     for k, weights in enumerate(model.coef_, classes == 2):
-        residuals = [p[k] - (label == k) for p, label in zip(chances, y)]
+        residuals = [p[k] - (label == k) for p, label in zip(probabilities, y)]
         assert sum(residuals) == approx(0, abs=1e-3)
         for name, w in zip(model.terms_, weights):
             slope = sum(r * row.get(name, 0) for r, row in zip(residuals, X)) + (1 - l1_ratio) * w
@@ -86,7 +86,7 @@ def test_wide_sparse_rows_meet_the_conditions_for_an_optimum(lib, backend, class
 
 
 @pytest.mark.parametrize("solver", ["gd", "newton", "lbfgs"])
-@each_storey
+@each_backend
 def test_max_iter_and_callback(lib, solver, backend):
     X, y = problem(100, 4, 3)
     options = {"solver": solver, "backend": backend}
@@ -114,7 +114,7 @@ def test_a_callback_cannot_spoil_the_fit(solver):
     assert (watched.coef_, watched.intercept_) == (alone.coef_, alone.intercept_)
 
 
-@each_storey
+@each_backend
 def test_validation_keeps_the_best_weights(lib, backend):
     X, y = problem(140, 20, 2, noise=6)
     options = {"C": 1e4, "solver": "lbfgs", "backend": backend}

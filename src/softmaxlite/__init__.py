@@ -1,7 +1,7 @@
 """Logistic regression, binary and multinomial, in pure Python."""
 
 from .errors import FitWarning, InputError
-from .features.choices import Features
+from .features.options import Features
 from .features.text import words
 from .model import Model
 from .softmax import sigmoid, softmax

@@ -1,20 +1,19 @@
-"""What comes back up from a fit: the numbers that score a row, and how they were found."""
+"""What a fit gives: the numbers that score a row, and how they were found."""
 
 from __future__ import annotations
 
 from functools import cached_property
-from math import isfinite
-from typing import Hashable, Iterable, NamedTuple, Sequence
+from itertools import count, repeat
+from math import isfinite, log
+from operator import add
+from typing import Hashable, Iterable, Mapping, NamedTuple, Protocol, Sequence
 
+from .data.inputs import as_input
+from .data.labels import LEAST_CLASS_WEIGHT, Label
+from .data.rows import Rows, Schema
+from .data.terms import Term, float_row, number
 from .errors import InputError
-from .features.arrays import are_records, plain_rows
-from .features.encoder.whole import Encoder
-from .features.labels import Label
-from .features.layout import Layout
-from .features.lists import as_list
-from .features.records import encode_rows
-from .features.rows import MappingReader, Rows, Term, check_widths, float_row
-from .linalg import Matrix, Vector, dot, matvec, sparse_dot
+from .linalg import Matrix, SparseVector, Vector, add_scaled, dot, matvec, sparse_dot
 from .softmax import class_scores
 
 REASONS = "converged max_iter time_limit validation callback separation stalled online".split()
@@ -29,9 +28,9 @@ class Step(NamedTuple):
 
 
 class Evidence(NamedTuple):
-    """How firmly online learning holds each weight, in its term's unit: see solvers/online.py.
+    """The curvature that online learning has summed for each weight: see solvers/online.py.
 
-    The unit is 0, and so is the evidence, until the term is met.
+    `units` has each term's scale. That is 0, and so is the curvature, until the term is met.
     """
 
     units: Vector
@@ -44,7 +43,7 @@ class Predictor:
 
     The centres are kept, since folding an offset like 1.7e9 into the bias would lose digits.
     `spreads` say how far each term typically is from its centre, and so what a weight is worth.
-    `positional` means that the terms are in a known order, so that a row may be a sequence.
+    `positional` means that the terms are all the columns there are, in a known order.
     `fill` means that a missing cell is taken to be at its centre.
     """
 
@@ -67,71 +66,113 @@ class Predictor:
         self.positional = positional
         self.fill = fill
 
+    def with_weights(self, weights: Matrix, biases: Vector) -> Predictor:
+        """Another predictor of the same terms."""
+        terms, centres, spreads = list(self.terms), list(self.centres), list(self.spreads)
+        flags = {"positional": self.positional, "fill": self.fill}
+        return Predictor(terms, centres, spreads, weights, biases, **flags)
+
     def intercepts(self) -> Vector:
         """The scores of a row of zeros."""
         return [bias - dot(w, self.centres) for w, bias in zip(self.weights, self.biases)]
 
     def scores(self, rows: Rows) -> Matrix:
         """One list for each row, of one score for each row of the weights."""
-        if not rows.items:
-            return []
-        if rows.are_mappings:
-            centred = (self.mappings.centred(row, i) for i, row in enumerate(rows.items))
-            products = ([sparse_dot(x, w) for w in self.weights] for x in centred)
+        products: Iterable[Iterable[float]]
+        if rows.is_sparse:
+            products = (map(sparse_dot, repeat(x), self.weights) for x in self.centred(rows))
         else:
-            self.check_sequences(rows)
-            products = (matvec(self.weights, x) for x in self.centred_sequences(rows))
+            products = (matvec(self.weights, x) for x in self._centred_sequences(rows))
         return self.add_biases(products)
 
-    def check_sequences(self, rows: Rows) -> None:
-        if not self.positional:
-            raise InputError("this model was fitted on mappings: pass rows like {name: value}")
-        check_widths(rows.items, len(self.terms))
-
-    def add_biases(self, products: Iterable[Sequence[float]]) -> Matrix:
-        scores = [[x + bias for x, bias in zip(row, self.biases)] for row in products]
+    def add_biases(self, products: Iterable[Iterable[float]]) -> Matrix:
+        scores = [list(map(add, row, self.biases)) for row in products]
         for i, z in enumerate(scores):
             if not isfinite(sum(z)):
                 raise InputError(f"X[{i}] is so large that its scores overflow: check its units")
         return scores
 
-    def centred_sequences(self, rows: Rows) -> Iterable[Vector]:
-        for i, row in enumerate(rows.items):
+    def centred(
+        self, rows: Rows, new_terms: dict[Term, int] | None = None
+    ) -> Iterable[SparseVector]:
+        """x - centre for each term, where an absent key is 0 and a missing cell is its centre.
+
+        An unknown term adds nothing, unless there are `new_terms` to give it a place among.
+        """
+        if rows.is_sparse:
+            return map(self._centred_mapping, rows, count(), repeat(new_terms))
+        return (dict(enumerate(x)) for x in self._centred_sequences(rows))
+
+    def _centred_sequences(self, rows: Rows) -> Iterable[Vector]:
+        for i, row in enumerate(rows):
             cells = zip(float_row(row, i, fill=self.fill), self.centres)
             yield [x - centre if x == x else 0.0 for x, centre in cells]  # NaN differs from itself
 
+    def _centred_mapping(
+        self, row: Mapping[Hashable, object], i: int, new_terms: dict[Term, int] | None
+    ) -> SparseVector:
+        cells, places = self._row_of_zeros.copy(), self.places
+        for name, value in row.items():
+            term: Term
+            if isinstance(value, str):
+                term, x = (name, value), 1.0
+            else:
+                term, x = (name, None), number(value, i, name, fill=self.fill)
+            j = places.get(term)
+            if j is not None:
+                cells[j] = x - self.centres[j] if x == x else 0.0
+            elif (name, None) in places:
+                raise InputError(f"X[{i}][{name!r}] is {value!r:.40}: it must be a number")
+            elif self.positional:
+                raise InputError(f"X[{i}] has the key {name!r}, which is not in terms_")
+            elif new_terms is not None and x == x:
+                cells[new_terms.setdefault(term, len(places) + len(new_terms))] = x
+        return cells
+
     @cached_property
-    def mappings(self) -> MappingReader:
-        return MappingReader(self.terms, self.centres, strict=self.positional, fill=self.fill)
+    def places(self) -> dict[Term, int]:
+        """Where each term is among the terms."""
+        return {term: j for j, term in enumerate(self.terms)}
+
+    @cached_property
+    def _row_of_zeros(self) -> SparseVector:
+        return {j: -centre for j, centre in enumerate(self.centres) if centre}
 
 
 class Fitted(NamedTuple):
-    """`layout` is how the training file was split, if there was one.
+    """It is built once, and nothing in it is ever edited."""
 
-    With an `encoder`, the model takes raw records. `totals` are the weights of each class's rows,
-    if they are known. `columns` are those of the frame that it was fitted on, if any.
-    """
-
+    schema: Schema
     predictor: Predictor
     classes: list[Label]
     history: list[Step]
     stop_reason: str
-    layout: Layout | None = None
-    encoder: Encoder | None = None
-    totals: Sequence[float] = ()
-    evidence: Evidence | None = None
-    columns: Sequence[Hashable] = ()
+    totals: Sequence[float] = ()  # the sample weight of each class, if that is known
+    evidence: Evidence | None = None  # if it has learnt online
 
-    def rows(self, X: object) -> Rows:
-        """The caller's rows, as the predictor takes them."""
-        encoder, terms, positional = self.encoder, self.predictor.terms, self.predictor.positional
-        if encoder and not positional:
-            return encode_rows(X, encoder)
-        if encoder:  # of a table of plain numbers, so that rows of plain numbers can pass it by
-            X = X if hasattr(X, "shape") else as_list(X, "X")
-            if are_records(X, encoder):
-                return encode_rows(X, encoder)
-        return plain_rows(X, terms, self.columns, positional=positional)
+
+class Classifier(Protocol):
+    """What it takes to answer a row. A `Fitted` is one, and so is an `OnlineLearner`."""
+
+    @property
+    def schema(self) -> Schema: ...
+
+    @property
+    def predictor(self) -> Predictor: ...
+
+    @property
+    def classes(self) -> list[Label]: ...
+
+    @property
+    def history(self) -> list[Step]: ...
+
+    @property
+    def stop_reason(self) -> str: ...
+
+
+def transform(classifier: Classifier, X: object) -> Rows:
+    """The caller's rows, as the predictor takes them."""
+    return as_input(X, classifier.schema, classifier.predictor.terms)
 
 
 def for_each_class(scores: Matrix, n_classes: int) -> Sequence[Sequence[float]]:
@@ -142,3 +183,37 @@ def for_each_class(scores: Matrix, n_classes: int) -> Sequence[Sequence[float]]:
 def likeliest(scores: Sequence[float]) -> int:
     """The number of the class with the highest score. A tie goes to the first."""
     return scores.index(max(scores))
+
+
+def weights_of_each_class(predictor: Predictor, n_classes: int) -> tuple[Matrix, Vector]:
+    """A row of weights and a bias for every class. Two classes get half of their one row each."""
+    if n_classes != 2:
+        return predictor.weights, predictor.biases
+    [row], [bias] = predictor.weights, predictor.biases
+    return [[-x / 2 for x in row], [x / 2 for x in row]], [-bias / 2, bias / 2]
+
+
+def with_unweighted_classes(fitted: Fitted, all_classes: list[Label]) -> Fitted:
+    """A class whose rows all had a weight of 0 is still a class, with next to no probability.
+
+    It scores far below the mean of the other classes' scores, and so far below the best of them.
+    """
+    n_weighted = len(fitted.classes)
+    weights, biases = weights_of_each_class(fitted.predictor, n_weighted)
+    mean_weights = [sum(column) / n_weighted for column in zip(*weights)]
+    low_bias = sum(biases) / n_weighted + log(LEAST_CLASS_WEIGHT)
+    own = dict(zip(fitted.classes, zip(weights, biases, fitted.totals)))
+    rows = [own.get(label) or (list(mean_weights), low_bias, 0.0) for label in all_classes]
+    weights, biases, totals = map(list, zip(*rows))
+    if len(all_classes) == 2:
+        weights, biases = [add_scaled(weights[1], -1, weights[0])], [biases[1] - biases[0]]
+    else:
+        biases = zero_sum_biases(fitted.predictor.with_weights(weights, biases))
+    predictor = fitted.predictor.with_weights(weights, biases)
+    return fitted._replace(predictor=predictor, classes=all_classes, totals=totals)
+
+
+def zero_sum_biases(predictor: Predictor) -> Vector:
+    """Biases that give the same probabilities, and whose intercepts sum to zero."""
+    shift = sum(predictor.intercepts()) / len(predictor.biases)
+    return [bias - shift for bias in predictor.biases]

@@ -14,7 +14,7 @@ Vector = List[float]
 Matrix = List[Vector]
 SparseVector = Dict[int, float]  # from place to value; a place that is not listed holds 0
 
-ROUNDING_ERROR = 1e-12  # the share of a number that thousands of operations on floats can lose
+ROUNDING_ERROR = 1e-12  # the fraction of a number that thousands of operations on floats can lose
 
 
 def dot(a: Iterable[float], b: Iterable[float]) -> float:

@@ -4,40 +4,53 @@ from __future__ import annotations
 
 from functools import cached_property
 from os import PathLike
-from typing import Any, Callable, Hashable, Sequence
+from typing import Any, Callable, Hashable, Protocol, Sequence
 from warnings import warn
 
-from .door import affordable, fit_fast, needs_speed, score_rows
-from .errors import FitWarning, InputError
-from .features.arrays import frame_columns, label_type, to_array
-from .features.choices import Features
-from .features.encoder.whole import Encoder
-from .features.examples import Examples, read_examples, read_given_model, read_validation
-from .features.labels import (
+from .backend import fit_fast, needs_fast, score_rows, subsample
+from .data.arrays import as_list, label_type, to_array
+from .data.inputs import as_input
+from .data.labels import (
     ClassWeight,
     Label,
     check_comparable,
     class_numbers,
-    class_totals,
+    count_weight_rows,
     read_labels,
     read_weights,
 )
-from .features.layout import Layout
-from .features.learning import describe
-from .features.rows import Term, numbered_names, term_title
-from .fitted import Fitted, Predictor, for_each_class, likeliest
-from .hooks import ScikitHooks
+from .data.rows import Schema
+from .data.samples import Samples, read_samples
+from .data.terms import float_row, named_terms, numbered_names, term_title
+from .errors import FitWarning, InputError
+from .features.options import Features, changed
+from .fitted import (
+    Classifier,
+    Fitted,
+    Predictor,
+    for_each_class,
+    likeliest,
+    transform,
+    with_unweighted_classes,
+)
 from .linalg import Matrix, Vector, dot
-from .options import Options, check_options
+from .options import DefaultMissing, Options, check_options, marking_default_missing
 from .problem import ListProblem
+from .sklearn import ScikitHooks
 from .softmax import cross_entropy, softmax
-from .training import Clock, LiveStep, Monitor, advice_for
+from .training import Clock, LiveStep, Monitor, Reporter, advice_for
 
 Callback = Callable[[LiveStep], object]
 
-# The default of `missing`. It is a string of its own, so that `is` tells it from a caller's.
-UNSTATED = "".join(["err", "or"])
 NOT_FITTED = "this model is not fitted yet: call fit(X, y) first"
+
+
+class Learner(Classifier, Protocol):
+    """An `OnlineLearner`, whose module is loaded only by `partial_fit`."""
+
+    def fitted(self) -> Fitted: ...
+
+    def copy(self) -> Learner: ...
 
 
 class Model(ScikitHooks):
@@ -48,9 +61,10 @@ class Model(ScikitHooks):
     ['low', 'high']
     """
 
-    _fitted: Fitted | None = None
-    _stream: Any = None  # what `partial_fit` remembers beside the model
+    _fitted: Fitted | None = None  # after `fit` or `load`
+    _learner: Learner | None = None  # in its place, after `partial_fit`
 
+    @marking_default_missing
     def __init__(
         self,
         C: float = 1.0,
@@ -59,7 +73,7 @@ class Model(ScikitHooks):
         standardize: bool = True,
         fit_intercept: bool = True,
         class_weight: ClassWeight = None,
-        missing: str = UNSTATED,
+        missing: str = "error",
         solver: str = "auto",
         backend: str = "auto",
         tol: float | None = None,
@@ -76,9 +90,7 @@ class Model(ScikitHooks):
         self.standardize = standardize
         self.fit_intercept = fit_intercept
         self.class_weight = class_weight
-        # Records have gaps, and are filled as a file's are.
-        fills_gaps = missing is UNSTATED and isinstance(features, Features)
-        self.missing = "median" if fills_gaps else missing
+        self.missing = missing
         self.solver = solver
         self.backend = backend
         self.tol = tol
@@ -88,6 +100,16 @@ class Model(ScikitHooks):
         self.stop = stop
         self.random_state = random_state
         self.features = features
+
+    @property
+    def missing(self) -> str:
+        """Unless the caller has chosen, it is "median" with `features` and "error" without."""
+        given = self._missing
+        return given.resolved(self.features) if isinstance(given, DefaultMissing) else given
+
+    @missing.setter
+    def missing(self, value: str) -> None:
+        self._missing = value
 
     def fit(
         self,
@@ -102,20 +124,21 @@ class Model(ScikitHooks):
         """Learn from rows X and labels y. If this fails, the model stays as it was."""
         # Check the options.
         options = options_of(self)
-        clock = Clock(options.time_limit, getattr(callback, "note", None))
+        note = callback.note if isinstance(callback, Reporter) else None
+        clock = Clock(options.time_limit, note)
 
         # Encode: labels become class numbers, and each row gets its weight.
         # Raw records also need an encoder, to make plain rows of them.
         class_weight, features = options.class_weight, options.features
-        given = read_examples(X, y, sample_weight, feature_names, class_weight, features)
-        examples = affordable(given, options, clock).with_encoder(features)
-        monitor = _monitor(clock, validation, callback, examples, options)
+        given = read_samples(X, y, sample_weight, feature_names, class_weight, features)
+        samples = subsample(given, options, clock).fit_encoder(features)
+        monitor = _monitor(clock, validation, callback, samples, options)
 
-        if needs_speed(examples, options):
-            fitted = fit_fast(examples, options, monitor)
+        if needs_fast(samples, options):
+            fitted = fit_fast(samples, options, monitor)
         else:
-            # Scale: put each column in its own unit (scaling.py).
-            problem = ListProblem(examples, options)
+            # Scale: centre each column, and divide it by its scale (scaling.py).
+            problem = ListProblem(samples, options)
             # Minimise: from scores to probabilities to the loss and the penalty (objective.py),
             # and down its gradient (solvers/) until a rule says stop (training.py).
             run = problem.solve(options.C, monitor)
@@ -123,41 +146,47 @@ class Model(ScikitHooks):
             fitted = problem.fitted(run)
 
         # Keep the result, and say so if it is not the optimum.
-        if examples.n < given.n:
+        if samples.n < given.n:
             fitted = fitted._replace(stop_reason="time_limit")
-        _warn_of_doubts(fitted, options)
-        totals = class_totals(examples.labels, examples.repeats, len(examples.classes))
-        fitted = fitted._replace(encoder=examples.encoder, totals=totals, columns=frame_columns(X))
-        self._keep(fitted, X, y)
-        self._stream = None
+        _warn_if_not_optimal(fitted, options)
+        if samples.classes != samples.all_classes:
+            fitted = with_unweighted_classes(fitted, samples.all_classes)
+        self._fitted, self._learner = fitted, None
+        self._set_attributes(X, y)
         return self
 
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Model:
         """Learn one more batch, with a step for each row. It may have new terms and classes."""
-        from .incremental import Stream
+        from .online import learn_batch, read_batch
 
-        stream = self._stream or Stream(is_new=self._fitted is None)
-        columns = self._fitted.columns if self._fitted else frame_columns(X)
-        fitted = stream.learn(self._fitted, X, y, classes, sample_weight, options_of(self))
-        self._keep(fitted._replace(columns=columns), X, y)
-        self._stream = stream
-        stream.warn_if_sorted()
+        batch = read_batch(X, y, classes, sample_weight)
+        learner = learn_batch(self._learner or self._fitted, batch, options_of(self))
+        self._fitted, self._learner = None, learner
+        self._set_attributes(X, y)
+        learner.order_check.warn_if_sorted()
         return self
 
-    def _keep(self, fitted: Fitted, *sources: object) -> None:
-        """The attributes are copies, so no edit can corrupt the model; arrays, if a source is."""
-        self._fitted = fitted
-        self.classes_ = to_array(list(fitted.classes), *sources, dtype=label_type(fitted.classes))
-        self.features_ = describe(fitted.encoder) if fitted.encoder else None
-        self.n_features_in_ = len(fitted.predictor.terms)
-        self.history_ = list(fitted.history)
-        self.n_iter_ = len(fitted.history)
-        self.stop_reason_ = fitted.stop_reason
-        self.converged_ = fitted.stop_reason == "converged"
+    def __copy__(self) -> Model:
+        """Copies can share a `Fitted`, which never changes, but each needs its own learner."""
+        twin = type(self).__new__(type(self))
+        vars(twin).update(vars(self), _learner=self._learner and self._learner.copy())
+        return twin
+
+    def _set_attributes(self, *sources: object) -> None:
+        """They are copies, so no edit can corrupt the model; and arrays, if a source is one."""
+        current = classifier_of(self)
+        encoder, columns = current.schema.encoder, current.schema.frame_columns
+        self.classes_ = to_array(list(current.classes), *sources, dtype=label_type(current.classes))
+        self.features_ = encoder.describe() if encoder else None
+        self.n_features_in_ = len(columns or current.predictor.terms)
+        self.history_ = list(current.history)
+        self.n_iter_ = len(current.history)
+        self.stop_reason_ = current.stop_reason
+        self.converged_ = current.stop_reason == "converged"
         for name in "coef_", "intercept_", "terms_", "feature_names_in_":
             vars(self).pop(name, None)
-        if fitted.columns and all(isinstance(name, str) for name in fitted.columns):
-            self.feature_names_in_ = to_array(list(fitted.columns), *sources, dtype=object)
+        if columns and all(isinstance(name, str) for name in columns):
+            self.feature_names_in_ = to_array(list(columns), *sources, dtype=object)
 
     # These three are as large as the model, so they are copied only when they are asked for.
 
@@ -174,20 +203,17 @@ class Model(ScikitHooks):
         return list(map(term_title, self._predictor().terms))
 
     def _predictor(self) -> Predictor:
-        if self._fitted is None:
+        current = self._learner or self._fitted
+        if current is None:
             raise AttributeError(NOT_FITTED)
-        return self._fitted.predictor
+        return current.predictor
 
     @classmethod
     def from_weights(cls, coef: Any, intercept: Any, classes: Any) -> Model:
         """A model from given weights: one row for each class, or one in all for two classes."""
-        weights, biases, labels = read_given_model(coef, intercept, classes)
-        width = len(weights[0])
-        terms: list[Term] = [(name, None) for name in numbered_names(width)]
-        centres, spreads = [0.0] * width, [1.0] * width
-        predictor = Predictor(terms, centres, spreads, weights, biases, positional=True, fill=False)
         model = cls()
-        model._keep(Fitted(predictor, labels, history=[], stop_reason="converged"), coef)
+        model._fitted = _given_model(coef, intercept, classes)
+        model._set_attributes(coef)
         return model
 
     def decision_function(self, X: Any) -> Any:
@@ -197,7 +223,7 @@ class Model(ScikitHooks):
 
     def predict(self, X: Any) -> Any:
         """The likeliest label of each row. A tie goes to the first class."""
-        dtype = label_type(fitted_of(self).classes)
+        dtype = label_type(classifier_of(self).classes)
         return to_array(_answers(self, X), X, self.classes_, dtype=dtype)
 
     def predict_proba(self, X: Any) -> Any:
@@ -215,21 +241,21 @@ class Model(ScikitHooks):
 
     def explain(self, row: Any) -> Any:
         """The log-odds of one row's answer against the runner-up, split among its columns."""
-        from .explanation import explain
+        from .explain import explain
 
-        return explain(fitted_of(self), row)
+        return explain(classifier_of(self), row)
 
     def loss(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The mean cross-entropy, without the penalty."""
         scores = class_scores_of(self, X)
-        numbers = class_numbers(read_labels(y, len(scores)), fitted_of(self).classes)
+        numbers = class_numbers(read_labels(y, len(scores)), classifier_of(self).classes)
         return _mean(list(map(cross_entropy, scores, numbers)), sample_weight)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The accuracy."""
         answers = _answers(self, X)
         labels = read_labels(y, len(answers))
-        check_comparable(labels, fitted_of(self).classes)
+        check_comparable(labels, classifier_of(self).classes)
         pairs = zip(answers, labels)
         return _mean([1.0 if answer == label else 0.0 for answer, label in pairs], sample_weight)
 
@@ -245,9 +271,9 @@ class Model(ScikitHooks):
         from .storage import load
 
         model = cls()
-        fitted, options = load(path, defaults=options_of(model))
+        model._fitted, options = load(path, defaults=options_of(model))
         model.set_params(**options._asdict())
-        model._keep(fitted)
+        model._set_attributes()
         return model
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:  # noqa: FBT001, FBT002
@@ -255,22 +281,27 @@ class Model(ScikitHooks):
         return {name: getattr(self, name) for name in Options._fields}
 
     def set_params(self, **options: Any) -> Model:
-        """Change options, for the next fit."""
-        known = list(self.get_params())
-        for name in options:
-            if name not in known:
+        """Change options, for the next fit. Those of `features` are named as `features__curves`."""
+        known, of_features = list(self.get_params()), {}
+        for name in list(options):
+            if name.startswith("features__"):
+                of_features[name.partition("__")[2]] = options.pop(name)
+            elif name not in known:
                 raise InputError(f"{name!r} is not an option: use one of {known}")
-        vars(self).update(options)
+        if of_features:
+            options["features"] = changed(options.get("features", self.features), **of_features)
+        for name, value in options.items():
+            setattr(self, name, value)
         return self
 
     def __repr__(self) -> str:
         defaults = {**Model(features=self.features).get_params(), "features": None}
-        changed = [
+        given = [
             f"{name}={value!r}"
             for name, value in self.get_params().items()
             if repr(value) != repr(defaults[name])
         ]
-        return f"{type(self).__name__}({', '.join(changed)})"
+        return f"{type(self).__name__}({', '.join(given)})"
 
 
 # The layers above take a model apart with these. As methods, they would be public for good.
@@ -280,52 +311,75 @@ def options_of(model: Model) -> Options:
     return check_options(Model.get_params(model))  # ours alone, though a subclass may add more
 
 
+def classifier_of(model: Model) -> Classifier:
+    """The model as it is now. After `partial_fit` that is its learner, and nothing is copied."""
+    current = model._learner or model._fitted  # noqa: SLF001
+    if current is None:
+        raise InputError(NOT_FITTED)
+    return current
+
+
 def fitted_of(model: Model) -> Fitted:
-    fitted = model._fitted  # noqa: SLF001
+    """The whole model, which no later batch will change."""
+    fitted = model._learner.fitted() if model._learner else model._fitted  # noqa: SLF001
     if fitted is None:
         raise InputError(NOT_FITTED)
     return fitted
 
 
-def remember_file(model: Model, layout: Layout, encoder: Encoder | None) -> None:
-    model._keep(fitted_of(model)._replace(layout=layout, encoder=encoder))  # noqa: SLF001
-
-
-def begin_stream(model: Model, stream: object) -> None:
-    model._stream = stream  # noqa: SLF001
-
-
 def class_scores_of(model: Model, X: Any) -> Sequence[Sequence[float]]:
-    return for_each_class(_scores(model, X), len(fitted_of(model).classes))
+    return for_each_class(_scores(model, X), len(classifier_of(model).classes))
 
 
 def _answers(model: Model, X: Any) -> list[Label]:
-    classes = fitted_of(model).classes
+    classes = classifier_of(model).classes
     return [classes[likeliest(z)] for z in class_scores_of(model, X)]
 
 
 def _scores(model: Model, X: Any) -> Matrix:
-    fitted = fitted_of(model)
-    return score_rows(fitted.predictor, fitted.rows(X), model.backend)
+    current = classifier_of(model)
+    return score_rows(current.predictor, transform(current, X), model.backend)
+
+
+def _given_model(coef: object, intercept: object, classes: object) -> Fitted:
+    labels = read_labels(classes)
+    if len(set(labels)) != len(labels) or len(labels) < 2:
+        raise InputError(f"classes is {labels!r:.200}: it needs two or more different labels")
+    n_rows = count_weight_rows(len(labels))
+    rows = as_list(coef, "coef", n_rows)
+    intercepts = as_list(intercept, "intercept", n_rows)
+    width = len(as_list(rows[0], "coef[0]"))
+    rows = [as_list(row, f"coef[{k}]", width) for k, row in enumerate(rows)]
+    try:
+        weights = [list(float_row(row, k, fill=False)) for k, row in enumerate(rows)]
+        biases = list(float_row(intercepts, 0, fill=False))
+    except InputError:
+        raise InputError("coef and intercept must hold finite numbers only") from None
+    names = numbered_names(width)
+    terms, centres, spreads = named_terms(names), [0.0] * width, [1.0] * width
+    predictor = Predictor(terms, centres, spreads, weights, biases, positional=True, fill=False)
+    return Fitted(Schema(names), predictor, labels, history=[], stop_reason="converged")
 
 
 def _monitor(
-    clock: Clock, validation: Any, callback: Callback | None, examples: Examples, options: Options
+    clock: Clock, validation: Any, callback: Callback | None, samples: Samples, options: Options
 ) -> Monitor:
     if callback is not None and not callable(callback):
         raise InputError("callback must be a function of one step")
     if validation is None:
         return Monitor(clock, callback=callback)
-    rows, labels = read_validation(validation, examples)
+    X, y = as_list(validation, "validation=(X, y)", 2)
+    rows = as_input(X, samples.X.schema).transformed()
+    labels = class_numbers(read_labels(y, len(rows)), samples.classes)
 
     def held_out_loss(predictor: Predictor) -> float:
         scores = score_rows(predictor, rows, options.backend, clock)
-        return sum(map(cross_entropy, for_each_class(scores, len(examples.classes)), labels))
+        return sum(map(cross_entropy, for_each_class(scores, len(samples.classes)), labels))
 
     return Monitor(clock, held_out_loss, callback)
 
 
-def _warn_of_doubts(fitted: Fitted, options: Options) -> None:
+def _warn_if_not_optimal(fitted: Fitted, options: Options) -> None:
     advice = advice_for(options.solver)
     if len(fitted.classes) == 1:
         message = f"only one class, {fitted.classes[0]!r}, so it is always the answer"

@@ -2,7 +2,7 @@
 
     X   n rows x_i of d numbers; the last is always 1, so its weight is the intercept
     W   K rows of d weights, one row for each class (one in all for two classes)
-    s   each row's share of the loss; the shares sum to 1
+    s   each row's weight in the loss, normalised so that they sum to 1
     y   each row's label, one-hot
 
     scores          z_i = W x_i
@@ -21,11 +21,11 @@ from .linalg import Dense, Matrix, Sparse, Vector, add_scaled, dot, split, times
 from .softmax import class_scores, loss_and_residuals, softmax
 
 MAX_STRENGTH = 1e100  # holds a weight at 0 as well as infinity would, and can still be squared
-RARE_BEND = 1e-4  # the curvature of a rare class's intercept: about its share of the rows
+RARE_CURVATURE = 1e-4  # that of a rare class's intercept, which is about the class's base rate
 
 
 class Point(NamedTuple):
-    """Some weights, and the objective's height and slope there."""
+    """Some weights, and the objective's value and gradient there."""
 
     weights: Vector
     value: float
@@ -47,20 +47,20 @@ class Penalty(NamedTuple):
         return times(self.ridge, weights)
 
     def most_to_gain(self, slopes: Vector, width: int) -> float:
-        """The ridge alone bends the objective so much that it can fall no further than this.
+        """The ridge alone gives so much curvature that the objective can decrease by at most this.
 
-        An intercept has no ridge, but every row bends it: it is allowed a weak one.
+        An intercept has no ridge, but every row gives it curvature, so it is allowed a weak one.
 
         >>> Penalty(ridge=[4, 0], lasso=[]).most_to_gain([2, 0], width=2)
         0.5
         """
-        weakest = self.least_bend(width)
+        weakest = self.least_curvature(width)
         if not weakest:
             return inf if any(slopes) else 0.0
         return sum([slope * slope / (x or weakest) for slope, x in zip(slopes, self.ridge)]) / 2
 
-    def least_bend(self, width: int) -> float:
-        return min(self.weakest_ridge(width), RARE_BEND)
+    def least_curvature(self, width: int) -> float:
+        return min(self.weakest_ridge(width), RARE_CURVATURE)
 
     def weakest_ridge(self, width: int) -> float:
         """Of a class's `width` weights. The last may be the intercept, which has none."""
@@ -95,7 +95,7 @@ def best_intercepts(class_totals: Vector) -> Vector:
 
 
 class Objective:
-    """`labels` are class numbers, from 0."""
+    """`labels` are class numbers, from 0. `shares` are the rows' normalised weights."""
 
     def __init__(
         self, X: Dense | Sparse, labels: list[int], shares: Vector, penalty: Penalty
@@ -127,7 +127,7 @@ class Objective:
 
 
 def hessian_of(
-    p: Matrix, shares: Vector, sum_of_squares: Callable[[Vector], Matrix], ridge: Vector
+    p: Matrix, s: Vector, sum_of_squares: Callable[[Vector], Matrix], ridge: Vector
 ) -> Matrix:
     """The block for classes k and m is  sum_i s_i (dp_ik / dz_im) x_i x_i^T.
 
@@ -136,15 +136,15 @@ def hessian_of(
     blocks = {}
     for k in range(len(p)):
         for m in range(k + 1):
-            blocks[k, m] = blocks[m, k] = sum_of_squares(times(shares, probability_slopes(p, k, m)))
+            blocks[k, m] = blocks[m, k] = sum_of_squares(times(s, probability_slopes(p, k, m)))
     return join_blocks(blocks, ridge)
 
 
 def probability_slopes(p: Sequence[Vector], k: int, m: int) -> Vector:
     """dp_k / dz_m in each row: p_k (1 - p_k) by a class's own score, and -p_k p_m by another's."""
     if k == m:
-        return [chance * (1 - chance) for chance in p[k]]
-    return [-chance * other for chance, other in zip(p[k], p[m])]
+        return [p_k * (1 - p_k) for p_k in p[k]]
+    return [-p_k * p_m for p_k, p_m in zip(p[k], p[m])]
 
 
 def join_blocks(blocks: dict[tuple[int, int], Matrix], ridge: Vector) -> Matrix:

@@ -1,15 +1,18 @@
-"""What goes down to a fit: the caller's options, checked once, and the plan that follows."""
+"""What a fit is asked: the caller's options, checked once, and the plan that follows."""
 
 from __future__ import annotations
 
+from functools import wraps
 from math import inf
 from operator import index
-from typing import Any, Callable, Mapping, NamedTuple
+from typing import Any, Callable, Mapping, NamedTuple, TypeVar, cast
 
+from .data.arrays import plain_scalar
+from .data.labels import ClassWeight
 from .errors import InputError
-from .features.choices import Features
-from .features.labels import ClassWeight
-from .features.lists import plain_scalar
+from .features.options import Features
+
+Init = TypeVar("Init", bound=Callable[..., None])
 
 CHOICES = {
     "missing": ("error", "median"),
@@ -20,10 +23,32 @@ CHOICES = {
     "fit_intercept": (True, False),
 }
 DEFAULT_TOL = {"gd": 0.01, "newton": 1e-10, "lbfgs": 1e-4}
-LASSO_TOL = 1e-9  # under L1 a step promises too little, and which weights are 0 is decided late
+LASSO_TOL = 1e-9  # under L1 the predicted decrease is too small, and zeros are decided late
 DEFAULT_MAX_ITER = {"gd": 10_000, "newton": 100, "lbfgs": 10_000}
 MAX_WEIGHTS = {"gd": 10_000_000, "newton": 3000, "lbfgs": 10_000_000}  # past these, memory fails
 NEWTON_BUDGET = 5e6  # multiply-adds in one iteration; past this, L-BFGS finishes first
+
+
+class DefaultMissing(str):
+    """A value of `missing` that the caller did not choose, and that therefore follows `features`.
+
+    It is a string because the signature, `get_params` and the attribute all show one.
+    """
+
+    def resolved(self, features: object) -> DefaultMissing:
+        """Raw records have missing cells, which are filled as a file's are."""
+        default = "median" if isinstance(features, Features) else "error"
+        return self if self == default else DefaultMissing(default)
+
+
+def marking_default_missing(init: Init) -> Init:
+    """For `Model.__init__`, whose own default must be a plain string, as scikit-learn checks."""
+
+    @wraps(init)
+    def marking(*arguments: Any, **options: Any) -> None:
+        init(*arguments, **{"missing": DefaultMissing("error"), **options})
+
+    return cast(Init, marking)
 
 
 class Options(NamedTuple):
@@ -46,7 +71,7 @@ class Options(NamedTuple):
     features: Features | None
 
     @property
-    def fills_gaps(self) -> bool:
+    def fills_missing(self) -> bool:
         return self.missing == "median"
 
 

@@ -1,9 +1,9 @@
-"""A column's centre and unit: what makes the fit the same in metres or in miles.
+"""A column's centre and scale: what makes the fit the same in metres or in miles.
 
-The solver sees (x - centre) / unit, and its weights are divided by the unit on the way back.
+The solver sees (x - centre) / scale, and its weights are divided by the scale on the way back.
 
 The standard deviation is not used, because one outlier inflates it and erases the column, and
-because it magnifies rare words and border pixels. This unit is about one standard deviation for
+because it magnifies rare words and border pixels. This scale is about one standard deviation for
 a measurement, exactly 1 for an indicator, and the typical ink for a pixel.
 """
 
@@ -22,24 +22,24 @@ NOISE = 4  # units in the last place; 0.1 + 0.2 is this close to 0.3, and is no 
 OUTLIER_CAP = 10.0  # median distances; a value that is further off counts as only this far
 
 
-class Scale(NamedTuple):
-    """`unit` is 0 for a constant column, which the solver never sees.
+class Scaling(NamedTuple):
+    """`scale` is 0 for a constant column, which the solver never sees.
 
     `spread` is how far a typical row is from the centre. It plays no part in the fit: reports
     use it to say what a weight is worth.
     """
 
     centre: float
-    unit: float
+    scale: float
     spread: float
 
 
-def measure(values: Vector, weights: Vector, *, centred: bool) -> Scale:
-    """The unit is the root mean square distance from the centre, of the values that are off it.
+def measure(values: Vector, weights: Vector, *, centred: bool) -> Scaling:
+    """The scale is the root mean square distance from the centre, of the values that are off it.
 
     >>> measure([0, 1], [3, 1], centred=True)
-    Scale(centre=0, unit=1.0, spread=0.5)
-    >>> measure([0.3, 0.1 + 0.2], [1, 1], centred=True).unit
+    Scaling(centre=0, scale=1.0, spread=0.5)
+    >>> measure([0.3, 0.1 + 0.2], [1, 1], centred=True).scale
     0.0
     """
     centre = lower_median(values, weights) if centred else 0.0
@@ -49,13 +49,13 @@ def measure(values: Vector, weights: Vector, *, centred: bool) -> Scale:
     distances = list(compress(all_distances, is_off))
     off_weights = list(compress(weights, is_off))
     if not distances:
-        return Scale(centre, unit=0.0, spread=0.0)
+        return Scaling(centre, scale=0.0, spread=0.0)
 
     median = lower_median(distances, off_weights)
     ratios = [distance / median for distance in distances]  # or the square of 1e200 would overflow
     squares = [ratio * ratio if ratio < OUTLIER_CAP else OUTLIER_CAP**2 for ratio in ratios]
-    unit = median * sqrt(dot(off_weights, squares) / sum(off_weights))
-    return Scale(centre, unit, spread=unit * sqrt(sum(off_weights) / sum(weights)))
+    scale = median * sqrt(dot(off_weights, squares) / sum(off_weights))
+    return Scaling(centre, scale, spread=scale * sqrt(sum(off_weights) / sum(weights)))
 
 
 def noise_around(centre: float) -> float:
@@ -77,21 +77,22 @@ def lower_median(values: Vector, weights: Vector) -> float:
     return values[order[bisect_left(totals, HALF * totals[-1])]]
 
 
-def scaled(values: Iterable[float], scale: Scale) -> Vector:
-    """There: a column as the solver sees it.
+def scaled(values: Iterable[float], scaling: Scaling) -> Vector:
+    """A column as the solver sees it.
 
-    >>> scaled([160, 170, 190], Scale(centre=170, unit=10, spread=8))
+    >>> scaled([160, 170, 190], Scaling(centre=170, scale=10, spread=8))
     [-1.0, 0.0, 2.0]
     """
-    centre, unit, _ = scale
-    return [(x - centre) / unit for x in values]
+    centre, scale, _ = scaling
+    return [(x - centre) / scale for x in values]
 
 
-def unscaled(solved: Vector, scales: list[Scale]) -> Vector:
-    """And back: one class's weights for x - centre. A constant column's is 0.
+def unscaled(solved: Vector, scalings: list[Scaling]) -> Vector:
+    """One class's weights for x - centre, from the solver's. A constant column's is 0.
 
-    >>> unscaled([3.0], [Scale(centre=5, unit=0, spread=0), Scale(centre=170, unit=10, spread=8)])
+    >>> constant, height = Scaling(5, scale=0, spread=0), Scaling(170, scale=10, spread=8)
+    >>> unscaled([3.0], [constant, height])
     [0.0, 0.3]
     """
     weights = iter(solved)
-    return [next(weights) / scale.unit if scale.unit else 0.0 for scale in scales]
+    return [next(weights) / scaling.scale if scaling.scale else 0.0 for scaling in scalings]

@@ -10,18 +10,16 @@ from random import Random
 from typing import Any, Iterator, NamedTuple, Sequence
 from warnings import warn
 
-from .door import prepare, score_rows
+from .backend import prepare, score_rows
+from .data.arrays import as_list, plain_scalar
+from .data.rows import Rows
+from .data.samples import Samples, read_samples
 from .errors import FitWarning, InputError, OutOfTime
-from .features.examples import Examples, read_examples
-from .features.labels import class_totals
-from .features.lists import as_list, plain_scalar
-from .features.records import encode_rows
-from .features.rows import Rows
 from .fitted import Predictor, for_each_class, likeliest
 from .linalg import Matrix, Vector, add_scaled, dot
 from .metrics.evaluation import Judged, entropy, mean
 from .metrics.ranking import area_under_roc
-from .metrics.wording import aligned, figure, verdict
+from .metrics.wording import against_base_rates, aligned, figure
 from .model import Model, options_of
 from .options import Options, check_options
 from .softmax import cross_entropy
@@ -63,7 +61,7 @@ class Choice(_Fields):
         rows.append(
             ["base rates", *map(figure, [self.baseline_loss, self.baseline_accuracy, 0.5]), ""]
         )
-        return f"{aligned(rows)}\n{verdict(self.accuracy, self.loss, *base)}".rstrip()
+        return f"{aligned(rows)}\n{against_base_rates(self.accuracy, self.loss, *base)}".rstrip()
 
 
 class Result(NamedTuple):
@@ -83,8 +81,8 @@ def cross_val_score(
         raise InputError(f'scoring is {scoring!r}: it must be "accuracy" or "neg_log_loss"')
     options = options_of(model)
     clock = Clock(options.time_limit)
-    examples = read_examples(X, y, None, None, options.class_weight, options.features)
-    results = [path[0] for path in _paths(examples, options, [options.C], cv, clock)]
+    samples = read_samples(X, y, None, None, options.class_weight, options.features)
+    results = [path[0] for path in _paths(samples, options, [options.C], cv, clock)]
     return [result.accuracy if scoring == "accuracy" else -result.loss for result in results]
 
 
@@ -103,9 +101,9 @@ def search(
     if not given:
         raise InputError("Cs is empty: give at least one value of C")
     tried = sorted({check_options({**options._asdict(), "C": C}).C for C in given})
-    examples = read_examples(X, y, sample_weight, None, options.class_weight, options.features)
+    samples = read_samples(X, y, sample_weight, None, options.class_weight, options.features)
     losses, accuracies, aucs = [], [], []
-    for results in zip(*_paths(examples, options, tried, cv, clock)):
+    for results in zip(*_paths(samples, options, tried, cv, clock)):
         loss, accuracy, weights, auc = zip(*results)
         aucs.append(mean([x for x in auc if x is not None]))
         losses.append(dot(loss, weights) / sum(weights))
@@ -113,7 +111,7 @@ def search(
     tried = tried[: len(losses)]
     best = losses.index(min(losses))
     choice = Choice(tried[best], losses[best], accuracies[best], tried, losses, accuracies)
-    totals = class_totals(examples.labels, examples.repeats, len(examples.classes))
+    totals = samples.class_totals()
     choice.auc, choice.aucs = aucs[best], aucs
     choice.baseline_accuracy, choice.baseline_loss = max(totals) / sum(totals), entropy(totals)
     return choice
@@ -139,21 +137,21 @@ def stratified_folds(labels: list[int], count: int, seed: int | None) -> list[in
 
 
 def _paths(
-    examples: Examples, options: Options, Cs: Vector, cv: int, clock: Clock
+    samples: Samples, options: Options, Cs: Vector, cv: int, clock: Clock
 ) -> list[list[Result]]:
     """For each fold, a result for each C; fewer of either if `time_limit` runs out."""
     cv = plain_scalar(cv)
-    folds = stratified_folds(examples.labels, cv, options.random_state)
+    folds = stratified_folds(samples.y, cv, options.random_state)
     paths: list[list[Result]] = []
     reasons: set[str] = set()
     with suppress(OutOfTime):
         for fold in range(cv):
             paths.append([])
             clock.note(f"cross-validating: fold {fold + 1} of {cv}")
-            held = examples.take([i for i, its_fold in enumerate(folds) if its_fold == fold])
-            training = examples.take([i for i, its_fold in enumerate(folds) if its_fold != fold])
-            training = training.with_encoder(options.features)
-            rows = _plain_rows(held, training)
+            held = samples.take([i for i, its_fold in enumerate(folds) if its_fold == fold])
+            training = samples.take([i for i, its_fold in enumerate(folds) if its_fold != fold])
+            training = training.fit_encoder(options.features)
+            rows = training.X.at(held.X.numbers).transformed()  # by the encoder of this fold
             for predictor, reason in _fits(training, options, Cs, clock):
                 paths[-1].append(_result(predictor, rows, held, options, clock))
                 reasons.add(reason)
@@ -172,10 +170,10 @@ def _paths(
 
 
 def _fits(
-    examples: Examples, options: Options, Cs: Vector, clock: Clock
+    samples: Samples, options: Options, Cs: Vector, clock: Clock
 ) -> Iterator[tuple[Predictor, str]]:
     """A model for each C, and why it stopped. The columns are measured and laid out only once."""
-    problem = prepare(examples.weighted(options.class_weight), options._replace(C=max(Cs)), clock)
+    problem = prepare(samples.weighted(options.class_weight), options._replace(C=max(Cs)), clock)
     solutions: Matrix = []
     for i, C in enumerate(Cs):
         run = problem.solve(C, Monitor(clock), _next_start(solutions, Cs[: i + 1], options))
@@ -197,20 +195,13 @@ def _next_start(solutions: Matrix, Cs: Vector, options: Options) -> Vector | Non
     return add_scaled(last, ahead, add_scaled(last, -1, before))
 
 
-def _plain_rows(held: Examples, training: Examples) -> Rows:
-    items = [held.rows.items[i] for i in held.places]
-    if training.encoder:
-        return encode_rows(items, training.encoder)
-    return held.rows._replace(items=items)
-
-
 def _result(
-    predictor: Predictor, rows: Rows, held: Examples, options: Options, clock: Clock
+    predictor: Predictor, rows: Rows, held: Samples, options: Options, clock: Clock
 ) -> Result:
     scores = for_each_class(score_rows(predictor, rows, options.backend, clock), len(held.classes))
-    loss = dot(held.repeats, map(cross_entropy, scores, held.labels))
-    hits = sum(x for x, z, label in zip(held.repeats, scores, held.labels) if likeliest(z) == label)
-    total = sum(held.repeats)
-    judged = Judged(scores, held.labels, held.repeats, list(range(len(held.classes))))
-    auc = mean([area_under_roc(cuts) for cuts in judged.rankings(positive=1)])
-    return Result(loss / total, hits / total, total, auc)
+    loss = dot(held.sample_weight, map(cross_entropy, scores, held.y))
+    correct = sum(x for x, z, k in zip(held.sample_weight, scores, held.y) if likeliest(z) == k)
+    total = sum(held.sample_weight)
+    judged = Judged(scores, held.y, held.sample_weight, list(range(len(held.classes))))
+    auc = mean([area_under_roc(curve) for curve in judged.rankings(positive=1)])
+    return Result(loss / total, correct / total, total, auc)

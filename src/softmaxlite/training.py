@@ -1,7 +1,8 @@
-"""The one loop that follows a solver downhill, and every rule that may stop it."""
+"""The one loop that follows a solver, and every rule that may stop it."""
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from math import inf
 from time import perf_counter
 from typing import Callable, NamedTuple
@@ -10,7 +11,7 @@ from .errors import OutOfTime
 from .fitted import Predictor, Step
 from .linalg import Matrix, Vector
 from .options import Plan
-from .solvers import Function, Path
+from .solvers import Function, Iterates
 from .solvers.descent import descend, uphill_error
 from .solvers.lbfgs import lbfgs
 from .solvers.newton import newton
@@ -26,8 +27,8 @@ ADVICE = {
 }
 DESCENT_ADVICE = {
     **ADVICE,
-    "max_iter": f"{ADVICE['max_iter']}, or lower learning_rate if the loss leaps up and down",
-    "stalled": "the loss leaps up and down, so the learning rate is too large: lower learning_rate",
+    "max_iter": f"{ADVICE['max_iter']}, or lower learning_rate if the loss oscillates",
+    "stalled": "the loss oscillates, so the learning rate is too large: lower learning_rate",
 }
 
 
@@ -59,6 +60,16 @@ class LiveStep(Step):
     intercept: Vector
 
 
+class Reporter(ABC):
+    """A callback that shows a fit's progress. It hears of the work between iterations too."""
+
+    def __call__(self, step: Step) -> None:
+        self.note(f"iteration {step.iteration}, objective {step.objective:.6f}")
+
+    @abstractmethod
+    def note(self, text: str) -> None: ...
+
+
 class Monitor(NamedTuple):
     """Those who watch a fit from outside, and may end it."""
 
@@ -67,7 +78,7 @@ class Monitor(NamedTuple):
     callback: Callable[[LiveStep], object] | None = None
 
 
-def downhill(objective: Function, start: Vector, plan: Plan) -> Path:
+def minimize(objective: Function, start: Vector, plan: Plan) -> Iterates:
     if plan.solver == "gd":
         return descend(objective, start, plan.learning_rate, plan.stop, plan.tol)
     if plan.solver == "newton":
@@ -76,7 +87,7 @@ def downhill(objective: Function, start: Vector, plan: Plan) -> Path:
 
 
 class Run:
-    """One walk downhill. Whenever it is cut short, `weights` are the best so far.
+    """One minimisation. Whenever it is cut short, `weights` are the best so far.
 
     `predictor` turns a solver's weights into the caller's, for those who watch.
     """
@@ -86,7 +97,7 @@ class Run:
     ) -> None:
         self.start = self.weights = start
         self.history: list[Step] = []
-        self.reason = "converged"  # true of a problem with no weights, which has no path to follow
+        self.reason = "converged"  # true of a problem with no weights, which has no iterates
         self.plan = plan
         self.monitor = monitor
         self.predictor = predictor
@@ -95,23 +106,23 @@ class Run:
     def has_moved(self) -> bool:
         return self.weights is not self.start
 
-    def follow(self, path: Path) -> None:
+    def follow(self, iterates: Iterates) -> None:
         try:
-            self.reason = self._walk(path)
+            self.reason = self._iterate(iterates)
         except OutOfTime:
             self.reason = "time_limit"
 
-    def _walk(self, path: Path) -> str:
+    def _iterate(self, iterates: Iterates) -> str:
         clock, held_out_loss, _ = self.monitor
         is_descent = self.plan.solver == "gd"
         may_stall = held_out_loss or not is_descent  # descent keeps to its own two rules
-        start = next(path).value
+        start = next(iterates).value
         best = inf if held_out_loss else start
         since_best = 0
         reason = None
         while not reason:
             clock.check()
-            weights, value, reason = next(path)
+            weights, value, reason = next(iterates)
             loss = held_out_loss(self.predictor(weights)) if held_out_loss else value
             since_best += 1
             if loss < best:

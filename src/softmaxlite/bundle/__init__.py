@@ -5,6 +5,7 @@
     sources       a module's text, from the installed package
     definitions   that text as top-level statements
     strip         each statement without its docstrings, comments and annotations
+    shorten       and with short names for its variables
     forms         the library as one text, compressed or readable
 
 The others are copied into the bundle, and run there:

@@ -7,6 +7,7 @@ from base64 import b85encode
 from bz2 import compress
 
 from .definitions import definitions_in, joined, names_bound
+from .shorten import with_short_locals
 from .sources import read_source
 from .strip import as_function_body, squeezed
 
@@ -18,7 +19,8 @@ LINE_LENGTH = 2000
 def compressed(package: str, files: dict[str, str]) -> str:
     items = [squeezed(_runtime_source("importer"))]
     for path, source in files.items():
-        items += [path, squeezed(source)]
+        code = squeezed(source)
+        items += [path, code if _reads_its_source(files) else with_short_locals(code)]
     text = b85encode(compress("\0".join(items).encode())).decode()
     lines = [text[i : i + LINE_LENGTH] for i in range(0, len(text), LINE_LENGTH)]
     literal = "\n".join(['"""', *lines, '"""'])
@@ -29,7 +31,15 @@ def readable(package: str, files: dict[str, str]) -> str:
     importer = _in_a_function(
         _runtime_source("importer", "functions"), f"FunctionBundle({package!r}, {{}})"
     )
-    return importer + "".join(_as_function(path, source) for path, source in files.items())
+    modules = "".join(_as_function(path, source) for path, source in files.items())
+    if _reads_its_source(files):
+        modules += f"_softmaxlite.loader.sources = {files!r}\n"
+    return importer + modules
+
+
+def _reads_its_source(files: dict[str, str]) -> bool:
+    """As `export` does, which cuts a predictor from the library's own text."""
+    return "bundle/sources.py" in files
 
 
 def _runtime_source(*names: str) -> str:

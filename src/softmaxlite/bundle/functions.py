@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from builtins import OSError, isinstance, tuple  # noqa: UP029
+from builtins import isinstance, tuple  # noqa: UP029
 from types import CodeType
-from typing import Callable, NoReturn
+from typing import Any, Callable, ClassVar
 
 from .importer import Bundle, Loader
 
 
 class FunctionLoader(Loader):
-    def get_data(self, path: str) -> NoReturn:
-        raise OSError(path)  # there is no source text to give
+    sources: ClassVar[dict[str, str]] = {}  # the modules' text too, if the program needs that
+
+    def get_data(self, path: str) -> Any:
+        return Loader(self.name, self.path, self.sources).get_data(path).encode()
 
     def get_code(self, fullname: str) -> CodeType:
         return with_file_name(Loader.get_data(self, self.path).__code__, self.path)

@@ -16,24 +16,21 @@ NOTHING = ""  # the module must exist, as a parent package must, but none of its
 
 # The library imports these modules late. Each comes only if one of its words is mentioned.
 ON_MENTION = {
-    "softmaxlite.incremental": "partial_fit",
-    "softmaxlite.explanation": "explain",
+    "softmaxlite.online": "partial_fit",
+    "softmaxlite.explain": "explain",
     "softmaxlite.storage": "save load",
-    "softmaxlite.features.frames": "numpy pandas polars pyarrow scipy sklearn",
-    "softmaxlite.features.scikit": "sklearn",
+    "softmaxlite.data.frames": "numpy pandas polars pyarrow scipy sklearn",
 }
 PARTS = "fast", "records"  # that can be left out
 # The entry points of raw records. Without them, nothing leads to the rest of that code.
 RECORDS = {
-    "softmaxlite.features.choices": "Features",
-    "softmaxlite.features.columns": "_encoded_cells",
-    "softmaxlite.features.encoder.fields": "Category Date Field Number Text WeightedText",
-    "softmaxlite.features.encoder.shapes": "Curve Pair",
-    "softmaxlite.features.encoder.whole": "Encoder",
-    "softmaxlite.features.growing": "learn_and_encode",
-    "softmaxlite.features.kinds": "recognise",
-    "softmaxlite.features.learning": "blank_text describe learn_encoder",
-    "softmaxlite.features.records": "Records encode_rows read_records",
+    "softmaxlite.data.inputs": "_are_plain_numbers _training_table _values raw_rows",
+    "softmaxlite.data.rows": "EncodedRows",
+    "softmaxlite.data.table": "Table table_of_records",
+    "softmaxlite.features.columns": "Category Date Empty Number Text",
+    "softmaxlite.features.encoder": "Encoder Interaction",
+    "softmaxlite.features.infer": "infer_type infer_types",
+    "softmaxlite.features.options": "Features changed",
 }
 
 
@@ -97,7 +94,8 @@ def _stand_ins(names: set[str], package: str) -> list[Definition]:
 
 def _needs_of_definition(definition: Definition, module: str, package: str) -> Iterator[Need]:
     # Any word may be a name that it uses. One that is not costs a few bytes at worst.
-    for word in set(re.findall(r"\.?\w+", definition.text)):
+    code = re.sub(r"from [.\w]+ import", "", definition.text)  # the name of a module is no mention
+    for word in set(re.findall(r"\.?\w+", code)):
         if word.startswith("."):
             yield from on_mention(word[1:])
         else:

@@ -10,37 +10,41 @@ import sys
 from time import perf_counter
 from typing import Any, Callable, Iterable, Iterator
 
+from ..data.labels import Label
 from ..errors import InputError
-from ..features.choices import Features
-from ..features.labels import Label
+from ..features.options import Features
 from ..formats import Dataset, read
-from ..formats.contest import to_float
+from ..formats.batches import Batch
 from ..formats.dataset import (
-    Batch,
-    as_classes,
-    batches,
+    columns_meant,
     fit_to,
     model_for,
     notice_of,
-    training_rows,
+    training_input,
 )
+from ..formats.labels import as_classes, to_float
 from ..formats.options import ReadOptions, Source
-from ..model import Model, fitted_of, options_of
+from ..formats.streams import learn_file, prediction_batches, rows_for
+from ..model import Model, classifier_of, options_of
 from ..options import Options
 from .flags import Flags, between_commas
 from .output import is_open, print_labels, print_result, progress, say
 
 FOLDS = 5
 NOT_ONLINE = "l1_ratio solver tol max_iter time_limit learning_rate stop folds".split()
-SETTLED_BY_MODEL = "ngrams curves interactions missing fit_intercept standardize".split()
-SEARCH_SHARE = 0.7  # of a time limit, for choosing C: the search is many fits, and the last is one
-LEAST_FIT_SHARE = 0.1  # of it, for that last fit, even if the search has overrun
+SETTLED_BY_MODEL = (
+    "ngrams curves interactions missing missing_indicators fit_intercept standardize".split()
+)
+SEARCH_FRACTION = (
+    0.7  # of a time limit, for choosing C: the search is many fits, and the last is one
+)
+LEAST_FIT_FRACTION = 0.1  # of it, for that last fit, even if the search has overrun
 
 
 def _label(flags: Flags) -> None:
     data = _read(flags, quiet=True)
-    if data.unlabelled:
-        print_labels(_fit(data, flags).predict(data.unlabelled))
+    if len(data.questions):
+        print_labels(_fit(data, flags).predict(data.questions))
     else:
         say("no row has ? as its label, so there is nothing to answer. See `train` and `cv`")
 
@@ -53,8 +57,6 @@ def _train(flags: Flags) -> None:
 
 
 def _train_online(flags: Flags) -> None:
-    from ..formats.online import learn_file
-
     unfit = NOT_ONLINE + SETTLED_BY_MODEL if "resume" in flags else NOT_ONLINE
     for name in unfit:
         if name in flags:
@@ -69,11 +71,11 @@ def _train_online(flags: Flags) -> None:
     start: Model | Callable[[Dataset], Model] = new_model
     if "resume" in flags:
         start = model = Model.load(flags["resume"])
-        model.set_params(**_model_options(flags, fitted_of(model).classes))
+        model.set_params(**_model_options(flags, classifier_of(model).classes))
     options = ReadOptions(**_chosen(flags, ReadOptions._fields))
-    model, n_rows, remarks = learn_file(_source(flags), options, start)
+    model, n_rows, notices = learn_file(_source(flags), options, start)
     model.save(flags["output"])
-    say(f"learnt from {n_rows:,} rows; the model has {len(model.classes_)} classes", *remarks)
+    say(f"learnt from {n_rows:,} rows; the model has {len(model.classes_)} classes", *notices)
 
 
 def _predict(flags: Flags) -> None:
@@ -81,7 +83,7 @@ def _predict(flags: Flags) -> None:
     from .predictions import print_predictions
 
     model = Model.load(flags["model"])
-    rule = make_rule(fitted_of(model).classes, flags.get("threshold"), _positive(flags, model))
+    rule = make_rule(classifier_of(model).classes, flags.get("threshold"), _positive(flags, model))
     print_predictions(model, _batches(flags, model), rule, flags)
 
 
@@ -91,7 +93,9 @@ def _evaluate(flags: Flags) -> None:
     model = Model.load(flags["model"])
     data = _read(flags, model)
     rule = {"threshold": flags.get("threshold"), "positive": _positive(flags, model)}
-    print_result(evaluate(model, data.X, data.y, data.weights, **rule), as_json="json" in flags)
+    print_result(
+        evaluate(model, data.labelled, data.y, data.weights, **rule), as_json="json" in flags
+    )
 
 
 def _positive(flags: Flags, model: Model) -> Any:
@@ -107,7 +111,7 @@ def _cv(flags: Flags) -> None:
 def _search(model: Model, data: Dataset, Cs: list[float] | None, flags: Flags) -> Any:
     from ..selection import search
 
-    X, folds = training_rows(data, model)[0], flags.get("folds", FOLDS)
+    X, folds = training_input(data, model.features), flags.get("folds", FOLDS)
     with progress() as line:
         note = line.note if line else None
         return search(options_of(model), X, data.y, data.weights, Cs, folds, note)
@@ -121,17 +125,15 @@ def _summary(flags: Flags) -> None:
         flags["categorical"] = [*flags.get("categorical", ()), *levels]
     data = _read(flags, fills=False)
     model = _model(data, flags)
-    X, names = training_rows(data, model)
     summary = summarize(
-        X,
+        training_input(data, model.features),
         data.y,
         data.weights,
         features=model.features,
         reference={
-            name: x for column, x in levels.items() for name in data.contents.columns(column)
+            name: x for column, x in levels.items() for name in columns_meant(data, [column])
         },
         firth="firth" in flags,
-        feature_names=names,
         base=as_classes([flags["base"]], set(data.y))[0] if "base" in flags else None,
     )
     print_result(summary, as_json="json" in flags)
@@ -152,7 +154,7 @@ def _report(flags: Flags) -> None:
     data = _read(flags, model)
     write_report(
         model,
-        data.X,
+        data.labelled,
         data.y,
         flags["output"],
         sample_weight=data.weights,
@@ -165,9 +167,9 @@ def _export(flags: Flags) -> None:
     from ..export import write_predictor
 
     model = Model.load(flags["model"])
-    rows = (
-        [row for batch in _batches(flags, model) for row in batch.rows] if flags["data"] else None
-    )
+    rows = None
+    if flags["data"]:
+        rows = [row for batch in _batches(flags, model) for row in rows_for(model, batch)]
     say(write_predictor(model, flags["output"], max_bytes=flags.get("max_bytes"), X=rows))
 
 
@@ -182,7 +184,7 @@ def _read(
     flags: Flags, like: Model | None = None, *, quiet: bool = False, fills: bool = True
 ) -> Dataset:
     data = read(_source(flags), like=like, **_chosen(flags, ReadOptions._fields))
-    if data.contents.facts or data.doubts or not quiet:
+    if data.facts or data.diagnostics or not quiet:
         say(notice_of(data, fills=fills and flags.get("missing") != "error"))
     return data
 
@@ -202,15 +204,16 @@ def _model_options(flags: Flags, classes: Iterable[Label]) -> Flags:
 
 def _model(data: Dataset, flags: Flags) -> Model:
     options = _model_options(flags, data.y)
-    if "ngrams" in flags and not data.layout.named("text"):
+    if "ngrams" in flags and not (data.batch.raw and data.batch.raw.features.text):
         raise InputError("--ngrams is for texts: name their columns with --text")
-    if "curves" in flags or "interactions" in flags or flags.get("ngrams", 1) != 1:
+    switches = _chosen(flags, ["curves", "missing_indicators"])
+    if switches or "interactions" in flags or flags.get("ngrams", 1) != 1:
         pairs = [pair for text in flags.get("interactions", ()) for pair in between_commas(text)]
         halves = [pair.split(":") for pair in pairs]
         if any(len(half) != 2 for half in halves):
             raise InputError("--interactions must be pairs of columns, like age:job,age:sex")
         options["features"] = Features(
-            ngrams=flags.get("ngrams", 1), curves="curves" in flags, interactions=halves
+            ngrams=flags.get("ngrams", 1), interactions=halves, **switches
         )
     return model_for(data, options)
 
@@ -228,18 +231,16 @@ def _tune(model: Model, data: Dataset, flags: Flags) -> None:
     began = perf_counter()
     limit = model.time_limit
     if limit:
-        model.time_limit = SEARCH_SHARE * limit
+        model.time_limit = SEARCH_FRACTION * limit
     model.C = _search(model, data, None, flags).C
     if limit:
-        model.time_limit = max(limit - (perf_counter() - began), LEAST_FIT_SHARE * limit)
+        model.time_limit = max(limit - (perf_counter() - began), LEAST_FIT_FRACTION * limit)
     say(f"cross-validation chose C = {model.C:g}")
 
 
 def _batches(flags: Flags, model: Model) -> Iterator[Batch]:
-    remarks: list[str] = []
     options = ReadOptions(**_chosen(flags, ReadOptions._fields))
-    yield from batches(_source(flags), model, options, remarks, flags.get("keep", ()))
-    say(*remarks)
+    return prediction_batches(_source(flags), model, options, flags.get("keep", ()), on_notice=say)
 
 
 def _source(flags: Flags) -> Source:

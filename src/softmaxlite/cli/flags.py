@@ -7,7 +7,7 @@ from argparse import SUPPRESS, ArgumentParser
 from typing import Any, Callable, Dict, NoReturn
 
 from .. import __version__
-from ..features.layout import FORMATS
+from ..data.layout import FORMATS
 from ..options import CHOICES
 from .output import is_open
 
@@ -88,7 +88,7 @@ def _command_flags(parser: ArgumentParser, command: str) -> None:
             "--threshold",
             type=float,
             metavar="P",
-            help="answer the positive class from this chance",
+            help="answer the positive class from this probability",
         )
         add("--positive", metavar="CLASS", help="of two classes (default: the second)")
     if command in ("label", "train", "cv", "summary", "evaluate", "report"):
@@ -99,6 +99,11 @@ def _command_flags(parser: ArgumentParser, command: str) -> None:
     if command in ("label", "train", "cv", "summary"):
         add("--ngrams", type=int, metavar="N", help="in texts, runs of up to N words too (1)")
         add("--curves", action="store_true", help="give each numeric column a curve too")
+        add(
+            "--missing-indicators",
+            action="store_true",
+            help="give each number or date with missing values a term that says so",
+        )
         add("--interactions", action="append", metavar="A:B,...", help="products of two columns")
     if command == "summary":
         add("--base", metavar="CLASS", help="the class to compare against (default: the first)")
@@ -121,9 +126,9 @@ def _command_flags(parser: ArgumentParser, command: str) -> None:
 
 
 def _model_flags(add: AddArgument) -> None:
-    add("--C", type=number_or_auto, help="inverse strength of the penalty (1); inf or auto too")
-    add("--l1-ratio", type=float, metavar="R", help="the penalty's share of L1, from 0 to 1 (0)")
-    _switch(add, "standardize", "penalise weights in each column's own unit (on)")
+    add("--C", type=number_or_auto, help="inverse regularisation strength (1); inf or auto too")
+    add("--l1-ratio", type=float, metavar="R", help="the penalty's fraction of L1, from 0 to 1 (0)")
+    _switch(add, "standardize", "regularise the weights of scaled columns (on)")
     _switch(add, "fit-intercept", "fit an intercept (on)")
     add("--class-weight", metavar="W", help="balanced, or LABEL=WEIGHT,LABEL=WEIGHT")
     add("--missing", choices=CHOICES["missing"], help="missing cells (median)")
@@ -145,7 +150,7 @@ def _data_flags(add: AddArgument) -> None:
     add("--categorical", action="append", metavar="COLUMNS", help="take these as categories")
     _switch(add, "header", "whether the first row names the columns")
     add("--delimiter", metavar="C", help="one character, or tab or space")
-    add("--decimal", metavar="C", help="the decimal mark: . or ,")
+    add("--decimal", metavar="C", help="the decimal separator: . or ,")
     _switch(add, "day-first", "whether 03/04/2024 is the third of April")
     add(
         "--missing-values",

@@ -9,9 +9,9 @@ from math import isnan
 from time import perf_counter
 from typing import Iterable, Iterator, NamedTuple, TextIO
 
-from ..features.labels import Label
-from ..fitted import Step
-from ..formats.contest import to_float
+from ..data.labels import Label
+from ..formats.labels import to_float
+from ..training import Reporter
 
 PROGRESS_WIDTH = 70  # characters: each progress line covers the last, and fits any terminal
 
@@ -47,14 +47,11 @@ def silence(stream: TextIO) -> None:
         os.dup2(nowhere.fileno(), stream.fileno())
 
 
-class Progress:
-    """A fit's callback, which keeps a line up to date. It hears of work between iterations too."""
+class Progress(Reporter):
+    """It keeps one line of the terminal up to date."""
 
     def __init__(self) -> None:
         self.began = perf_counter()
-
-    def __call__(self, step: Step) -> None:
-        self.note(f"iteration {step.iteration}, objective {step.objective:.6f}")
 
     def note(self, text: str) -> None:
         _overwrite(f"{text}, {perf_counter() - self.began:.1f} s")

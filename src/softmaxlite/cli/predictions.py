@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import csv
 import sys
-from typing import Any, Hashable, Iterable, Mapping, Sequence
+from typing import Any, Hashable, Iterable, Iterator, Sequence
 
-from ..explanation import Explainer
-from ..formats.dataset import Batch
+from ..data.inputs import raw_rows
+from ..explain import Explainer
+from ..fitted import transform
+from ..formats.batches import Batch
 from ..metrics.decision import Rule
-from ..model import Model, class_scores_of, fitted_of
+from ..model import Model, class_scores_of, classifier_of
 from ..softmax import softmax
 from .flags import Flags
 from .output import as_text, print_labels
@@ -18,7 +20,7 @@ N_REASONS = 3
 
 
 def print_predictions(model: Model, batches: Iterable[Batch], rule: Rule, flags: Flags) -> None:
-    fitted = fitted_of(model)
+    fitted = classifier_of(model)
     explainer = Explainer(fitted) if "explain" in flags else None
     has_answers = "proba" not in flags or any(x in flags for x in ("keep", "explain", "threshold"))
     titles = ["answer"] if has_answers else []
@@ -26,38 +28,44 @@ def print_predictions(model: Model, batches: Iterable[Batch], rule: Rule, flags:
     titles += [f"reason {i + 1}" for i in range(N_REASONS)] if explainer else ()
     writer = csv.writer(sys.stdout, lineterminator="\n")
 
-    for count, (rows, kept) in enumerate(batches):
-        all_scores = class_scores_of(model, rows)
+    for count, batch in enumerate(batches):
+        kept = batch.raw.kept if batch.raw else {}
+        all_scores = class_scores_of(model, batch.rows)
         answers = list(map(rule.answer, all_scores))
         if titles == ["answer"] and not kept:
             print_labels(fitted.classes[k] for k in answers)
             continue
         if not count:
             writer.writerow(map(as_text, [*kept, *titles]))
-        for i, (row, scores, k) in enumerate(zip(rows, all_scores, answers)):
+        reasons = list(_reasons(explainer, batch, all_scores, answers)) if explainer else []
+        for i, (scores, k) in enumerate(zip(all_scores, answers)):
             cells: list[object] = [as_text(column[i]) for column in kept.values()]
             if has_answers:
                 cells.append(as_text(str(fitted.classes[k])))
             if "proba" in flags:
                 cells += softmax(scores)
             if explainer:
-                reasons = explainer.explain(fitted.rows([row]), scores, k).reasons[:N_REASONS]
-                texts = [_reason(name, x, row, explainer) for name, x in reasons if x]
-                cells += map(as_text, texts + [""] * (N_REASONS - len(texts)))
+                cells += map(as_text, reasons[i] + [""] * (N_REASONS - len(reasons[i])))
             writer.writerow(cells)
 
 
-def _reason(name: Hashable, contribution: float, row: Any, explainer: Explainer) -> str:
+def _reasons(
+    explainer: Explainer, batch: Batch, all_scores: Iterable[Sequence[float]], answers: list[int]
+) -> Iterator[list[str]]:
+    """The main ones, for each row."""
+    model, encoder, columns = explainer.classifier, explainer.encoder, set(explainer.columns)
+    centred = model.predictor.centred(transform(model, batch.rows))
+    for row, terms, scores, k in zip(raw_rows(batch.rows), centred, all_scores, answers):
+        record = encoder.as_record(row) if encoder else {}
+        main = explainer.explain(terms, scores, k).reasons[:N_REASONS]
+        yield [
+            _reason(name, record.get(name) if name in columns else None, x) for name, x in main if x
+        ]
+
+
+def _reason(name: Hashable, cell: Any, contribution: float) -> str:
     """A column with its cell, or a word; and what it adds to the answer's log-odds."""
-    cell = _cells(row, explainer).get(name) if name in explainer.column_of else None
     if cell is not None and cell != cell:
         cell = "missing"
     title = name if cell is None else f"{name}={cell if isinstance(cell, str) else f'{cell:.10g}'}"
     return f"{title} ({contribution:+.2f})"
-
-
-def _cells(
-    row: Mapping[Hashable, Any] | Sequence[float], explainer: Explainer
-) -> Mapping[Hashable, Any]:
-    encoder = explainer.fitted.encoder
-    return row if isinstance(row, Mapping) else dict(zip((encoder and encoder.order) or (), row))

@@ -5,25 +5,27 @@ from __future__ import annotations
 from functools import partial
 from math import hypot, inf, log2
 from os import PathLike
-from typing import Any, Callable, Iterable, Iterator
+from typing import Any, Callable, Iterator
 
-from ..door import score_rows
+from .. import __version__
+from ..backend import score_rows
+from ..bundle.shorten import with_short_names
 from ..errors import InputError
-from ..features.encoder.forgiving import TableEncoder
-from ..features.encoder.whole import Encoder
-from ..features.rows import Rows
+from ..features.encoder import Encoder
 from ..files import write_whole
-from ..fitted import Fitted, Predictor, for_each_class, likeliest
+from ..fitted import Fitted, for_each_class, likeliest, transform
 from ..linalg import Vector, transpose
 from ..model import Model, fitted_of
-from .source import BASE, Reading, predictor_source, quantised
-from .text import pruned
+from .codegen import Reading, predictor_parts, pruned, quantised
+from .runtime import BASE
 
 __all__ = ["write_predictor"]
 
+HEADER = f"# From softmaxlite {__version__}. Call predict(row) or predict_proba(row).\n"
+PUBLIC = "CLASSES", "predict", "predict_proba", "row", "words", "text", "prefix"
 PRECISIONS = None, 3, 2, 1  # digits for each weight, best first; None is a float's own
 # Of a tight `max_bytes`: the most for a predictor with no terms, before it reads rows more simply.
-READING_SHARE = 0.5
+READING_FRACTION = 0.5
 
 
 def write_predictor(
@@ -35,25 +37,29 @@ def write_predictor(
     If rows `X` are given, the result says how many of them the file answers as the model does.
     """
     fitted = fitted_of(model)
+    encoder = fitted.schema.encoder
     by_term = transpose(fitted.predictor.weights)
     useful = [j for j, weights in enumerate(by_term) if any(weights)]
     useful.sort(key=lambda j: -hypot(*by_term[j]) * fitted.predictor.spreads[j])
 
     def smaller(count: int, digits: int | None) -> Fitted:
         """A text's length counts every word that it knows, so an exact copy keeps them all."""
-        if not fitted.encoder or (count == len(useful) and not digits):
+        if not encoder or (count == len(useful) and not digits):
             return fitted
         terms = [fitted.predictor.terms[j] for j in useful[:count]]
-        return fitted._replace(encoder=pruned(fitted.encoder, terms))
+        return fitted._replace(schema=fitted.schema._replace(encoder=pruned(encoder, terms)))
 
     def source(reading: Reading, count: int, digits: int | None) -> str:
         kept = {j: by_term[j] for j in sorted(useful[:count])}
-        return predictor_source(smaller(count, digits), kept, digits, reading)
+        code, constants = predictor_parts(smaller(count, digits), kept, digits, reading)
+        if max_bytes is None:
+            return HEADER + code + constants
+        return HEADER + with_short_names(code, constants, PUBLIC)
 
     budget = inf if max_bytes is None else max_bytes
-    readings = _readings(fitted.encoder)
+    readings = _readings(encoder)
     for reading in readings:
-        is_roomy = len(source(reading, 0, None)) <= READING_SHARE * budget
+        is_roomy = len(source(reading, 0, None)) <= READING_FRACTION * budget
         if is_roomy or len(source(reading, len(useful), PRECISIONS[-1])) <= budget:
             break
     count, digits = _most_that_fits(partial(source, reading), len(useful), budget)
@@ -62,7 +68,7 @@ def write_predictor(
     precision = f"quantised to {digits * log2(BASE):.0f} bits" if digits else "at full precision"
     dropped = f", and pruned the {len(useful) - count:,} weakest" if count < len(useful) else ""
     notice = f"wrote {len(text):,} bytes: kept {count:,} terms, {precision}{dropped}"
-    if fitted.encoder and reading is not Reading.RECORDS:
+    if encoder and reading is not Reading.RECORDS:
         notice += "; no room for the encoder, so it takes plain rows and not raw records"
     if reading is Reading.TRUSTED:
         notice += "; no room to check a row, so it ignores an unknown key"
@@ -81,8 +87,8 @@ def _readings(encoder: Encoder | None) -> list[Reading]:
     plain = [Reading.CHECKED, Reading.TRUSTED]
     if not encoder:
         return plain
-    kinds = {field.kind for field in encoder.fields}
-    if isinstance(encoder, TableEncoder) and not (encoder.pairs or kinds & {"date", "curve"}):
+    has_more_terms = encoder.interactions or any(len(x.term_names()) > 1 for x in encoder.columns)
+    if encoder.accepts_counts and not has_more_terms:
         return [Reading.RECORDS, *plain]
     return [Reading.RECORDS]
 
@@ -113,23 +119,15 @@ def _agreement(
 ) -> float:
     full = fitted.predictor
     zeros = [0.0] * len(full.weights)
-    small = Predictor(
-        full.terms,
-        full.centres,
-        full.spreads,
-        transpose(kept.get(j, zeros) for j in range(len(full.terms))) or full.weights,
-        full.biases,
-        positional=full.positional,
-        fill=full.fill,
-    )
+    weights = transpose(kept.get(j, zeros) for j in range(len(full.terms))) or full.weights
+    small = smaller._replace(predictor=full.with_weights(weights, full.biases))
     X = list(X) if isinstance(X, Iterator) else X
-    rows = fitted.rows(X)
-    if not rows.items:
+
+    def answers(model: Fitted) -> list[int]:
+        scores = score_rows(model.predictor, transform(model, X), backend)
+        return list(map(likeliest, for_each_class(scores, len(fitted.classes))))
+
+    expected = answers(fitted)
+    if not expected:
         raise InputError("there are no rows to measure agreement on")
-
-    def answers(predictor: Predictor, rows: Rows) -> Iterable[int]:
-        scores = score_rows(predictor, rows, backend)
-        return map(likeliest, for_each_class(scores, len(fitted.classes)))
-
-    pairs = zip(answers(small, smaller.rows(X)), answers(full, rows))
-    return sum(1 for a, b in pairs if a == b) / len(rows.items)
+    return sum(1 for a, b in zip(answers(small), expected) if a == b) / len(expected)

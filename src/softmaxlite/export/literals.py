@@ -1,24 +1,50 @@
-"""Labels and names enter exported source only through `literal`, so they stay data."""
+"""Labels and names enter a predictor's source only through `literal`, so they stay data."""
 
 from __future__ import annotations
 
 from math import inf
+from typing import Any, Callable
 
+from ..data.arrays import plain_scalar
 from ..errors import InputError
-from ..features.lists import plain_scalar
 
 
-def literal(value: object) -> str:
-    """ASCII source for a value. A subclass's own `repr` is never trusted."""
+class Name:
+    """One of the predictor's own functions, classes or constants."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+
+class Call(Name):
+    """A call of one, which the predictor makes when it is imported."""
+
+    def __init__(self, function: Callable[..., Any], *arguments: object, **options: object) -> None:
+        super().__init__(function.__name__)
+        self.arguments = arguments
+        self.options = options
+
+
+def literal(value: object, names: set[str]) -> str:
+    """ASCII source for a value. Each name that it uses is added to `names`.
+
+    A subclass's own `repr` is never trusted.
+    """
+    if isinstance(value, Name):
+        names.add(value.name)
+        if not isinstance(value, Call):
+            return value.name
+        arguments = [literal(x, names) for x in value.arguments]
+        arguments += [f"{option}={literal(x, names)}" for option, x in value.options.items()]
+        return f"{value.name}({','.join(arguments)})"
     value = plain_scalar(value)
-    if isinstance(value, tuple):
-        items = ",".join(map(literal, value))
+    if isinstance(value, (tuple, list)):
+        items = ",".join(literal(x, names) for x in value)
         return f"({items},)" if len(value) == 1 else f"({items})"
-    if isinstance(value, list):
-        return literal(tuple(value))
     if isinstance(value, dict):
-        return "{" + ",".join(f"{literal(key)}:{literal(x)}" for key, x in value.items()) + "}"
-    if value is None or isinstance(value, bool):
+        pairs = (f"{literal(key, names)}:{literal(x, names)}" for key, x in value.items())
+        return "{" + ",".join(pairs) + "}"
+    if value is None or type(value) in (bool, bytes):
         return repr(value)
     if isinstance(value, str):
         return ascii("".join(value))

@@ -1,4 +1,4 @@
-"""The upper storey: the ground floor's optimum, sooner. It is entered through door.py alone.
+"""The fast backend: the reference backend's optimum, sooner. Only backend.py imports it.
 
     stages      a fit of a few rows (`samples`), then of more, and at last of all
     problem     rows to `columns`, which we `measure` and `encode`; and the choice of solver

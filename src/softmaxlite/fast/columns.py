@@ -8,12 +8,11 @@ from itertools import count
 from math import hypot
 from struct import error as StructError
 from struct import pack
-from typing import Callable, Iterator, NamedTuple, Sequence, TypeVar
+from typing import Callable, Iterable, Iterator, NamedTuple, Sequence, TypeVar
 
-from ..features.columns import Column, in_order, mapping_columns, named_terms
-from ..features.encoder.numbers import LARGEST
-from ..features.examples import Examples
-from ..features.rows import Term, float_row
+from ..data.rows import DenseRows, Rows
+from ..data.terms import Term, TermColumn, float_row, in_order, named_terms
+from ..features.cells import LARGEST
 from ..training import Clock
 from .deadline import watch, watched
 
@@ -32,22 +31,23 @@ class ByteRows(NamedTuple):
 
 
 def read_table(
-    examples: Examples, clock: Clock, *, fill: bool
-) -> tuple[list[Term], list[Column], ByteRows | None]:
+    rows: Rows, clock: Clock, *, fill: bool
+) -> tuple[list[Term], list[TermColumn], ByteRows | None]:
     """The terms and their columns; and the rows as bytes, if the columns hold their codes."""
-    if examples.rows.are_mappings:
-        timed = examples._replace(places=watched(clock, examples.places))
-        found = dict(watch(clock, mapping_columns(timed, fill=fill)))
-        terms, columns = in_order(found, examples.names)
+    table = None if rows.is_sparse else byte_rows(rows, clock)
+    values: Sequence[Sequence[float]]
+    if table:
+        values = _byte_columns(table.rows, clock)
+    elif isinstance(rows, DenseRows):
+        values = _float_columns(rows, clock, fill=fill)
+    else:
+        timed = rows.at(watched(clock, rows.numbers))
+        terms, columns = in_order(watch(clock, timed.iter_columns(fill=fill)), rows.schema.names)
         return terms, columns, None
-    table = byte_rows([examples.rows.items[i] for i in examples.places], clock)
-    values = (
-        _byte_columns(table.rows, clock) if table else _float_columns(examples, clock, fill=fill)
-    )
-    return named_terms(examples.names), [Column(range(examples.n), x) for x in values], table
+    return named_terms(rows.schema.names), [TermColumn(range(len(rows)), x) for x in values], table
 
 
-def byte_rows(rows: Sequence[Sequence[float]], clock: Clock) -> ByteRows | None:
+def byte_rows(rows: Iterable[Sequence[float]], clock: Clock) -> ByteRows | None:
     """If every cell is a small multiple of one step, as pixels / 255 are; else None."""
     try:
         return ByteRows(list(map(_whole_numbers, watch(clock, rows))), step=1.0)
@@ -86,8 +86,8 @@ def _byte_columns(rows: list[bytes], clock: Clock) -> list[bytearray]:
     return columns
 
 
-def _float_columns(examples: Examples, clock: Clock, *, fill: bool) -> list[array[float]]:
-    rows = examples.rows.items
+def _float_columns(dense: DenseRows, clock: Clock, *, fill: bool) -> list[array[float]]:
+    rows = dense.items
     width = len(rows[0])
     form = f"{width}d"
 
@@ -101,7 +101,7 @@ def _float_columns(examples: Examples, clock: Clock, *, fill: bool) -> list[arra
         return pack(form, *float_row(rows[i], i, fill=fill))
 
     columns = [array("d") for _ in range(width)]
-    for block in _blocks(examples.places, width, encode, clock):
+    for block in _blocks(dense.numbers, width, encode, clock):
         flat = array("d", block)
         for j, column in enumerate(columns):
             column.extend(flat[j::width])

@@ -16,7 +16,7 @@ def watch(clock: Clock, items: Iterable[Item]) -> Iterable[Item]:
 
 
 def watched(clock: Clock, items: Sequence[Item]) -> Sequence[Item]:
-    """The same for a sequence. It lets the ground floor's loops keep a deadline unawares."""
+    """The same for a sequence. It lets the reference backend's loops keep a deadline unawares."""
     return items if clock.limit == inf else _Watched(clock, items)
 
 

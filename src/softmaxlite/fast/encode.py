@@ -7,7 +7,7 @@ from math import ceil, frexp, hypot, ldexp, log
 from struct import iter_unpack, pack
 from typing import NamedTuple, Sequence
 
-from ..features.columns import Column, with_zeros
+from ..data.terms import TermColumn, with_zeros
 from ..linalg import Vector
 from ..scaling import scaled
 from ..training import Clock
@@ -45,8 +45,8 @@ class Needs(NamedTuple):
 
 def largest_cells(columns: Sequence[Measured], needs: Needs) -> Vector:
     """Of each column, as the solver sees it."""
-    centres = [x.scale.centre if needs.centred else 0.0 for x in columns]
-    return [max(x.high - c, c - x.low) / x.scale.unit for x, c in zip(columns, centres)]
+    centres = [x.scaling.centre if needs.centred else 0.0 for x in columns]
+    return [max(x.high - c, c - x.low) / x.scaling.scale for x, c in zip(columns, centres)]
 
 
 def byte_kernel(table: ByteRows, columns: list[Measured], needs: Needs, clock: Clock) -> Kernel:
@@ -54,7 +54,7 @@ def byte_kernel(table: ByteRows, columns: list[Measured], needs: Needs, clock: C
     places, steps, centres = [], [], []
     kept: list[Measured] = []
     for x in columns:
-        centre, unit, _ = x.scale
+        centre, unit, _ = x.scaling
         places.append(len(kept) if unit else -1)
         steps.append(table.step / unit if unit else 0.0)
         centres.append(centre / table.step if needs.centred else 0.0)
@@ -68,20 +68,20 @@ def byte_kernel(table: ByteRows, columns: list[Measured], needs: Needs, clock: C
 
 def mixed_kernel(columns: list[Measured], n: int, needs: Needs, clock: Clock) -> Kernel:
     """For the columns that vary."""
-    sparse: dict[int, Column] = {}
-    far: dict[int, Column] = {}
+    sparse: dict[int, TermColumn] = {}
+    far: dict[int, TermColumn] = {}
     full = {}
     for j, (x, size) in enumerate(zip(watch(clock, columns), largest_cells(columns, needs))):
         is_filled = len(x.column.rows) >= WELL_FILLED * n or x.robust.centre
-        is_tame = size < WILD and LEAST_UNIT < x.robust.unit < MOST_UNIT
+        is_tame = size < WILD and LEAST_UNIT < x.robust.scale < MOST_UNIT
         if is_filled and is_tame:
             full[j] = x
         else:
-            centre = x.scale.centre if needs.centred else 0.0
+            centre = x.scaling.centre if needs.centred else 0.0
             column = with_zeros(x.column, n) if centre else x.column
-            is_near = size * x.scale.unit <= FAR * x.robust.unit
-            values = array("d", scaled(column.values, x.scale._replace(centre=centre)))
-            (sparse if is_near else far)[j] = Column(column.rows, values)
+            is_near = size * x.scaling.scale <= FAR * x.robust.scale
+            values = array("d", scaled(column.values, x.scaling._replace(centre=centre)))
+            (sparse if is_near else far)[j] = TermColumn(column.rows, values)
 
     packed, outliers = _coded(list(full.values()), n, needs, clock)
     far.update((j, column) for j, column in zip(full, outliers) if column.rows)
@@ -93,7 +93,7 @@ def mixed_kernel(columns: list[Measured], n: int, needs: Needs, clock: Clock) ->
 
 def _coded(
     columns: list[Measured], n: int, needs: Needs, clock: Clock
-) -> tuple[Packed, list[Column]]:
+) -> tuple[Packed, list[TermColumn]]:
     """These columns in lanes, and each one's outliers, which are left out."""
     code_bytes = max((_bytes_needed(x, needs) for x in watch(clock, columns)), default=1)
     steps, centres, sizes, far = [], [], [], []
@@ -103,7 +103,7 @@ def _coded(
         codes, step, zero, outliers = _codes(x, n, code_bytes)
         for byte in range(code_bytes):
             table[lane * code_bytes + byte :: length] = codes[byte::8]
-        steps.append(step / x.scale.unit)
+        steps.append(step / x.scaling.scale)
         centres.append(zero if needs.centred else zero - x.robust.centre / step)
         sizes.append(_extent(x, needs) / step)
         far.append(outliers)
@@ -133,7 +133,7 @@ def _packed(
 
 def _extent(x: Measured, needs: Needs) -> float:
     """Its range, with the point that the solver takes for 0. Rounding a weight is seen so far."""
-    origin = x.scale.centre if needs.centred else 0.0
+    origin = x.scaling.centre if needs.centred else 0.0
     return max(x.high, origin) - min(x.low, origin)
 
 
@@ -145,14 +145,14 @@ def _span(x: Measured) -> tuple[float, float]:
 
 def _bytes_needed(x: Measured, needs: Needs) -> int:
     span = sum(_span(x))
-    step = needs.step * x.robust.unit
+    step = needs.step * x.robust.scale
     if step < 1 and span < 256**2 and all(map(float.is_integer, x.column.values)):
         step = 1.0
     codes = span / step + 2 if step else 256.0**MAX_CODE_BYTES
     return min(ceil(log(codes + 1e-9, 256)), MAX_CODE_BYTES)
 
 
-def _codes(x: Measured, n: int, code_bytes: int) -> tuple[bytes, float, int, Column]:
+def _codes(x: Measured, n: int, code_bytes: int) -> tuple[bytes, float, int, TermColumn]:
     """Eight bytes for each row, the step, the centre's code, and the outliers that are left out."""
     below, above = _span(x)
     centre, unit, _ = x.robust
@@ -165,8 +165,8 @@ def _codes(x: Measured, n: int, code_bytes: int) -> tuple[bytes, float, int, Col
     far: list[int] = []
     if x.low < low or x.high > high:
         far = [at for at, value in enumerate(values) if not low <= value <= high]
-    outliers = Column(
-        [rows[at] for at in far], [(values[at] - centre) / x.scale.unit for at in far]
+    outliers = TermColumn(
+        [rows[at] for at in far], [(values[at] - centre) / x.scaling.scale for at in far]
     )
 
     scale, whole = 1 / step, WHOLE + zero

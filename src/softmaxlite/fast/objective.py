@@ -1,4 +1,4 @@
-"""The ground floor's objective, on a kernel. Scores and masses are lists of n, one for a class."""
+"""The reference objective, on a kernel. Scores and masses are lists of n, one for a class."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ class Position(NamedTuple):
 
 
 class FastObjective:
-    """It serves the ground floor's solvers, and offers `Position`s to those that round."""
+    """It serves the reference backend's solvers, and offers `Position`s to those that round."""
 
     def __init__(self, kernel: Kernel, labels: list[int], shares: Vector, penalty: Penalty) -> None:
         self.kernel = kernel
@@ -87,7 +87,7 @@ class FastObjective:
         return Point(weights, here.value, self.gradient(here))
 
     def scores(self, weights: Vector) -> Iterable[Sequence[float]]:
-        """Row by row, as on the ground floor."""
+        """Row by row, as in the reference backend."""
         return watch(self.clock, zip(*self.kernel.scores(split(weights, self.width))))
 
     def hessian(self, weights: Vector) -> Sequence[Vector]:

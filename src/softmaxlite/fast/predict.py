@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..features.rows import Rows
+from ..data.rows import Rows
 from ..fitted import Predictor
 from ..linalg import Matrix
 from ..training import Clock
@@ -18,8 +18,7 @@ from .kernels.sparse import Cells
 def scores(predictor: Predictor, rows: Rows, clock: Clock, *, may_pack: bool) -> Matrix:
     """Pixels and counts are worth packing, unless PyPy is compiling the plain loop."""
     if may_pack and CPYTHON:
-        predictor.check_sequences(rows)
-        table = byte_rows(rows.items, clock)
+        table = byte_rows(rows, clock)
         # Centres far beyond the bytes' range would cost the packed product digits.
         if table and max(map(abs, predictor.centres)) <= 256 * table.step:
             width = len(predictor.terms)
@@ -29,4 +28,4 @@ def scores(predictor: Predictor, rows: Rows, clock: Clock, *, may_pack: bool) ->
             shape = Shape(width, list(range(width)), has_intercept=False)
             kernel = Kernel(shape, packed, Cells([], clock), Cells([], clock))
             return predictor.add_biases(zip(*kernel.scores(predictor.weights)))
-    return predictor.scores(rows._replace(items=watched(clock, rows.items)))
+    return predictor.scores(rows.at(watched(clock, rows.numbers)))

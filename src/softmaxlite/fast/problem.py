@@ -1,4 +1,4 @@
-"""Examples, laid out for a kernel, and solved with whatever is quickest."""
+"""Samples, laid out for a kernel, and solved with whatever is quickest."""
 
 from __future__ import annotations
 
@@ -7,15 +7,15 @@ from itertools import islice
 from math import inf, sqrt
 from typing import NamedTuple, Sequence
 
-from ..features.columns import count_cells, same_name
-from ..features.examples import Examples
-from ..features.learning import text_scales
+from ..data.samples import Samples
+from ..data.terms import TermColumn
+from ..features.encoder import same_name_error
 from ..fitted import Predictor
 from ..linalg import Vector, dot, times
 from ..options import NEWTON_BUDGET, Options, newton_cost
-from ..problem import Problem
-from ..solvers import Path, Progress
-from ..training import Clock, Monitor, Run, downhill
+from ..problem import Problem, text_scalings
+from ..solvers import Iterates, Progress
+from ..training import Clock, Monitor, Run, minimize
 from .columns import read_table
 from .deadline import watch
 from .encode import WELL_FILLED, Needs, byte_kernel, largest_cells, mixed_kernel
@@ -57,38 +57,41 @@ def allows_dual(options: Options, monitor: Monitor) -> bool:
 class FastProblem(Problem):
     most_products = 25  # with the Hessian, for one step; then a fresh gradient is worth more
 
-    def __init__(self, examples: Examples, options: Options, clock: Clock) -> None:
-        others = examples.of_fields(texts=False)
-        terms, columns, self.table = read_table(others, clock, fill=options.fills_gaps)
-        ruler = Ruler(examples, options, self.table.step if self.table else 1.0)
+    def __init__(self, samples: Samples, options: Options, clock: Clock) -> None:
+        others = samples.X.select(texts=False)
+        terms, columns, self.table = read_table(others, clock, fill=options.fills_missing)
+        ruler = Ruler(samples, options, self.table.step if self.table else 1.0)
         self.measured = list(map(ruler.measure, watch(clock, columns)))
-        self.text_scales = text_scales(examples.encoder)
+        self.text_scalings = text_scalings(samples.X)
         for name, _ in terms:
-            if (name, None) in self.text_scales:
-                raise same_name(name)
-        scales = [*(x.scale for x in self.measured), *self.text_scales.values()]
-        super().__init__(examples, options, [*terms, *self.text_scales], scales)
+            if (name, None) in self.text_scalings:
+                raise same_name_error(name)
+        scalings = [*(x.scaling for x in self.measured), *self.text_scalings.values()]
+        super().__init__(samples, options, [*terms, *self.text_scalings], scalings)
         self.clock = clock
         self.step = ruler.step
         self.has_seen_all = False  # has the dual visited every row?
 
         self.n_cells = sum(len(column.rows) for column in columns)
-        if self.text_scales:
-            self.n_cells += count_cells(examples.of_fields(texts=True))
-        self.is_sparse = self.n_cells < WELL_FILLED * examples.n * len(self.terms)
+        if self.text_scalings:
+            self.n_cells += samples.X.select(texts=True).count_cells()
+        self.is_sparse = self.n_cells < WELL_FILLED * samples.n * len(self.terms)
         if self._is_large():
             self.plan = self.plan._replace(tol=LARGE_TOL)
 
     @cached_property
     def layout(self) -> ForNewton:
         """Made when first asked for, as the dual has no use for it."""
-        n, clock, measured = self.examples.n, self.clock, self.measured
-        if self.text_scales:
-            names = [name for name, _ in self.text_scales]
-            texts = self.examples.of_fields(texts=True)._replace(names=names)
-            columns = zip(read_table(texts, clock, fill=False)[1], self.text_scales.values())
+        n, clock, measured = self.samples.n, self.clock, self.measured
+        if self.text_scalings:
+            terms, found, _ = read_table(self.samples.X.select(texts=True), clock, fill=True)
+            column_of, unused = dict(zip(terms, found)), TermColumn((), ())
+            columns = (
+                (column_of.get(x, unused), scaling) for x, scaling in self.text_scalings.items()
+            )
             measured = measured + [
-                Measured(x, scale, scale, 0.0, max(x.values, default=0.0)) for x, scale in columns
+                Measured(x, scaling, scaling, 0.0, max(x.values, default=0.0))
+                for x, scaling in columns
             ]
         kept = [measured[j] for j in self.kept]
         needs = self._needs()
@@ -100,18 +103,18 @@ class FastProblem(Problem):
         if self.options.fit_intercept:
             sizes.append(0.0)  # the intercept is never damped
         reach = row_reach(watch(clock, kept), n, self.width, self.step)
-        if not self.text_scales and not self.is_sparse:
+        if not self.text_scalings and not self.is_sparse:
             self.measured = []  # the dual will not want them, and they are as large as the data
         return ForNewton(kernel, reach, sizes)
 
     def _is_large(self) -> bool:
-        options, n_rows = self.options, self.examples.n_weight_rows
+        options, n_rows = self.options, self.samples.n_weight_rows
         if options.tol is not None or options.l1_ratio or self.plan.solver != "lbfgs":
             return False
         return n_rows * len(self.kept) >= LARGE_WEIGHTS and n_rows * self.n_cells >= LARGE_WORK
 
     def _needs(self) -> Needs:
-        plan, n = self.plan, self.examples.n
+        plan, n = self.plan, self.samples.n
         precise = plan.solver != "lbfgs" or plan.tol < PRECISE_BELOW
         ridge = min(self.penalty(self.options.C).ridge[: len(self.kept)], default=0)
         step = min(CELL_STEP * sqrt(plan.tol * ridge), REPORTED_STEP * sqrt(n))
@@ -123,7 +126,9 @@ class FastProblem(Problem):
         )
 
     def objective(self, C: float) -> FastObjective:
-        return FastObjective(self.layout.kernel, self.examples.labels, self.shares, self.penalty(C))
+        return FastObjective(
+            self.layout.kernel, self.samples.y, self.normalised_weights, self.penalty(C)
+        )
 
     def column(self, j: int) -> Vector:
         return self.layout.kernel.column(j)
@@ -135,9 +140,9 @@ class FastProblem(Problem):
         """
         places = {term: j for j, term in enumerate(predictor.terms)}
         found = [places.get(self.terms[j], -1) for j in self.kept]
-        units = [self.scales[j].unit for j in self.kept]
+        units = [self.scalings[j].scale for j in self.kept]
         old_centres = [*predictor.centres, 0.0]
-        moves = [self.scales[j].centre - old_centres[old] for j, old in zip(self.kept, found)]
+        moves = [self.scalings[j].centre - old_centres[old] for j, old in zip(self.kept, found)]
         solved: Vector = []
         for old_weights, bias in zip(watch(self.clock, predictor.weights), predictor.biases):
             weights = [old_weights[j] if j >= 0 else 0.0 for j in found]
@@ -153,10 +158,10 @@ class FastProblem(Problem):
         return solved
 
     def suits_dual(self, monitor: Monitor) -> bool:
-        is_wide = self.is_sparse and self.n_weights > WEIGHTS_PER_ROW * self.examples.n
+        is_wide = self.is_sparse and self.n_weights > WEIGHTS_PER_ROW * self.samples.n
         if self.plan.solver != "lbfgs" or not self.n_weights or not self.kept:
             return False
-        return allows_dual(self.options, monitor) and (is_wide or bool(self.text_scales))
+        return allows_dual(self.options, monitor) and (is_wide or bool(self.text_scalings))
 
     def solve(self, C: float, monitor: Monitor, start: Vector | None = None) -> Run:
         run = Run(start or self.start(), self.plan, monitor, self.predictor)
@@ -173,17 +178,17 @@ class FastProblem(Problem):
 
     # A head start leaves no iteration on record, but its weights are kept if time runs out.
 
-    def _dual_path(self, C: float, run: Run) -> Path:
+    def _dual_path(self, C: float, run: Run) -> Iterates:
         """All its rounds are one iteration. It starts afresh, as weights give it no beliefs."""
-        examples, penalty = self.examples, self.penalty(C)
+        samples, penalty = self.samples, self.penalty(C)
         ridge, intercepts = penalty.ridge[: self.width], self.start()[self.width - 1 :: self.width]
         value = None
         if len(intercepts) == 1:  # two rows of weights, each half the size
             ridge, intercepts = [2 * x for x in ridge], [-intercepts[0] / 2, intercepts[0] / 2]
         if all(ridge[: len(self.kept)]):
-            columns = (x for x in watch(self.clock, self.measured) if x.scale.unit)
+            columns = (x for x in watch(self.clock, self.measured) if x.scaling.scale)
             dual = Dual(
-                CodedRows(examples, columns, ridge), examples.labels, self.shares, intercepts
+                CodedRows(samples, columns, ridge), samples.y, self.normalised_weights, intercepts
             )
             try:
                 value = dual.solve(MARGIN * self.plan.tol, penalty, self.clock)
@@ -198,15 +203,17 @@ class FastProblem(Problem):
             yield Progress(run.start, inf)
             yield Progress(run.weights, value, "converged")
 
-    def _textbook_path(self, objective: FastObjective, run: Run, *, may_skip_ahead: bool) -> Path:
-        is_dear = newton_cost(self.examples.n, self.n_weights) > NEWTON_BUDGET
+    def _textbook_path(
+        self, objective: FastObjective, run: Run, *, may_skip_ahead: bool
+    ) -> Iterates:
+        is_dear = newton_cost(self.samples.n, self.n_weights) > NEWTON_BUDGET
         if self.plan.solver == "newton" and is_dear and may_skip_ahead:
             path = self._newton(objective, HEAD_START_TOL).path(run.weights)
             for progress in islice(path, 1, HEAD_START_ITERATIONS):
                 run.weights = progress.weights
-                if progress.verdict:
+                if progress.status:
                     break
-        yield from downhill(objective, run.weights, self.plan)
+        yield from minimize(objective, run.weights, self.plan)
 
     def _newton(self, objective: FastObjective, tol: float) -> SampledNewton:
         finder = StepFinder(objective, self.layout.reach, self.layout.sizes)

@@ -6,8 +6,7 @@ from array import array
 from random import Random
 from typing import Iterator
 
-from ..features.encoder.fields import WeightedText
-from ..features.examples import Examples
+from ..data.samples import Samples
 from ..training import Clock
 from .deadline import watch
 
@@ -21,17 +20,17 @@ SPLITTING_SHARE = 0.2  # the rest is about enough to count their terms, and visi
 GOLDEN = 0.6180339887498949  # its multiples spread evenly over 0 to 1, and have no period
 
 
-def growing_samples(examples: Examples, clock: Clock) -> Iterator[Examples]:
+def growing_samples(samples: Samples, clock: Clock) -> Iterator[Samples]:
     """The smallest first. Each has every class, and each holds the one before."""
-    sizes = _sizes(examples)
+    sizes = _sizes(samples)
     if not sizes:
         return
     # A row is taken if its mark is under its chance. Marks are evenly spread within each class,
     # so the order of the rows does not matter.
-    members = [array("i") for _ in examples.classes]
-    for i, label in enumerate(examples.labels):
+    members = [array("i") for _ in samples.classes]
+    for i, label in enumerate(samples.y):
         members[label].append(i)
-    weights, total = examples.weights, sum(examples.weights)
+    weights, total = samples.weights, sum(samples.weights)
     largest_rate = sizes[-1] / total
     candidates = []
     for rows in watch(clock, members):
@@ -46,31 +45,32 @@ def growing_samples(examples: Examples, clock: Clock) -> Iterator[Examples]:
         taken = [(i, least) for i, x, least in candidates if x < least or x < rate * weights[i]]
         # Weights are raised to make up for the rows that are left out.
         raised = [max(weights[i], min(1 / rate, weights[i] / least)) for i, least in taken]
-        yield examples.take([i for i, _ in taken])._replace(
-            weights=raised, repeats=[1.0] * len(taken)
+        yield samples.take([i for i, _ in taken])._replace(
+            weights=raised, sample_weight=[1.0] * len(taken)
         )
 
 
-def split_in_time(examples: Examples, texts: list[WeightedText], clock: Clock) -> Examples:
+def split_in_time(samples: Samples, clock: Clock) -> Samples:
     """As many rows as can have their texts split in a share of the limit, with every class."""
-    order = list(range(examples.n))
+    order = list(range(samples.n))
     Random(0).shuffle(order)
+    texts = samples.X.text_columns()
     for count, i in enumerate(order):
         if clock.elapsed() > SPLITTING_SHARE * clock.limit:
-            one_of_each = dict(zip(examples.labels, range(examples.n))).values()
-            return examples.take(sorted({*order[:count], *one_of_each}))
-        for field in texts:
-            examples.token_names(field, i)
-    return examples
+            one_of_each = dict(zip(samples.y, range(samples.n))).values()
+            return samples.take(sorted({*order[:count], *one_of_each}))
+        for text in texts:
+            samples.X.tokens(text, i)
+    return samples
 
 
-def _sizes(examples: Examples) -> list[int]:
-    row_length = len(examples.rows.items[examples.places[0]])
+def _sizes(samples: Samples) -> list[int]:
+    row_length = samples.X.take([0]).count_cells()
     least = min(LEAST_ROWS, max(LEAST_LONG_ROWS, MANY_CELLS // (row_length or 1)))
-    least = max(least, CLASS_ROWS * len(examples.classes))
+    least = max(least, CLASS_ROWS * len(samples.classes))
     sizes = []
-    size = examples.n // (GROWTH if len(examples.classes) > 2 else LAST_BINARY_GROWTH)
-    while size >= least and len(examples.classes) > 1:
+    size = samples.n // (GROWTH if len(samples.classes) > 2 else LAST_BINARY_GROWTH)
+    while size >= least and len(samples.classes) > 1:
         sizes.append(size)
         size //= GROWTH
     return sizes[::-1]

@@ -12,16 +12,16 @@ from contextlib import suppress
 from itertools import chain
 from math import inf
 
+from ..data.labels import class_totals
+from ..data.samples import Samples
+from ..data.terms import named_terms
 from ..errors import OutOfTime
-from ..features.columns import named_terms
-from ..features.examples import Examples
-from ..features.labels import class_totals
-from ..features.learning import weighted_texts
 from ..fitted import Fitted, Predictor
 from ..linalg import Vector
 from ..objective import Penalty, best_intercepts
 from ..options import Options
-from ..solvers import Path, Progress
+from ..problem import make_fitted
+from ..solvers import Iterates, Progress
 from ..training import Monitor, Run
 from .kernels.dots import CPYTHON
 from .objective import FastObjective
@@ -43,22 +43,22 @@ class SampleProblem(FastProblem):
 
     def penalty(self, C: float) -> Penalty:
         """The rows' raised weights would overfit them. So add the ridge of their own fit."""
-        extras = [1 / self.examples.n] * len(self.kept) + [0.0] * (self.width - len(self.kept))
+        extras = [1 / self.samples.n] * len(self.kept) + [0.0] * (self.width - len(self.kept))
         ridge, lasso = super().penalty(C)
-        return Penalty([x + y for x, y in zip(ridge, extras * self.examples.n_weight_rows)], lasso)
+        return Penalty([x + y for x, y in zip(ridge, extras * self.samples.n_weight_rows)], lasso)
 
     def solve(self, C: float, monitor: Monitor, start: Vector | None = None) -> Run:
         """With fewer rows than weights, Newton's method would only be slow to fit their noise."""
         if self.suits_dual(monitor):
             self.plan = self.plan._replace(tol=SAMPLE_DUAL_TOL)
-        if self.examples.n >= self.n_weights or self.is_sparse or self.text_scales:
+        if self.samples.n >= self.n_weights or self.is_sparse or self.text_scalings:
             return super().solve(C, monitor, start)
         run = Run(start or self.start(), self.plan, monitor, self.predictor)
         run.follow(_batch_path(self.objective(C), run))
         return run
 
 
-def _batch_path(objective: FastObjective, run: Run) -> Path:
+def _batch_path(objective: FastObjective, run: Run) -> Iterates:
     """The pass counts as one iteration, and is undone if it did not help."""
     for weights in batch_descent(objective, run.start):
         run.weights = weights
@@ -68,24 +68,25 @@ def _batch_path(objective: FastObjective, run: Run) -> Path:
     yield Progress(best.weights, best.value, "max_iter")
 
 
-def fit(examples: Examples, options: Options, monitor: Monitor) -> Fitted:
+def fit(samples: Samples, options: Options, monitor: Monitor) -> Fitted:
     clock = monitor.clock
     usable = clock.limit = USABLE_SHARE * clock.limit
     # Descent starts where the textbook says, and validation must see the early weights. For
     # them, the samples are only something to fall back on.
     carries_on = options.solver != "gd" and not monitor.held_out_loss
     needs_samples = carries_on or usable < inf
-    texts = weighted_texts(examples.encoder)
+    texts = samples.X.text_columns()
     if texts and allows_dual(options, monitor):  # it needs no warm-up, and may be cut at any row
-        has_other_columns = bool(examples.encoder and len(examples.encoder.fields) > len(texts))
+        encoder = samples.X.schema.encoder
+        has_other_columns = bool(encoder and len(encoder.columns) > len(texts))
         needs_samples = has_other_columns and usable < inf
-    samples = growing_samples(examples, clock) if needs_samples else iter(())
+    subsamples = growing_samples(samples, clock) if needs_samples else iter(())
     best: Predictor | None = None
     lowest = inf
     with suppress(OutOfTime):
-        for stage in chain(samples, [examples]):
-            is_last = stage is examples
-            clock.note(f"fitting {stage.n:,} of {examples.n:,} rows")
+        for stage in chain(subsamples, [samples]):
+            is_last = stage is samples
+            clock.note(f"fitting {stage.n:,} of {samples.n:,} rows")
             if is_last:
                 problem, watchers = FastProblem(stage, options, clock), monitor
             else:
@@ -109,7 +110,7 @@ def fit(examples: Examples, options: Options, monitor: Monitor) -> Fitted:
             best, lowest = problem.predictor(run.weights), reached
             del problem, run  # the next is four times the size
             _free_memory()
-    return Fitted(best or _base_rates(examples, options), examples.classes, [], "time_limit")
+    return make_fitted(samples, best or _base_rates(samples, options), [], "time_limit")
 
 
 def _free_memory() -> None:
@@ -122,13 +123,13 @@ def _rough(options: Options, iterations: int) -> Options:
     return options._replace(solver="lbfgs", l1_ratio=0.0, tol=SAMPLE_TOL, max_iter=iterations)
 
 
-def _base_rates(examples: Examples, options: Options) -> Predictor:
+def _base_rates(samples: Samples, options: Options) -> Predictor:
     """The model that ignores the features, for when there was no time to read them."""
-    terms = named_terms(examples.names)
-    biases = best_intercepts(class_totals(examples.labels, examples.weights, len(examples.classes)))
+    terms = named_terms(samples.X.schema.names)
+    biases = best_intercepts(class_totals(samples.y, samples.weights, len(samples.classes)))
     if not options.fit_intercept:
         biases = [0.0] * len(biases)
     zeros = [0.0] * len(terms)
     weights = [list(zeros) for _ in biases]
-    positional, fill = examples.names is not None, options.fills_gaps
+    positional, fill = samples.X.schema.names is not None, options.fills_missing
     return Predictor(terms, zeros, zeros, weights, biases, positional=positional, fill=fill)

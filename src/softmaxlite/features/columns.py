@@ -1,195 +1,510 @@
-"""Training rows as columns: one for each number, and one for each value of a category."""
+"""The kinds of column. Each parses its cells, learns from their values, and makes their terms.
+
+A value is a number or a string, or NaN if the cell is missing. Parsing a value gives it back.
+"""
 
 from __future__ import annotations
 
 from array import array
-from collections import defaultdict
+from collections import Counter
 from functools import lru_cache
-from itertools import compress
-from math import isfinite, isnan
-from operator import itemgetter
-from typing import Any, Hashable, Iterable, Iterator, NamedTuple, Sequence, Tuple
+from itertools import chain
+from sys import intern
+from typing import Any, Dict, Hashable, Iterable, Mapping, Sequence, cast
+from warnings import warn
 
-from ..errors import InputError
+from ..data.terms import KeyCells, Term, cells_by_key, weight_of_each
+from ..errors import FitWarning, InputError
 from ..linalg import Vector
-from .encoder.numbers import LARGEST
-from .encoder.whole import Encoder
-from .examples import Examples
-from .rows import Term, float_row, number
+from .cells import (
+    NAN,
+    Value,
+    cleaned,
+    meaning,
+    number_readings,
+    plain_number,
+    separator_shown,
+    shown,
+)
+from .curves import Ramp, knots, ramps_between
+from .dates import MONTHS, date_readings, days_since_1970
+from .options import NA_VALUES, Features, NaValues, has_numbers
+from .text import TEXT_LENGTH, counted, idf, tf_idf, tokens
 
-GLANCE = 20  # records that are encoded, to tell how long a row is
-TERM_ORDER = [("number", "curve", "empty"), ("category", "date")]  # then pairs, then texts
+Terms = Dict[Hashable, Value]  # a plain row: a string is a category
 
-KeyCells = Tuple[Hashable, Sequence[int], Sequence[Any]]  # a key, the rows with it, its values
-
-
-class Column(NamedTuple):
-    """Some values, and the row that each is in. The column is 0 in any other row."""
-
-    rows: Sequence[int]
-    values: Sequence[float]
-
-
-def read_columns(examples: Examples, *, fill: bool) -> tuple[list[Term], list[Column]]:
-    if examples.rows.are_mappings:
-        return in_order(dict(mapping_columns(examples, fill=fill)), examples.names)
-    rows = [float_row(examples.rows.items[i], i, fill=fill) for i in examples.places]
-    columns = [Column(range(examples.n), array("d", values)) for values in zip(*rows)]
-    return named_terms(examples.names), columns
+DATE_LENGTH = len("2024-03-01")
+WEEKDAYS = "Thu Fri Sat Sun Mon Tue Wed".split()  # from 1 January 1970
+REMEDY = "Correct it, or list it in --missing-values (in Python, Features)"
 
 
-def named_terms(names: list[Hashable] | None) -> list[Term]:
-    return [(name, None) for name in names or ()]
+class Column:
+    """What every kind of column can do. A batch fit is one `update` of an untrained column."""
+
+    kind = ""
+    rank = 0  # the terms of columns of a lower rank come first
+
+    def __init__(self, name: Hashable, na_values: NaValues) -> None:
+        self.name = name
+        self.na_values = na_values
+
+    def untrained(self, features: Features) -> Column:
+        """A column that parses cells as this one does, and is yet to learn what `features` ask."""
+        return type(self)(self.name, self.na_values)
+
+    def parse(self, cell: object) -> Value:
+        value = cleaned(cell)
+        if value != value or value in self.na_values:  # NaN differs from itself
+            return NAN
+        value = self.convert(value)
+        return NAN if value in self.na_values else value  # as -999.0 is, if -999 is
+
+    def convert(self, cell: Value) -> Value:
+        """The value of a cell that is not missing."""
+        return cell
+
+    def parse_all(self, cells: Iterable[object]) -> Sequence[Value]:
+        """Each different cell is parsed once."""
+        return list(map(lru_cache(None, typed=True)(self.parse), cells))
+
+    def prepare(self, values: Sequence[Any]) -> Sequence[Any]:
+        """The values, in a form that is quick to learn from and to transform more than once."""
+        return values
+
+    def update(self, values: Sequence[Any], weights: Vector) -> None:
+        """Learn from these values, each counted as often as its weight says."""
+
+    def transform_one(self, value: Any) -> Terms:
+        return {self.name: value}
+
+    def transform(self, values: Sequence[Any]) -> Iterable[KeyCells]:
+        """What `transform_one` gives for each training value, but gathered by term."""
+        return cells_by_key(list(map(lru_cache(None)(self.transform_one), values)))
+
+    def term_names(self) -> list[Hashable]:
+        """The names under which its terms may come."""
+        return [self.name]
+
+    def is_complete(self, value: Value) -> bool:
+        """Do its terms describe this value, with nothing to be filled in?"""
+        return value == value
+
+    def is_plain_number(self) -> bool:
+        """Is its one term just its value, which is a number?"""
+        return False
+
+    def describe(self) -> str:
+        """What it was taken for: its kind, and after a comma any details."""
+        return self.kind
 
 
-def count_cells(examples: Examples) -> int:
-    """About how many cells the plain rows have."""
-    items = examples.rows.items
-    if not examples.encoder:
-        return sum(map(len, items))
-    some = examples.places[:: examples.n // GLANCE + 1]
-    return sum(len(examples.encoder.encode(items[i])) for i in some) * examples.n // len(some)
+class Empty(Column):
+    """It had no values in training, so whatever it holds later adds nothing."""
+
+    kind = "empty"
+
+    def convert(self, cell: Value) -> float:
+        return 0.0  # the centre of its term
+
+    def is_plain_number(self) -> bool:
+        return True
+
+    def update(self, values: Sequence[Value], weights: Vector) -> None:
+        if any(value == value for value in values):
+            message = f"{self.name!r} was empty when the model began, so it adds nothing"
+            warn(message, FitWarning, stacklevel=1)
 
 
-def count_terms(examples: Examples) -> int:
-    """About how many columns there will be, without making them."""
-    if examples.names is not None:
-        return len(examples.names)
-    rows: Iterable[Any] = examples.rows.items
-    if examples.encoder:
-        rows = map(examples.encoder.encode, rows)
-    cells = (cell for row in rows for cell in row.items())
-    return len({(name, value if isinstance(value, str) else None) for name, value in cells})
+class Quantity(Column):
+    """A number or a date. A model fills in a missing one, and an indicator can say that it did.
+
+    With `indicates_missing`, the term `name.missing` comes as soon as training has such a value.
+    """
+
+    def __init__(
+        self,
+        name: Hashable,
+        na_values: NaValues,
+        *,
+        indicates_missing: bool = False,
+        has_indicator: bool = False,
+    ) -> None:
+        super().__init__(name, na_values)
+        self.indicates_missing = indicates_missing
+        self.has_indicator = has_indicator
+
+    def update(self, values: Sequence[Any], weights: Vector) -> None:
+        if self.indicates_missing and any(value != value for value in values):
+            self.has_indicator = True
+
+    def transform_one(self, value: Any) -> Terms:
+        terms: Terms = {self.name: value}
+        if self.has_indicator:
+            terms[f"{self.name}.missing"] = 0.0 if value == value else 1.0
+        return terms
+
+    def term_names(self) -> list[Hashable]:
+        return [self.name, f"{self.name}.missing"] if self.has_indicator else [self.name]
+
+    def is_complete(self, value: Value) -> bool:
+        return value == value or self.indicates_missing
+
+    def describe(self) -> str:
+        indicator = ["with a missing indicator"] if self.has_indicator else []
+        return ", ".join([self.kind, *self.details(), *indicator])
+
+    def details(self) -> list[str]:
+        return []
 
 
-def mapping_columns(examples: Examples, *, fill: bool) -> Iterator[tuple[Term, Column]]:
-    """Keys come in the order that they are met; or sorted, if all are integers."""
-    items, places = examples.rows.items, examples.places
-    encoder = examples.encoder
-    found = _encoded_cells(encoder, items, places) if encoder else _cells_by_key(items, places)
-    for name, rows, values in found:
-        numbers = _plain_numbers(values)
-        if numbers is None:
-            yield from _mixed_columns(name, zip(rows, values), places, fill=fill)
-        else:
-            yield (name, None), Column(rows, numbers)
+class Number(Quantity):
+    """A number's own term, and for a curve its `ramps`, which rise from 0 to 1 between two knots.
+
+    1,200 and 1.200 can each be read two ways, and the `decimal` separator settles that. If it is
+    not known, such a cell is read only if it has the `presumed` one. Unless the column had
+    `percents`, 5% is refused, as it might be meant for 0.05.
+
+    >>> Number("x", set(), ramps=[("low", 0, 10), ("high", 10, 50)]).transform_one(20)
+    {'x': 20, 'low': 1.0, 'high': 0.25}
+    """
+
+    kind = "number"
+
+    def __init__(
+        self,
+        name: Hashable,
+        na_values: NaValues,
+        *,
+        decimal: str = "",
+        presumed: str = ".",
+        percents: bool = False,
+        ramps: Sequence[Ramp] = (),
+        needs_knots: bool = False,
+        **indicator: bool,
+    ) -> None:
+        super().__init__(name, na_values, **indicator)
+        self.decimal = decimal
+        self.presumed = presumed
+        self.percents = percents
+        self.ramps = ramps
+        self.needs_knots = needs_knots
+
+    def untrained(self, features: Features) -> Number:
+        return Number(
+            self.name,
+            self.na_values,
+            decimal=self.decimal,
+            presumed=self.presumed,
+            percents=self.percents,
+            needs_knots=features.curves,
+            indicates_missing=features.missing_indicators,
+        )
+
+    def separator(self) -> str:
+        return self.decimal or self.presumed
+
+    def convert(self, cell: Value) -> float:
+        value = plain_number(cell) if self.separator() == "." or not isinstance(cell, str) else None
+        if value is None and isinstance(cell, str):
+            value = self._as_written(cell)
+        if value is None:
+            raise InputError(f"{shown(cell)} is not a finite number. {REMEDY}")
+        return value
+
+    def _as_written(self, text: str) -> float | None:
+        with_point, with_comma = number_readings(text)
+        if "%" in text and not self.percents:
+            raise InputError(f"{shown(text)} has a % sign, as no training cell had: remove it")
+        if with_point is None or with_point == with_comma:
+            return with_comma
+        if with_comma is None:
+            return with_point
+        separator = self.decimal or separator_shown(text)
+        if not separator and self.presumed and self.presumed in text:
+            separator = self.presumed
+        if not separator:
+            question = f"is {shown(text)} {with_point:g} or {with_comma:g}?"
+            raise InputError(f"{question} Pass --decimal . or --decimal , (in Python, Features)")
+        return with_point if separator == "." else with_comma
+
+    def parse_all(self, cells: Iterable[object]) -> Sequence[float]:
+        if isinstance(cells, array) and not has_numbers(self.na_values):  # they are parsed already
+            return cells
+        return array("d", cast("list[float]", super().parse_all(cells)))
+
+    def update(self, values: Sequence[float], weights: Vector) -> None:
+        """The first values settle the knots."""
+        super().update(values, weights)
+        if self.needs_knots:
+            self.ramps = ramps_between(self.name, knots(weight_of_each(values, weights)))
+            self.needs_knots = False
+
+    def transform_one(self, value: float) -> Terms:
+        terms: Terms = super().transform_one(value) if self.has_indicator else {self.name: value}
+        for title, low, high in self.ramps:
+            if value <= low:
+                terms[title] = 0.0
+            elif value >= high:
+                terms[title] = 1.0
+            else:  # NaN comes here too, and stays NaN
+                terms[title] = (value - low) / (high - low)
+        return terms
+
+    def transform(self, values: Sequence[float]) -> Iterable[KeyCells]:
+        if len(self.term_names()) > 1:
+            return super().transform(values)
+        return [(self.name, range(len(values)), values)]
+
+    def term_names(self) -> list[Hashable]:
+        return [*super().term_names(), *(title for title, _, _ in self.ramps)]
+
+    def is_plain_number(self) -> bool:
+        return not (self.ramps or self.needs_knots or self.indicates_missing)
+
+    def details(self) -> list[str]:
+        commas = ["decimal commas"] if self.separator() == "," else []
+        return [*commas, "with a curve"] if self.ramps else commas
 
 
-def _encoded_cells(encoder: Encoder, records: Any, places: Sequence[int]) -> Iterator[KeyCells]:
-    """What encoding each record would give, but by columns, which is quicker and far smaller."""
+class Date(Quantity):
+    """A trend, in days, and the categories weekday and month; and hour, if it `has_hours`."""
 
-    def values(name: Hashable) -> list[Any]:
-        return list(map(records.columns[name].__getitem__, places))
+    kind = "date"
+    rank = 1
 
-    def expanded(terms: Any, *names: Hashable) -> Iterator[KeyCells]:
-        rows = list(map(lru_cache(None)(terms), *map(values, names)))
-        return _cells_by_key(rows, range(len(rows)))
+    def __init__(
+        self,
+        name: Hashable,
+        na_values: NaValues,
+        *,
+        day_first: bool | None = None,
+        has_hours: bool = False,
+        **indicator: bool,
+    ) -> None:
+        super().__init__(name, na_values, **indicator)
+        self.day_first = day_first
+        self.has_hours = has_hours
 
-    def all_cells() -> Iterator[KeyCells]:
-        for field in (x for kinds in TERM_ORDER for x in encoder.fields if x.kind in kinds):
-            if field.kind in ("number", "category"):  # its one term is its value
-                yield field.name, range(len(places)), values(field.name)
-            else:
-                yield from expanded(field.terms, field.name)
-        for pair in encoder.pairs:
-            yield from expanded(pair.terms, pair.left.name, pair.right.name)
-        for field in encoder.fields:
-            if field.kind == "text":
-                yield from expanded(field.terms, field.name)
+    def untrained(self, features: Features) -> Date:
+        return Date(
+            self.name,
+            self.na_values,
+            day_first=self.day_first,
+            indicates_missing=features.missing_indicators,
+        )
 
-    seen = set()
-    for name, rows, cells in all_cells():
-        if name in seen:
-            raise same_name(name)
-        seen.add(name)
-        yield name, rows, cells
+    def convert(self, cell: Value) -> str:
+        day_first, month_first = date_readings(str(cell))
+        flags = "--day-first or --no-day-first"
+        if self.day_first is None and day_first and month_first and day_first != month_first:
+            question = f"is {shown(cell)} {day_first} or {month_first}?"
+            raise InputError(f"{question} Pass {flags} (in Python, Features)")
+        readings = {True: day_first, False: month_first, None: day_first or month_first}
+        value = readings[self.day_first]
+        if not value and (day_first or month_first):
+            raise InputError(f"{shown(cell)} is not in its column's order, which {flags} sets")
+        if not value:
+            raise InputError(f"{shown(cell)} is not a date, such as 2024-03-01. {REMEDY}")
+        return value
 
+    def update(self, values: Sequence[Value], weights: Vector) -> None:
+        super().update(values, weights)
+        if any(isinstance(value, str) and len(value) > DATE_LENGTH for value in set(values)):
+            self.has_hours = True
 
-def same_name(name: Hashable) -> InputError:
-    return InputError(f"two columns give a term named {name!r}: rename one of them")
+    def transform_one(self, value: Value) -> Terms:
+        if not isinstance(value, str):
+            return super().transform_one(value)
+        year, month, day = map(int, value[:DATE_LENGTH].split("-"))
+        hour, minute, second = map(int, (value[DATE_LENGTH + 1 :] or "0:0:0").split(":"))
+        days = days_since_1970(year, month, day)
+        terms = super().transform_one(days + (hour + (minute + second / 60) / 60) / 24)
+        terms[f"{self.name}.weekday"] = WEEKDAYS[days % 7]
+        terms[f"{self.name}.month"] = MONTHS[month - 1]
+        if self.has_hours:
+            terms[f"{self.name}.hour"] = f"{hour:02d}"
+        return terms
 
+    def term_names(self) -> list[Hashable]:
+        return [*super().term_names(), *(f"{self.name}.{x}" for x in ("weekday", "month", "hour"))]
 
-def _cells_by_key(items: Sequence[Any], places: Sequence[int]) -> Iterator[KeyCells]:
-    all_rows = range(len(places))
-    keys = items[places[0]].keys() if places else {}
-    if all(items[i].keys() == keys for i in places):  # as a table's do, which is far quicker
-        mappings = [items[i] for i in places]
-        for name in _in_key_order(keys):
-            yield name, all_rows, list(map(itemgetter(name), mappings))
-        return
-    cells: dict[Any, list[Any]] = defaultdict(list)  # for each key: a row, its value, a row, ...
-    for i, place in zip(all_rows, places):
-        for name, value in items[place].items():
-            cells[name] += i, value
-    for name in _in_key_order(cells):
-        found = cells.pop(name)
-        yield name, found[::2], found[1::2]
-
-
-def _in_key_order(keys: Iterable[Any]) -> list[Any]:
-    return sorted(keys) if set(map(type, keys)) == {int} else list(keys)
-
-
-def _plain_numbers(values: Sequence[Any]) -> Sequence[float] | None:
-    try:
-        return array("d", values) if sum(map(abs, values)) < LARGEST else None
-    except (TypeError, ValueError, OverflowError):
-        return None
-
-
-def _mixed_columns(
-    name: Hashable, cells: Iterable[tuple[int, object]], places: Sequence[int], *, fill: bool
-) -> Iterator[tuple[Term, Column]]:
-    """The columns for one key that has strings, gaps or mistakes among its values."""
-    rows_with_level: dict[str, array[int]] = defaultdict(lambda: array("i"))
-    numbers = {}
-    for i, value in cells:
-        if isinstance(value, str):
-            rows_with_level[value].append(i)
-        else:
-            numbers[i] = number(value, places[i], name, fill=fill)
-    # Gaps among categories make no column of numbers: a missing category adds nothing.
-    if not rows_with_level or any(map(isfinite, numbers.values())):
-        yield (name, None), Column(list(numbers), list(numbers.values()))
-    for level, rows in sorted(rows_with_level.items()):
-        yield (name, level), Column(rows, [1.0] * len(rows))
+    def details(self) -> list[str]:
+        order = {True: ["day first"], False: ["month first"], None: []}[self.day_first]
+        return [*order, "with hours"] if self.has_hours else order
 
 
-def in_order(
-    found: dict[Term, Column], names: list[Hashable] | None
-) -> tuple[list[Term], list[Column]]:
-    """The terms and their columns: as `names` has them, if the caller gave any."""
-    terms = named_terms(names) or list(found)
-    columns = [found.pop(term, Column((), ())) for term in terms]
-    if found:
-        raise InputError(f"X has the term {min(map(str, found))}: add it to feature_names")
-    return terms, columns
+class Category(Column):
+    """A cell is the level of the same spelling, or else the only one of the same meaning."""
+
+    kind = "category"
+    rank = 1
+
+    def __init__(self, name: Hashable, na_values: NaValues, *, levels: Iterable[str] = ()) -> None:
+        super().__init__(name, na_values)
+        self.levels: set[str] = set()
+        self.by_meaning: dict[Value, str | None] = {}  # None where several levels mean the same
+        self._add_levels(levels)
+
+    def _add_levels(self, levels: Iterable[str]) -> None:
+        for level in set(levels) - self.levels:
+            self.levels.add(level)
+            key = meaning(level)
+            self.by_meaning[key] = None if key in self.by_meaning else level
+
+    def level_of(self, text: str) -> str | None:
+        """None if training never saw it."""
+        return text if text in self.levels else self.by_meaning.get(meaning(text))
+
+    def parse(self, cell: object) -> Value:
+        if type(cell) is str and cell in self.levels and cell not in self.na_values:
+            return cell  # as nearly every cell is, once there are levels
+        return super().parse(cell)
+
+    def convert(self, cell: Value) -> str:
+        if isinstance(cell, float) and cell % 1 == 0:
+            cell = int(cell)
+        text = str(cell)
+        return self.level_of(text) or text
+
+    def update(self, values: Sequence[Value], weights: Vector) -> None:
+        self._add_levels([x for x in set(values) if isinstance(x, str) and not self.level_of(x)])
+
+    def transform_one(self, value: Value) -> Terms:
+        if value in self.levels or not isinstance(value, str):
+            return {self.name: value}
+        level = self.level_of(value)  # a fold's held-out rows were parsed before it had levels
+        return {self.name: level} if level else {}
+
+    def transform(self, values: Sequence[Value]) -> Iterable[KeyCells]:
+        return [(self.name, range(len(values)), values)]
+
+    def describe(self) -> str:
+        return f"category, {len(self.levels)} levels"
 
 
-def weighted_values(columns: Iterable[Column], repeats: Vector) -> Iterator[tuple[Vector, Vector]]:
-    """For each column, the values that are not missing, and how many rows each stands for."""
-    total = sum(repeats)
-    for rows, values in columns:
-        all_weights = [repeats[i] for i in rows]
-        is_present = [not isnan(x) for x in values]
-        present = list(compress(values, is_present))
-        weights = list(compress(all_weights, is_present))
-        unlisted = total - sum(all_weights)
-        if len(rows) < len(repeats) and unlisted > 0:
-            present.append(0.0)
-            weights.append(unlisted)
-        yield present, weights
+class Text(Column):
+    """A term for each token, weighted by TF-IDF. The `prefix` keeps them apart from other terms.
+
+    Of `n_texts` in training, `frequencies` says how many had each term. In place of a text, a
+    value may be the names of its terms, or their counts.
+    """
+
+    kind = "text"
+    rank = 3  # after the interactions
+
+    def __init__(
+        self,
+        name: Hashable,
+        na_values: NaValues,
+        *,
+        prefix: str,
+        ngrams: int = 1,
+        n_texts: float = 0,
+        frequencies: dict[str, float] | None = None,
+    ) -> None:
+        super().__init__(name, na_values)
+        self.prefix = prefix
+        self.ngrams = ngrams
+        self.n_texts = n_texts
+        self.frequencies = frequencies or {}
+
+    def untrained(self, features: Features) -> Text:
+        return Text(self.name, self.na_values, prefix=self.prefix, ngrams=features.ngrams)
+
+    def parse(self, cell: object) -> str:
+        """No text is missing: it may have no words, and NA may be one."""
+        value = cleaned(cell)
+        return str(value) if value == value else ""
+
+    def parse_all(self, cells: Iterable[object]) -> Sequence[Value]:
+        return list(map(self.parse, cells))
+
+    def split(self, text: str) -> list[str]:
+        """The name of each token's term."""
+        found = tokens(text, self.ngrams)
+        return [self.prefix + token for token in found] if self.prefix else found
+
+    def counts_in(self, record: Mapping[Any, Any]) -> dict[str, float] | None:
+        """The counts of its terms, if the record has `words(text, prefix)` in place of the text."""
+        if self.name in record and (self.prefix or not isinstance(record[self.name], int)):
+            return None  # with no prefix, its name may be one of the words that were counted
+        words = [name for name in record if str(name).startswith(self.prefix)]
+        if record and not words:
+            return None
+        counts: dict[str, float] = {}
+        for word in words:
+            count = cleaned(record[word])
+            if isinstance(count, str):
+                return None
+            if count > 0:  # in a script without spaces, one word is many tokens
+                for name in self.split(str(word)[len(self.prefix) :]):
+                    counts[name] = counts.get(name, 0) + count
+        return counts
+
+    def counts(self, value: Any) -> dict[str, float]:
+        names = self.split(value) if isinstance(value, str) else value
+        return names if isinstance(names, dict) else counted(names)
+
+    def prepare(self, values: Sequence[Any]) -> Sequence[Any]:
+        return _SplitTexts(values, self)
+
+    def update(self, values: Sequence[Iterable[str]], weights: Vector) -> None:
+        """The values are prepared ones."""
+        by_weight: dict[float, list[Iterable[str]]] = {}
+        for names, weight in zip(values, weights):
+            by_weight.setdefault(weight, []).append(names or ())  # None if it is absent
+        for weight, texts in by_weight.items():
+            for name, count in Counter(chain.from_iterable(map(dict.fromkeys, texts))).items():
+                self.frequencies[name] = self.frequencies.get(name, 0) + weight * count
+        self.n_texts += sum(weights)
+
+    def transform_one(self, value: Any) -> Terms:
+        counts = self.counts(value)
+        n_texts, frequencies = self.n_texts, self.frequencies
+        known = [name for name in counts if name in frequencies]
+        idfs = [idf(n_texts, frequencies[name]) for name in known]
+        return dict(zip(known, tf_idf(map(counts.__getitem__, known), idfs, TEXT_LENGTH)))
+
+    def transform(self, values: Sequence[Any]) -> Iterable[KeyCells]:
+        return cells_by_key(list(map(self.transform_one, values)))
+
+    def term_names(self) -> list[Hashable]:
+        return []  # each token stands for itself
+
+    def idfs(self) -> Vector:
+        """Of each term, in the order of `frequencies`."""
+        return [idf(self.n_texts, frequency) for frequency in self.frequencies.values()]
+
+    def spreads(self) -> Vector:
+        """About the root mean square of each term, in the same order."""
+        squares = [n * weight**2 for n, weight in zip(self.frequencies.values(), self.idfs())]
+        total = sum(squares)
+        return [TEXT_LENGTH * (square / total) ** 0.5 for square in squares]
 
 
-def filled(column: Column, centre: float) -> Column:
-    return Column(column.rows, [centre if isnan(x) else x for x in column.values])
+class _SplitTexts(Sequence[Any]):
+    """The names of each text's terms. A text is split once, when it is first asked for."""
+
+    def __init__(self, texts: Sequence[Any], column: Text) -> None:
+        self.items = list(texts)
+        self.column = column
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    def __getitem__(self, i: Any) -> Any:
+        if isinstance(self.items[i], str):
+            self.items[i] = tuple(map(intern, self.column.split(self.items[i])))
+        return self.items[i]
 
 
-def with_zeros(column: Column, n: int) -> Column:
-    """The same column, with a value in each of the n rows."""
-    if len(column.rows) == n:
-        return column
-    values = [0.0] * n
-    for i, x in zip(*column):
-        values[i] = x
-    return Column(range(n), values)
+def plain_columns(terms: Sequence[Term]) -> list[Column]:
+    """The columns that give these terms, for a model that was fitted on plain rows."""
+    levels: dict[Hashable, set[str]] = {name: set() for name, _ in terms}
+    for name, level in terms:
+        if level is not None:
+            levels[name].add(level)
+    return [
+        Category(name, NA_VALUES - found, levels=found) if found else Number(name, NA_VALUES)
+        for name, found in levels.items()
+    ]

@@ -1,32 +1,242 @@
-"""An open file as a series of short ones, so that memory does not grow with its rows."""
+"""An open file as batches of rows, each with its labels. A file that is read whole is one batch."""
 
 from __future__ import annotations
 
-from itertools import chain, islice
-from typing import Callable, Iterator, Sized, TypeVar, Union, cast
+from array import array
+from contextlib import contextmanager
+from copy import copy
+from itertools import chain, compress, islice
+from math import nan
+from sys import intern
+from typing import Any, Callable, Iterable, Iterator, NamedTuple, Sequence, Sized, TypeVar, Union
 
-from .cells import Split
-from .reader import Numbers
+from ..data.arrays import check_size
+from ..data.labels import Label
+from ..data.layout import Layout
+from ..data.rows import Rows, Schema, plain_rows
+from ..data.table import FilePlaces, Table
+from ..errors import InputError
+from ..features.columns import Column, Date, Number
+from ..features.infer import Inferred, infer_type, infer_types, known_values, only
+from ..features.options import NA_VALUES, Features, na_values_of
+from ..linalg import Vector
+from ..model import Model
+from .match import Names, hints_for, model_columns, prediction_roles, training_roles
+from .options import UNLABELLED, CellRows, Hints, LabelledRows, Numbers, ReadOptions, Source, Split
+from .reader import checked_options, reading
 
 # A batch is large enough to repay packing.
 BATCH_ROWS = 2000
 BATCH_CELLS = 2_000_000
+CHUNK_CELLS = 20_000  # that are transposed at a time, so as to stay in the processor's cache
 
 Item = TypeVar("Item")
-File = TypeVar("File", bound=Union[Numbers, Split])
+Taken = TypeVar("Taken", Table, Union[Rows, Table])
 
 
-def in_batches(file: File) -> Iterator[File]:
-    """Each must be read to its end before the next is asked for."""
-    if isinstance(file, Split):
-        for lines in _parts(file.lines, lambda line: line[1]):
-            yield cast(File, file._replace(lines=lines))
-    else:
-        for rows in _parts(file.rows, lambda row: row[0]):
-            yield cast(File, file._replace(rows=rows))
+class Batch(NamedTuple):
+    """Its `rows` are plain ones, or a table of values. Those with no label ask for one."""
+
+    rows: Rows | Table
+    layout: Layout
+    has_label: Sequence[int]  # 1 or 0, for each row
+    labels: list[Label]  # of the rows that have one
+    weights: Vector | None = None  # likewise
+    raw: RawCells | None = None
+
+    def split(self, rows: Taken) -> tuple[Taken, Taken]:
+        """Its rows in any form, as those that have a label and those that ask for one."""
+        asking = [i for i, has_label in enumerate(self.has_label) if not has_label]
+        if not asking:
+            return rows, rows.take([])
+        return rows.take(list(compress(range(len(rows)), self.has_label))), rows.take(asking)
 
 
-def _parts(items: Iterator[Item], cells_of: Callable[[Item], Sized]) -> Iterator[Iterator[Item]]:
+class RawCells(NamedTuple):
+    """What a batch of a table or of JSON Lines has beside its values."""
+
+    table: Table  # of the features' cells, as the file had them
+    features: Features  # how the flags want those read
+    weights_name: str | None
+    kept: dict[str, list[str]]  # the columns to keep, as they were written
+
+
+class DataFile(NamedTuple):
+    """Each batch must be taken before the next. `notices` may grow until the last."""
+
+    batches: Iterator[Batch]
+    notices: list[str]
+
+
+@contextmanager
+def open_data(
+    source: Source, flags: ReadOptions, like: Model | None, use: Hints
+) -> Iterator[DataFile]:
+    """A training file; or a prediction file, whose columns are matched to the model's."""
+    flags = checked_options(flags)
+    columns = model_columns(like) if like else ()
+    hints = hints_for(like, columns, flags, use) if like else use
+    with reading(source, flags, hints) as file:
+        if isinstance(file, Numbers):
+            if use.keep:
+                raise InputError(f"--keep is for tables and JSON Lines, not {file.layout.format}")
+            parts = _parts(file.rows, lambda row: row[0], whole=use.whole)
+            yield DataFile((_plain_batch(part, file.layout) for part in parts), notices=[])
+        else:
+            reader = TableReader(file, flags, columns, hints)
+            names, features, label = reader.roles
+            lines = file.rows(names, list(features.values()), label)
+            batches = map(reader.batch, _parts(lines, lambda line: line[1], whole=use.whole))
+            yield DataFile(batches, file.notices)
+
+
+def _parts(
+    items: Iterator[Item], cells_of: Callable[[Item], Sized], *, whole: bool
+) -> Iterator[Iterator[Item]]:
     for first in items:
         size = min(BATCH_ROWS, BATCH_CELLS // (len(cells_of(first)) + 1) + 1)
-        yield chain([first], islice(items, size - 1))
+        yield chain([first], items if whole else islice(items, size - 1))
+
+
+def _plain_batch(labelled_rows: LabelledRows, layout: Layout) -> Batch:
+    rows, has_label, labels = [], bytearray(), []
+    n_cells = 0
+    for row, label in labelled_rows:
+        n_cells += len(row) + 1
+        check_size(n_cells)
+        rows.append(row)
+        has_label.append(label is not None)
+        if label is not None:
+            labels.append(label)
+    return Batch(plain_rows(rows, Schema(layout=layout)), layout, has_label, labels)
+
+
+class JoinedCells:
+    """A column of strings in little more than the file's bytes. No line has a NUL in it."""
+
+    def __init__(self) -> None:
+        self.chunks: list[str] = []
+
+    def extend(self, cells: Iterable[str]) -> None:
+        self.chunks.append("\0".join(cells))
+
+    def __iter__(self) -> Iterator[str]:
+        return chain.from_iterable(chunk.split("\0") for chunk in self.chunks)
+
+
+class TableReader:
+    """Gathers cells into tables, and parses them. What one batch shows holds for the next.
+
+    With no `columns` of a model, the first batch settles their types.
+    """
+
+    def __init__(
+        self, split: Split, flags: ReadOptions, columns: Sequence[Column], hints: Hints
+    ) -> None:
+        if hints.layout:
+            self.roles = prediction_roles(split, columns, hints.layout, flags, hints.keep)
+            self.features = flags.notation()
+        else:
+            self.roles, self.features = training_roles(split, flags)
+        names, _, label = self.roles
+        label_name = None if label is None else names[label]
+        self.layout = split.layout._replace(columns=names, label=label_name)
+        self.columns = columns
+        self.usual_decimal = ""  # if it differs from the training file's
+        if hints.layout and hints.layout.delimiter != self.layout.delimiter:
+            self.usual_decimal = "," if self.layout.usual_decimal() == "," else ""
+
+        finder = Names(names)
+        self.kept = {names[j]: j for reference in hints.keep for j in finder.places(reference)}
+        self.weights = None  # the place of their column
+        if flags.weights is not None and not hints.answers_all:
+            self.weights = finder.one_place(flags.weights)
+        self.unlabelled = UNLABELLED
+        if self.features.missing_values is not None:
+            self.unlabelled = {"", "?"} | UNLABELLED.intersection(self.features.missing_values)
+
+    def batch(self, lines: CellRows) -> Batch:
+        raw, has_label, labels, weights = self._gather(lines)
+        return Batch(self._parsed(raw.table), self.layout, has_label, labels, weights, raw)
+
+    def _gather(self, lines: CellRows) -> tuple[RawCells, bytearray, list[Label], Vector | None]:
+        """The cells by column; which rows have a label; and those rows' labels and weights."""
+        names, features, label = self.roles
+        new_column = JoinedCells if self.layout.format == "table" else list
+        cells: dict[Any, Any] = {name: new_column() for name in features}
+        kept: dict[str, list[str]] = {name: [] for name in self.kept}
+        line_numbers, has_label = array("q"), bytearray()
+        labels: list[Label] = []
+        weight_cells: list[Any] = []
+        while chunk := list(islice(lines, CHUNK_CELLS // len(names) + 100)):
+            numbers, rows = zip(*chunk)
+            columns = list(zip(*rows))
+            for name, j in features.items():
+                cells[name].extend(columns[j])
+            for name, j in self.kept.items():
+                kept[name] += [row.originals[j] for row in rows]
+            label_cells = [""] * len(rows) if label is None else columns[label]
+            is_labelled = [cell not in self.unlabelled for cell in label_cells]
+            has_label.extend(is_labelled)
+            labels += map(intern, compress(label_cells, is_labelled))
+            if self.weights is not None:
+                weight_cells += compress(columns[self.weights], is_labelled)
+            line_numbers.extend(numbers)
+            check_size(len(line_numbers) * len(names))
+
+        places = FilePlaces(line_numbers, {name: j + 1 for name, j in features.items()})
+        raw = Table(cells, range(len(line_numbers)), layout=self.layout, places=places)
+        weights_name = weights = None
+        if self.weights is not None:
+            weights_name = names[self.weights]
+            weights = self._weights(weight_cells, compress(line_numbers, has_label), weights_name)
+        return RawCells(raw, self.features, weights_name, kept), has_label, labels, weights
+
+    def _weights(self, cells: list[Any], line_numbers: Iterable[int], name: str) -> Vector:
+        decimal = self.features.decimal or only(infer_type(cells, NA_VALUES).separators)
+        presumed = self.layout.usual_decimal() or "."
+        column, weights = Number(name, NA_VALUES, decimal=decimal, presumed=presumed), []
+        for line, cell in zip(line_numbers, cells):
+            try:
+                weight = float(column.parse(cell))
+            except InputError:
+                weight = nan
+            if not weight >= 0:
+                message = f"a weight must be a plain number, 0 or more, not {cell!r:.40}"
+                raise InputError(f"line {line} ({name}): {message}")
+            weights.append(weight)
+        return weights
+
+    def _parsed(self, raw: Table) -> Table:
+        """Columns that are known keep their types, but take the notation that this file shows."""
+        if not self.columns:
+            table = infer_types(raw, self.features)
+            self.columns = table.schema
+            return table
+        columns = list(map(copy, self.columns))
+        if self.features.missing_values is not None:
+            for column in columns:
+                column.na_values = na_values_of(self.features)
+        inferred = {
+            column.name: infer_type(raw.iter_column(column.name), column.na_values)
+            for column in columns
+            if isinstance(column, (Number, Date))
+        }
+        numbers = [column for column in columns if isinstance(column, Number)]
+        self._adapt_numbers([(column, inferred[column.name]) for column in numbers])
+        for column in columns:
+            if isinstance(column, Date):
+                orders = self.features.day_first, column.day_first, inferred[column.name].day_first
+                column.day_first = next((x for x in orders if x is not None), None)
+        self.columns = columns
+        return raw.parsed(columns, known_values(columns, inferred))
+
+    def _adapt_numbers(self, numbers: list[tuple[Number, Inferred]]) -> None:
+        """If one column shows another decimal separator than in training, the rest presume it."""
+        shown = ((only(found.separators), x.separator()) for x, found in numbers)
+        foreign = next((new for new, old in shown if new and new != old), self.usual_decimal)
+        for column, found in numbers:
+            if foreign and foreign != column.decimal:
+                column.decimal, column.presumed = "", foreign
+            column.decimal = self.features.decimal or only(found.separators) or column.decimal
+        self.usual_decimal = ""

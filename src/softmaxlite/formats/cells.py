@@ -1,134 +1,122 @@
-"""What a table and JSON Lines are both split into: lines of cells, and then columns of them."""
+"""Lines to cells.
+
+The csv module is not used because of stray quotes, which raw text is full of: it either rejects
+them or lets one swallow the rows that follow. Here a cell is quoted only if all of it is.
+"""
 
 from __future__ import annotations
 
-from array import array
-from itertools import chain, islice
-from math import nan
-from sys import intern
-from typing import Any, Hashable, Iterable, Iterator, NamedTuple, Sequence
+import re
+from typing import Any, Iterable, Iterator, List, Tuple
 
 from ..errors import InputError
-from ..features.choices import MISSING
-from ..features.encoder.fields import Number
-from ..features.kinds import only, survey
-from ..features.layout import FEATURE_KINDS, Layout
-from ..features.lists import check_size
-from ..features.records import Records
-from ..linalg import Vector
-from .columns import column_places, one_place
-from .options import ReadOptions
+from .source import MAX_LINE
 
-UNLABELLED = {"", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan"}
-CHUNK_CELLS = 20_000  # that are transposed at a time, so as to stay in the processor's cache
+Line = Tuple[int, str]
+Record = Tuple[int, List[str]]  # the line that it starts on, and its cells
+
+_INSIDE = r'"([^"]*(?:""[^"]*)*)'
+_OPEN = re.compile(rf" *{_INSIDE}\Z")
+_SPACED = re.compile(rf'{_INSIDE}"(?!\S)|(\S+)')
+_ESCAPED_QUOTE = '\\"'
 
 
-class Split(NamedTuple):
-    """Each line's number and its cells, in the order of the layout's columns.
+class Cells(List[Any]):
+    """With the `originals`: each as the file had it, but for its quotes."""
 
-    `doubts` may grow until the last line is read.
+    def __init__(self, cells: Iterable[Any], originals: list[str]) -> None:
+        super().__init__(cells)
+        self.originals = originals
+
+
+def split_records(
+    lines: Iterable[str], delimiter: str, *, keeps_originals: bool = False
+) -> Iterator[Record]:
+    """Every record, its cells unquoted and stripped.
+
+    >>> list(split_records(['1, "a, ""b"" " ,c', ",,", '"so" I said,2'], ","))
+    [(1, ['1', 'a, "b"', 'c']), (2, ['', '', '']), (3, ['"so" I said', '2'])]
     """
+    unread: list[Line] = []
+    numbered = _numbered(lines, unread)
+    quoted = re.compile(rf' *{_INSIDE}" *(?={re.escape(delimiter)}|\n?\Z)')
+    for number, line in numbered:
+        if _ESCAPED_QUOTE in line:
+            line = _with_doubled_quotes(line, delimiter)
+        if '"' not in line:
+            cells = line.split(None if delimiter == " " else delimiter)
+        elif delimiter == " ":
+            cells = [bare or inside.replace('""', '"') for inside, bare in _SPACED.findall(line)]
+        else:
+            cells, at = [], 0
+            while at <= len(line):
+                match = quoted.match(line, at)
+                if not match and _OPEN.match(line, at):
+                    more = _until_closed(numbered, delimiter)
+                    joined = line[at:] + "".join(_continued(text, delimiter) for _, text in more)
+                    closed = quoted.match(joined)
+                    if delimiter == "\t" and not _is_one_cell(closed, is_first=not at):
+                        unread += reversed(more)
+                    elif closed:
+                        line, match, at = joined, closed, 0
+                    else:
+                        place = f"line {number}, column {len(cells) + 1}"
+                        raise InputError(f"{place}: a quote opens the cell but does not close it")
+                end = match.end() if match else line.find(delimiter, at) % (len(line) + 1)
+                cells.append(match[1].replace('""', '"') if match else line[at:end])
+                at = line.find(delimiter, end) % (len(line) + 1) + 1
+        if keeps_originals and cells:
+            yield number, Cells(map(str.strip, cells), [*cells[:-1], cells[-1].rstrip("\n")])
+        else:
+            yield number, list(map(str.strip, cells))
 
-    layout: Layout
-    lines: Iterator[tuple[int, list[Any]]]
-    doubts: list[str]
+
+def whole_records(lines: Iterable[str], *, may_span: bool) -> Iterator[Record]:
+    """Records of one cell. If they `may_span` lines, a quote that opens one must close it."""
+    if may_span:
+        return split_records(lines, "\0")  # no line has one
+    return ((number, [line.strip()]) for number, line in enumerate(lines, 1))
 
 
-class JoinedCells:
-    """A column of strings in little more than the file's bytes. No line has a NUL in it."""
-
-    def __init__(self) -> None:
-        self.chunks: list[str] = []
-
-    def extend(self, cells: Iterable[str]) -> None:
-        self.chunks.append("\0".join(cells))
-
-    def __iter__(self) -> Iterator[str]:
-        return chain.from_iterable(chunk.split("\0") for chunk in self.chunks)
+def _numbered(lines: Iterable[str], unread: list[Line]) -> Iterator[Line]:
+    """A line that is put in `unread` comes again."""
+    for line in enumerate(lines, 1):
+        yield line
+        while unread:
+            yield unread.pop()
 
 
-class FileRecords(Records):
-    """The lines of a file, or of one batch. A row with no label asks for one.
+def _until_closed(numbered: Iterator[Line], delimiter: str) -> list[Line]:
+    lines, size = [], 0
+    for number, line in numbered:
+        lines.append((number, line))
+        size += len(line)
+        has_closed = '"' in _continued(line, delimiter).replace('""', "")
+        if has_closed or size > MAX_LINE or (delimiter == "\t" and "\t" in line):
+            break
+    return lines
 
-    `keys` are a model's own names for the columns, where those are not strings. `kept` has the
-    columns to `keep`, as the file had them.
-    """
 
-    def __init__(
-        self,
-        split: Split,
-        flags: ReadOptions,
-        keys: Sequence[Hashable],
-        keep: Sequence[str] = (),
-    ) -> None:
-        self.layout = layout = split.layout
-        key_of = {str(key): key for key in keys}
-        self.places = {
-            key_of.get(name, name): j
-            for j, (name, kind) in enumerate(layout.columns)
-            if kind in FEATURE_KINDS
-        }
-        make = JoinedCells if layout.format == "table" else list
-        super().__init__({name: make() for name in self.places}, n=0)
-        self.lines = array("q")
-        self.labels: list[str | None] = []
+def _is_one_cell(closed: re.Match[str] | None, *, is_first: bool) -> bool:
+    """Text between tabs is seldom quoted. So a quote there is a stray, if it would swallow rows."""
+    return closed is not None and "\t" not in closed[1] and (not is_first or "\t" in closed.string)
 
-        unlabelled = UNLABELLED
-        if flags.missing_values is not None:
-            unlabelled = {"", "?"} | (UNLABELLED & set(flags.features().missing_values or ()))
-        kinds = [kind for _, kind in layout.columns]
-        names = [name for name, _ in layout.columns]
-        kept_places = {names[j]: j for reference in keep for j in column_places(reference, names)}
-        self.kept: dict[str, list[str]] = {name: [] for name in kept_places}
-        weights_place = None if flags.weights is None else one_place(flags.weights, names)
-        self.weights_name = None if weights_place is None else names[weights_place]
-        self.weight_cells: list[Any] = []
-        while chunk := list(islice(split.lines, CHUNK_CELLS // len(kinds) + 100)):
-            numbers, rows = zip(*chunk)
-            columns = list(zip(*rows))
-            for name, j in self.places.items():
-                self.columns[name].extend(columns[j])
-            for name, j in kept_places.items():
-                self.kept[name] += [row.originals[j] for row in rows]
-            if weights_place is not None:
-                self.weight_cells += columns[weights_place]
-            labels = columns[kinds.index("label")] if "label" in kinds else [""] * len(rows)
-            self.labels += [None if x in unlabelled else intern(x) for x in labels]
-            self.lines.extend(numbers)
-            self.n += len(rows)
-            check_size(self.n * len(kinds))
 
-    def weights(self, rows: list[int], decimal: str | None) -> Vector | None:
-        """Those of these rows, if a column has them."""
-        if self.weights_name is None:
-            return None
-        cells = [self.weight_cells[i] for i in rows]
-        decimal = decimal or only(survey(cells, MISSING).marks) or ""
-        field = Number(
-            "", MISSING, decimal=decimal, presumed=self.usual_mark or ".", percents=False
-        )
-        weights = []
-        for i, cell in zip(rows, cells):
-            try:
-                weight = float(field.read(cell))
-            except InputError:
-                weight = nan
-            if not weight >= 0:
-                place = f"line {self.lines[i]} ({self.weights_name})"
-                raise InputError(
-                    f"{place}: a weight must be a plain number, 0 or more, not {cell!r:.40}"
-                )
-            weights.append(weight)
-        return weights
+def _continued(line: str, delimiter: str) -> str:
+    """A line that begins inside a quoted cell."""
+    return _with_doubled_quotes('"' + line, delimiter)[1:] if _ESCAPED_QUOTE in line else line
 
-    def place(self, i: int, name: Hashable) -> str:
-        if self.layout.format != "table":
-            return f"line {self.lines[i]} ({name})"
-        place = f"line {self.lines[i]}, column {self.places[name] + 1} ({name})"
-        may_be_header = self.lines[i] == 1 and not self.layout.header
-        return f"{place}, unless this line is a --header" if may_be_header else place
 
-    @property
-    def usual_mark(self) -> str:
-        """Semicolons go with decimal commas, and commas with decimal points."""
-        return {";": ",", ",": "."}.get(self.layout.delimiter, "")
+def _with_doubled_quotes(line: str, delimiter: str) -> str:
+    """R escapes a quote with a backslash; but in CSV, a cell may end in one. Take what fits."""
+    escaped = re.escape(delimiter)
+    cell = rf'(?: *{_INSIDE}" *|[^"{escaped}]*)'
+    pattern = rf"{cell}(?:{escaped}{cell})*"
+    if delimiter == " ":
+        pattern = rf'\s*(?:(?:{_INSIDE}"|[^"\s]+)(?:\s+|\Z))*'
+    endings = [""] if delimiter.isspace() else ["", '"']  # a cell may go on in the next line
+    for ending in endings:
+        for text in line, line.replace(_ESCAPED_QUOTE, '""'):
+            if re.fullmatch(pattern, text.rstrip("\n") + ending):
+                return text
+    return line

@@ -2,44 +2,21 @@
 
 from __future__ import annotations
 
-from math import isfinite, nan
-from typing import Iterable, Iterator, TypeVar, cast
+from math import isfinite
+from typing import Iterable, Iterator
 
 from ..errors import InputError
-from ..features.labels import Label
 from ..linalg import Matrix, Vector
-
-SomeLabel = TypeVar("SomeLabel", bound=Label)
-
-
-class Numeral(str):
-    """A label that keeps its spelling, but sorts as a number."""
-
-    def __lt__(self, other: str) -> bool:
-        return (to_float(self), str(self)) < (to_float(other), str(other))
-
-
-def to_float(text: str) -> float:
-    """The number, or NaN if the text is none."""
-    try:
-        return nan if "_" in text else float(text.replace("\u2212", "-"))
-    except ValueError:
-        return nan
-
-
-def sortable(labels: list[SomeLabel]) -> list[SomeLabel]:
-    """The same labels; but if all are numbers in text, they sort as numbers."""
-    distinct = set(labels)
-    if all(isinstance(label, str) and isfinite(to_float(label)) for label in distinct):
-        numerals = {label: cast(SomeLabel, Numeral(label)) for label in distinct}
-        return [numerals[label] for label in labels]
-    return labels
+from .labels import sortable, to_float
 
 
 def contest_rows(
-    lines: Iterable[str], width: int | None = None
+    lines: Iterable[str], width: int = 0, hint: str = ""
 ) -> Iterator[tuple[Vector, str | None]]:
-    """Each row and its label. If the `width` is known, the file may have no labels."""
+    """Each row and its label. If the `width` is known, the file may have no labels.
+
+    The `hint` follows the error for a cell that is no number.
+    """
     length = None  # of every line, as the first one has it
     for number, line in enumerate(lines, 1):
         cells = line.lstrip("\ufeff").split()
@@ -56,15 +33,15 @@ def contest_rows(
             )
         row = list(map(to_float, cells[:width]))
         if not isfinite(sum(row)):
-            _check_cells(row, cells, number)
+            _check_cells(row, cells, number, hint)
         yield row, None if length == width or cells[-1] == "?" else cells[-1]
 
 
-def _check_cells(row: Vector, cells: list[str], line: int) -> None:
+def _check_cells(row: Vector, cells: list[str], line: int, hint: str) -> None:
     for column, (x, cell) in enumerate(zip(row, cells), 1):
         if not isfinite(x):
             place = f"line {line}, column {column}"
-            raise InputError(f"{place}: {cell!r:.40} is not a finite number")
+            raise InputError(f"{place}: {cell!r:.40} is not a finite number{hint}")
 
 
 def read_contest(lines: Iterable[str]) -> tuple[Matrix, list[str], Matrix]:

@@ -1,99 +1,198 @@
-"""The public readers: a whole file as a Dataset, or a stream of rows for prediction."""
+"""A whole file as a `Dataset`."""
 
 from __future__ import annotations
 
-from collections import Counter
+from array import array
 from functools import cached_property
-from typing import Any, Hashable, Iterable, Iterator, NamedTuple, Sequence
+from typing import Any, Hashable, Iterable, Sequence
 
+from ..compat import are_same_rows, counted_rows, edited_table
+from ..data.arrays import as_list
+from ..data.labels import sorted_classes
+from ..data.rows import Rows, Schema, plain_rows
+from ..data.table import Table
+from ..data.terms import numbered_names
 from ..errors import InputError
-from ..features.encoder.fields import meaning
-from ..features.labels import Label, sorted_classes
-from ..features.lists import check_size
-from ..features.records import Records
-from ..model import Callback, Model, fitted_of, remember_file
-from .batches import in_batches
-from .cells import FileRecords, Split
-from .contents import Contents, NumberContents, RecordContents
-from .contest import sortable
-from .doubts import count_unseen, full_stops, twins, unseen_remarks
-from .later import LaterReader, layout_of
-from .notice import count_gaps, gap_facts, headline
-from .options import LabelledRows, Purpose, ReadOptions, Row, Source
-from .plain import mapping_rows, number_rows
-from .reader import Numbers, reading
+from ..features.infer import infer_types
+from ..features.options import Features, changed
+from ..model import Callback, Model, classifier_of
+from . import notices
+from .batches import Batch, open_data
+from .labels import as_classes, sortable
+from .match import Names
+from .options import Hints, ReadOptions, Row, Source
 
-
-class Batch(NamedTuple):
-    """Rows to predict, and the cells of each column that was to be kept."""
-
-    rows: list[Row]
-    kept: dict[str, list[str]]
+BLOCK_ROWS = 1000  # that are moved from columns to rows at a time
 
 
 class Dataset:
     """A file's labelled rows `X`, their labels `y`, and the `unlabelled` rows that ask for one.
 
     `feature_names` are those of a table of numbers, else None. `weights` are None unless a column
-    has them. `notice` says how it was read, in a line, and then any doubts, a line each.
+    has them. `notice` says how it was read, in a line, and then any diagnostics, a line each.
     """
 
-    def __init__(self, contents: Contents, classes: list[Label] | None) -> None:
-        self.contents = contents
-        self.layout = contents.layout
-        self.unlabelled = contents.unlabelled
-        self.feature_names = contents.feature_names
-        labels = contents.labels
-        if not labels and not self.unlabelled:
-            raise InputError("there are no rows")
-        if not labels:
+    def __init__(
+        self, batch: Batch, flags: ReadOptions, like: Model | None, file_notices: Sequence[str] = ()
+    ) -> None:
+        self.layout = batch.layout
+        if not batch.labels:
             hint = "from line 1 on, the label column is absent, or holds no label but ?"
             hint = "pass --labels FILE" if self.layout.format == "idx" else hint
             raise InputError(f"no labelled row: {hint}")
-        self.y = as_classes(labels, classes) if classes else sortable(labels)
-        self.weights = contents.weights
-        self.doubts = [*contents.doubts, *twins(sorted_classes(self.y), "the labels")]
-        if classes:
-            self.doubts += full_stops(labels, self.y)
+        labels = batch.labels
+        self.y = as_classes(labels, classifier_of(like).classes) if like else sortable(labels)
+        self.weights = batch.weights
+        self.batch = batch
+        self.labelled, self.questions = batch.split(batch.rows)
+        self.for_prediction = like is not None
+
+        self.feature_names = None
+        self.facts: list[notices.Fact] = []
+        self.missing_counts: dict[Hashable, int] = {}
+        self.diagnostics: list[str] = []
+        if isinstance(batch.rows, Table) and batch.raw:
+            table = batch.rows
+            is_numeric = classifier_of(like).predictor.positional if like else _are_numbers(table)
+            if is_numeric:
+                self.feature_names = [str(name) for name in table.cells]
+            self.facts = notices.reading_facts(self.layout, table.schema, batch.raw.weights_name)
+            self.missing_counts = table.count_missing()
+            if like:
+                self.diagnostics = notices.unseen_notices(notices.count_unseen(table))
+            else:
+                self.diagnostics = _training_diagnostics(batch, table, batch.raw.table, flags)
+        self.diagnostics += [*file_notices, *notices.twins(sorted_classes(self.y), "the labels")]
+        if like:
+            self.diagnostics += notices.full_stops(labels, self.y)
         self.notice = notice_of(self, fills=True)
 
     @cached_property
     def X(self) -> list[Row]:
-        """Made when first asked for: a fit of records has no need of a mapping for each."""
-        return self.contents.rows()
+        """Made when first asked for, as a fit has no need of them. Edits to them count in a fit."""
+        if isinstance(self.labelled, Table) and self.feature_names is not None:
+            return self._move_numbers_to_rows(self.labelled)
+        return rows_of(self, self.labelled)
+
+    @cached_property
+    def unlabelled(self) -> list[Row]:
+        return rows_of(self, self.questions)
+
+    def _move_numbers_to_rows(self, table: Table) -> list[Row]:
+        """From now on X holds the cells. Our columns shrink as it grows, so none is held twice."""
+        self.questions = plain_rows(self.unlabelled, Schema())
+        self.labelled = table.replace(cells=dict.fromkeys(table.cells, ()), rows=[])
+        columns = list(table.cells.values())
+        backwards: list[Row] = []
+        while columns[0]:
+            block = zip(*(column[-BLOCK_ROWS:] for column in columns))
+            backwards += reversed([array("d", cells) for cells in block])
+            for column in columns:
+                del column[-BLOCK_ROWS:]
+        return [backwards[-1 - i] for i in table.rows]
 
     def fit(self, **options: Any) -> Model:
-        """A Model with these options, fitted. It fills a table's gaps, and takes raw records."""
+        """A Model with these options, fitted. It fills missing cells, and takes raw records."""
         return fit_to(self, model_for(self, options))
 
 
+def rows_of(data: Dataset, rows: Rows | Table) -> list[Row]:
+    """Some of its rows, in the form that `X` has."""
+    if isinstance(rows, Table) and data.feature_names is None and not data.for_prediction:
+        return counted_rows(rows)
+    return as_rows(rows, as_sequences=data.feature_names is not None)
+
+
+def _are_numbers(table: Table) -> bool:
+    return all(column.kind in ("number", "empty") for column in table.schema)
+
+
+def as_rows(rows: Rows | Table, *, as_sequences: bool) -> list[Row]:
+    """A table's rows are sequences of numbers, or else raw records."""
+    if isinstance(rows, Rows):
+        return list(rows)
+    if as_sequences:
+        return [array("d", cells) for cells in rows.tuples(rows.cells)]
+    return list(rows.records())
+
+
+def _training_diagnostics(batch: Batch, table: Table, raw: Table, flags: ReadOptions) -> list[str]:
+    labelled, unlabelled = batch.split(table)
+    found = notices.unseen_notices(notices.count_unseen(unlabelled, labelled))
+    found += notices.column_diagnostics(raw, table.schema)
+    if flags.label is None:
+        found += notices.unlikely_label(batch.labels)
+    if not batch.layout.header and flags.header is None:
+        found += notices.lone_first_label(batch.labels)
+    return found
+
+
 def notice_of(data: Dataset, *, fills: bool) -> str:
-    asking = f" and {len(data.unlabelled):,} with no label" if data.unlabelled else ""
+    asking = f" and {len(data.questions):,} with no label" if len(data.questions) else ""
     size = f"read {len(data.y):,} rows{asking} as {data.layout.format}"
-    facts = [*data.contents.facts, *gap_facts(data.contents.gaps, fills=fills)]
-    return "\n".join([headline(size, sorted_classes(data.y), facts), *data.doubts])
+    facts = [*data.facts, *notices.missing_facts(data.missing_counts, fills=fills)]
+    return "\n".join([notices.headline(size, sorted_classes(data.y), facts), *data.diagnostics])
+
+
+def columns_meant(data: Dataset, references: Iterable[Any]) -> list[Hashable]:
+    """The names of the columns that these names, or numbers from 1, refer to."""
+    if data.layout.format == "libsvm":
+        return [int(x) if str(x).isdecimal() else x for x in references]
+    names = data.layout.columns or list(map(str, numbered_names(len(data.X[0]))))
+    finder = Names(names)
+    return [names[j] for reference in references for j in finder.places(reference)]
 
 
 def model_for(data: Dataset, options: dict[str, Any]) -> Model:
-    if isinstance(data.contents, RecordContents):
-        options = {"missing": "median", **options}
-    model = Model(**options)
-    if options_features := options.get("features"):
-        model.features = data.contents.resolved(options_features)
+    """An unfitted model. Its features have each column under the column's own name."""
+    model = Model(**{"missing": "median", **options} if data.batch.raw else options)
+    given = model.features
+    if isinstance(given, Features):
+        model.features = changed(
+            given,
+            text=columns_meant(data, given.text),
+            categorical=columns_meant(data, given.categorical),
+            drop=columns_meant(data, given.drop),
+            interactions=[columns_meant(data, pair) for pair in given.interactions],
+        )
     return model
 
 
-def training_rows(data: Dataset, model: Model) -> tuple[Any, list[str] | None]:
-    """X for this model's fit, and its feature names. A caller's changes to `data.X` count."""
-    X = data.contents.for_fit(vars(data).get("X"), model.features)
-    return X, data.feature_names if isinstance(X, list) else None
+def training_input(data: Dataset, features: Features | None) -> Rows | Table:
+    """The labelled rows, for a model with these features. A caller's changes to `data.X` count."""
+    table, has_X = data.labelled, "X" in vars(data)
+    if not (isinstance(table, Table) and data.batch.raw):
+        return plain_rows(as_list(data.X, "X"), Schema(layout=data.layout)) if has_X else table
+    raw, flags = data.batch.raw.table, data.batch.raw.features
+    if data.feature_names is not None:
+        raw, table = (x.replace(order=list(raw.cells)) for x in (raw, table))
+    reading = _with_choices(flags, features, raw)
+
+    def read_again(choices: Features) -> Table:
+        return data.batch.split(infer_types(raw, choices))[0]
+
+    # Only the file's own cells can be read in another way, so they serve unless X was edited.
+    if reading != flags and (not has_X or are_same_rows(data.X, rows_of(data, read_again(flags)))):
+        return read_again(reading)
+    return edited_table(data.X, data.feature_names, table, reading) if has_X else table
+
+
+def _with_choices(flags: Features, features: Features | None, raw: Table) -> Features:
+    """The flags, and what these features say about reading cells."""
+    if not isinstance(features, Features):
+        return flags
+    choices: dict[str, Any] = {}
+    for option in "text", "categorical", "drop":
+        more = [name for name in getattr(features, option) if name in raw.cells]
+        choices[option] = [*getattr(flags, option), *more]
+    for option in "missing_values", "decimal", "day_first":
+        if getattr(features, option) is not None:
+            choices[option] = getattr(features, option)
+    return changed(flags, **choices)
 
 
 def fit_to(data: Dataset, model: Model, callback: Callback | None = None) -> Model:
-    X, names = training_rows(data, model)
-    model.fit(X, data.y, data.weights, feature_names=names, callback=callback)
-    remember_file(model, *data.contents.to_remember(fitted_of(model), model.features))
-    return model
+    return model.fit(training_input(data, model.features), data.y, data.weights, callback=callback)
 
 
 def read(source: Source, *, like: Model | None = None, **options: Any) -> Dataset:
@@ -102,75 +201,8 @@ def read(source: Source, *, like: Model | None = None, **options: Any) -> Datase
     With `like`, it is read the way that model's training file was, to evaluate the model.
     """
     flags = ReadOptions(**options)
-    fitted = fitted_of(like) if like else None
-    known = layout_of(like, flags) if like else None
-    with reading(source, flags, known, Purpose(whole=True)) as reader:
-        contents: Contents
-        if isinstance(reader, Split):
-            contents = RecordContents(reader, flags, fitted, known)
-        else:
-            contents = NumberContents(reader.layout, _within_limit(reader.rows))
-        return Dataset(contents, fitted.classes if fitted else None)
-
-
-def _within_limit(rows: LabelledRows) -> LabelledRows:
-    cells = 0
-    for row, label in rows:
-        cells += len(row) + 1
-        check_size(cells)
-        yield row, label
-
-
-def stream(source: Source, *, like: Model, **options: Any) -> Iterator[list[Row]]:
-    """All the file's rows, in batches that are ready for `like.predict`, in constant memory."""
-    return (batch.rows for batch in batches(source, like, ReadOptions(**options), remarks=[]))
-
-
-def batches(
-    source: Source, model: Model, flags: ReadOptions, remarks: list[str], keep: Sequence[str] = ()
-) -> Iterator[Batch]:
-    """After the last one, `remarks` has what a notice should say."""
-    fitted, known = fitted_of(model), layout_of(model, flags)
-    with reading(source, flags, known, Purpose(fitted.classes, keep)) as reader:
-        if isinstance(reader, Numbers):
-            if keep:
-                raise InputError(f"--keep is for tables and JSON Lines, not {reader.layout.format}")
-            yield from (Batch([row for row, _ in x.rows], {}) for x in in_batches(reader))
-            return
-        later = LaterReader(fitted, known, flags)
-        as_rows = number_rows if fitted.predictor.positional else mapping_rows
-        unseen: Counter[Hashable] = Counter()
-        for batch in in_batches(reader):
-            raw = FileRecords(batch, flags, later.keys, keep)
-            records = later.read(raw)
-            if not fitted.predictor.fill:
-                _refuse_gaps(raw, records)
-            unseen += count_unseen(records)
-            yield Batch(as_rows(records), raw.kept)
-        remarks += unseen_remarks(unseen) + reader.doubts
-
-
-def _refuse_gaps(raw: FileRecords, records: Records) -> None:
-    """The model would refuse them too, but could not name the line."""
-    for name in count_gaps(records):
-        i = next(i for i, value in enumerate(records.columns[name]) if value != value)
-        raise InputError(
-            f"{raw.place(i, name)}: the cell is missing. Fill it, or train with --missing median"
-        )
-
-
-def as_classes(labels: Sequence[Label], classes: Iterable[Label]) -> list[Label]:
-    """A file has only text: match it to the classes by spelling, or else by meaning.
-
-    >>> as_classes(["1.0", "yes.", "maybe"], [1, "yes"])
-    [1, 'yes', 'maybe']
-    """
-
-    def sense(text: str) -> object:
-        return meaning(text.rstrip("."))
-
-    spelled = {str(label): label for label in classes}
-    counts = Counter(map(sense, spelled))
-    meant = {sense(text): x for text, x in spelled.items() if counts[sense(text)] == 1}
-    found = {x: spelled.get(str(x), meant.get(sense(str(x)), x)) for x in set(labels)}
-    return [found[label] for label in labels]
+    with open_data(source, flags, like, Hints(whole=True)) as file:
+        batch = next(file.batches, None)
+        if batch is None:
+            raise InputError("there are no rows")
+        return Dataset(batch, flags, like, file.notices)

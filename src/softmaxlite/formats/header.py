@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from math import isnan
 from typing import Container, Sequence
+from unicodedata import normalize
 
 from ..errors import InputError
-from ..features.choices import MISSING
-from .contest import to_float
-from .records import Record
+from ..features.options import NA_VALUES
+from .cells import Record
+from .labels import to_float
 from .sniff import is_figure, is_numeric, table_width, used_width
 
 MAX_TITLE_LINES = 20  # the header is looked for within so many
-ROWS_TO_DOUBT = 10  # with fewer below it, a first row that counts up may well be chance
+LEAST_ROWS = 10  # with fewer below it, a first row may well count up by accident
 YEARS = range(1900, 2100)
 LABEL_NAMES = {"label", "class", "target"}
 
@@ -39,27 +40,41 @@ def find_header(records: list[Record], *, default: bool) -> int | None:
     if not any(map(is_figure, over_numbers)):
         names_needed = 2 if recurs else 1
         return start if sum(map(_is_name, over_numbers)) >= names_needed else None
-    if has_figures_for_names(records) or _counts_up(tops):
+    if _is_ambiguous(tops):
         raise InputError(f"line {line} may be names or a row: pass --header or --no-header")
     return None
 
 
-def has_figures_for_names(records: list[Record]) -> bool:
-    """As in 2010,2020,y: the first row's words are found nowhere else, and its figures are odd."""
-    start = _first_full_row(records)
-    tops = [] if start is None else _tops(records[start:])
+def _is_ambiguous(tops: list[tuple[str, Column]]) -> bool:
+    """Might a first row with figures over numbers be names, as 2010,2020,y and 0,1,2 are?
+
+    It might if none of its words comes again below it, and it does not look like a row of data.
+    """
     names = [(cell, column) for cell, column in tops if _is_name(cell)]
-    figures = [(to_float(cell), column) for cell, column in tops if is_figure(cell)]
-    numbers = [x for x, _ in figures]
-    if not (names and figures) or any(cell in column for cell, column in names):
+    if any(cell in column for cell, column in names):
         return False
     if any(cell.lower() in LABEL_NAMES for cell, _ in names):
         return True
-    is_series = len(numbers) > 1 and numbers == sorted(set(numbers))
-    if is_series and all(map(_is_year, numbers)):
+    figures = [(to_float(cell), column) for cell, column in tops if is_figure(cell)]
+    numbers = [x for x, _ in figures]
+    if len(numbers) < 2 or numbers != sorted(set(numbers)):
+        return False
+    steps = {b - a for a, b in zip(numbers, numbers[1:])}
+    counts_up = steps == {1} and len(tops[0][1]) >= LEAST_ROWS
+    if not names:  # pandas numbers the columns that have no names
+        return counts_up and len(numbers) > 2 and numbers[0] == 0
+    if all(map(_is_year, numbers)):
         return not all(_is_year(to_float(x)) for _, column in figures for x in column)
     has_classes = any(1 < len(set(column)) <= len(column) / 2 for _, column in names)
-    return is_series and has_classes and all(_is_far(x, column) for x, column in figures)
+    return has_classes and (counts_up or all(_is_far(x, column) for x, column in figures))
+
+
+def may_have_header(records: list[Record], *, default: bool) -> bool:
+    """Between spaces, a row of nothing but figures is always a row of the contest format."""
+    try:
+        return find_header(records, default=default) is not None
+    except InputError:
+        return any(map(_is_name, records[_first_full_row(records) or 0][1]))
 
 
 def with_row_names(records: list[Record], expected: Container[str] = ()) -> list[Record]:
@@ -82,6 +97,11 @@ def with_row_names(records: list[Record], expected: Container[str] = ()) -> list
     if is_title or not (are_names and are_keys and is_row):
         return records
     return [*records[: start - 1], (line, ["", *names]), *records[start:]]
+
+
+def name_key(name: str) -> str:
+    """What stays of a column's name when another program or a person respells it."""
+    return normalize("NFKC", name).casefold().strip("' ")
 
 
 def count_titles(records: list[Record]) -> int:
@@ -108,24 +128,12 @@ def _tops(records: list[Record]) -> list[tuple[str, Column]]:
     return list(zip(first[:width], zip(*(cells for _, cells in others if len(cells) >= width))))
 
 
-def _counts_up(tops: list[tuple[str, Column]]) -> bool:
-    """As in 1,2,3,y; or 0,1,2, which is how pandas names columns that have no names."""
-    words = [(cell, column) for cell, column in tops if _are_words(column)]
-    numbers = [to_float(cell) for cell, column in tops if is_figure(cell) and is_numeric(column)]
-    counting = len(numbers) > 1 and all(b == a + 1 for a, b in zip(numbers, numbers[1:]))
-    if not counting or len(tops[0][1]) < ROWS_TO_DOUBT:
-        return False
-    if not words:
-        return len(numbers) > 2 and numbers[0] == 0
-    return all(cell not in column and 2 * len(set(column)) < len(column) for cell, column in words)
-
-
 def _are_words(column: Column) -> bool:
-    return not is_numeric(column) or MISSING.issuperset(column)
+    return not is_numeric(column) or NA_VALUES.issuperset(column)
 
 
 def _is_name(cell: str) -> bool:
-    return not (is_figure(cell) or cell in MISSING) and isnan(to_float(cell))
+    return not (is_figure(cell) or cell in NA_VALUES) and isnan(to_float(cell))
 
 
 def _is_year(x: float) -> bool:

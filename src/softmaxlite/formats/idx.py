@@ -7,8 +7,8 @@ from math import prod
 from struct import calcsize, unpack
 from typing import Any, BinaryIO, Iterable, Iterator, Sequence
 
+from ..data.arrays import MAX_CELLS
 from ..errors import InputError
-from ..features.lists import MAX_CELLS
 from .options import LabelledRows, Source
 from .source import opened
 
@@ -49,7 +49,7 @@ def _header(file: BinaryIO) -> tuple[str, list[int]]:
     shape = list(unpack(f">{magic[3]}I", sizes))
     if not 0 < prod(shape[1:]) <= MAX_CELLS / (shape[0] or 1):
         raise InputError(
-            f"the IDX header promises {shape!r:.80} values, outside the limit of 1 to"
+            f"the IDX header states {shape!r:.80} values, outside the limit of 1 to"
             f" {MAX_CELLS:,}: the file is too large, or its payload is too short"
         )
     return TYPES[magic[2]], shape

@@ -5,14 +5,13 @@ from __future__ import annotations
 import re
 from typing import Any, Dict, Iterable, Iterator, Sequence
 
+from ..data.arrays import check_size
+from ..data.layout import Layout
+from ..data.table import unpadded
 from ..errors import InputError
-from ..features.encoder.whole import listed, unpadded
-from ..features.layout import FEATURE_KINDS, Layout
-from ..features.lists import check_size
-from .cells import Split
-from .columns import new_columns
-from .options import ReadOptions
-from .records import Cells
+from ..features.cells import listed
+from .cells import Cells
+from .options import CellRows, Hints, Split
 
 Object = Dict[Any, Any]
 ORIGINALS = object()  # the key, like no name, under which an object holds its cells as written
@@ -27,44 +26,50 @@ def is_jsonl(head: list[str]) -> bool:
     return bool(_OPENING("".join(line for line in head if not line.startswith(_NOTES))))
 
 
-def split_jsonl(
-    lines: Iterable[str], options: ReadOptions, known: Layout | None, keep: Sequence[str]
-) -> Split:
-    doubts: list[str] = []
-    objects: Iterable[tuple[int, Object]] = _objects(lines, doubts, keep)
-    if known:
-        label = options.label if isinstance(options.label, str) else None
-        columns = [column for column in known.columns if column[1] in FEATURE_KINDS]
-        columns.append((label or "".join(known.named("label")), "label"))
-        extras = [*keep, *([] if options.weights is None else [options.weights])]
-        names = [name.strip() for text in extras for name in str(text).split(",")]
-        columns += [(name, "drop") for name in dict.fromkeys(names) if name not in dict(columns)]
-    else:
-        objects = _all(objects)
-        # The fullest object gives the order, as one that asks for an answer may have no label.
-        fullest = max((fields for _, fields in objects), key=len)
-        others = {name: None for _, fields in objects for name in fields if name not in fullest}
-        names = [*others, *fullest]
-        if "" in names or not names:
-            raise InputError("every field needs a name")
-        columns = new_columns(names, len(names), options)
-    layout = Layout("jsonl", "", columns, header=True)
-    return Split(layout, (_cells(line, fields, layout) for line, fields in objects), doubts)
+class JsonLines(Split):
+    """A training file's columns are all its objects' names. A prediction file is not looked at."""
+
+    def __init__(self, lines: Iterable[str], layout: Layout, hints: Hints) -> None:
+        self.notices = []
+        self.objects: Iterable[tuple[int, Object]] = _objects(lines, self.notices, hints.keep)
+        names: list[str] = []
+        if not hints.layout:
+            self.objects = _all(self.objects)
+            # The fullest object gives the order, as one that asks for an answer may have no label.
+            fullest = max((fields for _, fields in self.objects), key=len)
+            others = {x: None for _, fields in self.objects for x in fields if x not in fullest}
+            names = [*others, *fullest]
+            if "" in names or not names:
+                raise InputError("every field needs a name")
+        self.layout = layout._replace(columns=names, header=True)
+
+    def rows(self, names: Sequence[str], needed: Sequence[int], label: int | None) -> CellRows:
+        objects, self.objects = self.objects, ()  # so that their memory goes once they are read
+        required = {names[j] for j in needed}
+        for line, fields in objects:
+            if not fields.keys() >= required:
+                raise _absence_error(line, fields, names, needed)
+            cells = list(map(fields.get, names))
+            if label is not None:
+                cells[label] = _label(cells[label], line)
+            if ORIGINALS in fields:
+                cells = Cells(cells, [fields[ORIGINALS].get(name, "") for name in names])
+            yield line, cells
 
 
 def _objects(
-    lines: Iterable[str], doubts: list[str], keep: Sequence[str]
+    lines: Iterable[str], notices: list[str], keep: Sequence[str]
 ) -> Iterator[tuple[int, Object]]:
-    promised = found = 0
+    stated = found = 0
     for number, line in enumerate(lines, 1):
         if _COUNT(line):
-            promised += int(line)
+            stated += int(line)
         elif line.strip():
             found += 1
             fields = _object(number, line)
             yield number, _with_originals(fields, line, keep, number) if keep else fields
-    if promised and promised != found:
-        doubts.append(f"the file counts {promised:,} rows, but has {found:,}")
+    if stated and stated != found:
+        notices.append(f"the file counts {stated:,} rows, but has {found:,}")
 
 
 def _object(number: int, line: str) -> Object:
@@ -108,23 +113,17 @@ def _all(objects: Iterable[tuple[int, Object]]) -> list[tuple[int, Object]]:
     return kept
 
 
-def _cells(line: int, fields: Object, layout: Layout) -> tuple[int, list[Any]]:
-    absent = [name for name in layout.named(*FEATURE_KINDS) if name not in fields]
-    if absent:
-        expected = {ORIGINALS, "", *dict(layout.columns)}
-        unknown = [name for name in fields if name not in expected]
-        found = f", and has the unknown {listed(unknown)}" if unknown else ""
-        raise InputError(
-            f"line {line} lacks {listed(absent)}{found}. Write null for a missing cell, or --drop"
-            " that column in training"
-        )
-    cells = [
-        _label(fields.get(name), line) if kind == "label" else fields.get(name)
-        for name, kind in layout.columns
-    ]
-    if ORIGINALS in fields:
-        return line, Cells(cells, [fields[ORIGINALS].get(name, "") for name, _ in layout.columns])
-    return line, cells
+def _absence_error(
+    line: int, fields: Object, names: Sequence[str], needed: Sequence[int]
+) -> InputError:
+    absent = [names[j] for j in needed if names[j] not in fields]
+    expected = {ORIGINALS, "", *names}
+    unknown = [name for name in fields if name not in expected]
+    found = f", and has the unknown {listed(unknown)}" if unknown else ""
+    return InputError(
+        f"line {line} lacks {listed(absent)}{found}. Write null for a missing cell, or --drop"
+        " that column in training"
+    )
 
 
 def _label(value: object, line: int) -> str:

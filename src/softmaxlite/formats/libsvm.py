@@ -7,7 +7,7 @@ from math import isfinite
 from typing import Iterable
 
 from ..errors import InputError
-from .contest import to_float
+from .labels import to_float
 from .options import LabelledRows
 
 MAX_REMEMBERED = 100_000  # pairs: a few megabytes, and more than the common ones of any text

@@ -2,29 +2,63 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from os import PathLike
-from typing import Any, BinaryIO, Iterator, Mapping, NamedTuple, Optional, Sequence, Tuple, Union
+from typing import (
+    Any,
+    BinaryIO,
+    Iterator,
+    List,
+    Mapping,
+    NamedTuple,
+    Optional,
+    Sequence,
+    Tuple,
+    Union,
+)
 
-from ..features.choices import Features
-from ..features.labels import Label
-from ..features.layout import Layout
+from ..data.labels import Label
+from ..data.layout import Layout
+from ..features.options import Features
 
 Source = Union[str, "PathLike[str]", BinaryIO]
 Row = Union[Sequence[float], Mapping[int, float], Mapping[str, Union[float, str]]]
 LabelledRows = Iterator[Tuple[Row, Optional[Label]]]  # a row with no label asks for one
+CellRows = Iterator[Tuple[int, List[Any]]]  # the line that each starts on, and its cells
 
+UNLABELLED = {"", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan"}
 DELIMITERS = {"tab": "\t", "semicolon": ";", "comma": ",", "space": " "}
 
 
-class Purpose(NamedTuple):
-    """Why a file is read: to hold it `whole`, or to answer its rows with a model's `classes`.
+class Hints(NamedTuple):
+    """What a reader is told beside the flags. It has nothing else of a model."""
 
-    The columns to `keep` are wanted as text.
-    """
+    layout: Layout | None = None  # of the training file, if this is a prediction file
+    needed: Sequence[str] = ()  # the columns that it must then have
+    may_be_contest: bool = True  # are they all numbers, with no other column but the label?
+    text_labels: Sequence[Label] = ()  # if a line may be one whole text: what labels look like
+    answers_all: bool = False  # does every row get an answer, whatever its label?
+    keep: Sequence[str] = ()  # the columns that are wanted as they were written
+    whole: bool = False  # is it all to be held in memory?
 
-    classes: Sequence[Label] = ()
-    keep: Sequence[str] = ()
-    whole: bool = False
+
+class Numbers(NamedTuple):
+    """An open file whose rows are plain from the start: the contest format, LIBSVM or IDX."""
+
+    layout: Layout
+    rows: LabelledRows
+
+
+class Split(ABC):
+    """An open file of named columns, whose cells are raw: a table, or JSON Lines."""
+
+    layout: Layout
+    notices: list[str]  # they may grow until the last row is read
+    has_row_names = False  # is the first column only what pandas or R calls each row?
+
+    @abstractmethod
+    def rows(self, names: Sequence[str], needed: Sequence[int], label: int | None) -> CellRows:
+        """With a cell for each of these names, of which some are `needed`, and one is the label."""
 
 
 class ReadOptions(NamedTuple):
@@ -52,12 +86,8 @@ class ReadOptions(NamedTuple):
         is_given = [option is not None for option in splitting + notation]
         return any([self.drop, self.text, self.categorical, *is_given])
 
-    def features(self, layout: Layout | None = None) -> Features:
-        """Those that say how cells are read. A `layout` has the columns that they chose."""
+    def notation(self) -> Features:
+        """Those that say how cells are written."""
         return Features(
-            text=layout.named("text") if layout else (),
-            categorical=layout.named("category") if layout else (),
-            missing_values=self.missing_values,
-            decimal=self.decimal,
-            day_first=self.day_first,
+            missing_values=self.missing_values, decimal=self.decimal, day_first=self.day_first
         )

@@ -2,76 +2,62 @@
 
 from __future__ import annotations
 
+import io
+import os
 from contextlib import contextmanager
-from typing import Iterator, NamedTuple, Sequence
+from typing import BinaryIO, Iterator, Sequence
 
+from ..data.arrays import MAX_CELLS, check_size
+from ..data.layout import CELL_FORMATS, FORMATS, Layout
 from ..errors import InputError
-from ..features.kinds import recognise
-from ..features.layout import FEATURE_KINDS, FORMATS, Layout
-from .cells import FileRecords, Split
 from .contest import contest_rows
-from .foreign import foreign_text
-from .guess import guess_format, take_head
+from .delimited import split_table
+from .detect import guess_format, take_head
 from .idx import idx_rows
-from .jsonl import split_jsonl
+from .jsonl import JsonLines
 from .libsvm import libsvm_rows
-from .options import DELIMITERS, LabelledRows, Purpose, ReadOptions, Source
-from .size import can_rewind, check_file_size
-from .source import opened, text_lines
-from .table import split_table
+from .options import DELIMITERS, Hints, Numbers, ReadOptions, Source, Split
+from .sniff import first_records, guess_delimiter, table_width
+from .source import foreign_text, opened, text_lines
 
-
-class Numbers(NamedTuple):
-    """A file whose rows are plain from the start."""
-
-    layout: Layout
-    rows: LabelledRows
+PIECE = 2**20  # bytes
+PLAIN_FILES = io.BufferedReader, io.BufferedRandom, io.BytesIO, io.FileIO
+TABLE_HINT = ". If the columns hold words or missing values, pass --format table"
 
 
 @contextmanager
-def reading(
-    source: Source, options: ReadOptions, known: Layout | None, purpose: Purpose
-) -> Iterator[Numbers | Split]:
-    options = _checked(options)
-    is_sized_first = purpose.whole and can_rewind(source)
+def reading(source: Source, options: ReadOptions, hints: Hints) -> Iterator[Numbers | Split]:
+    """`options` are checked ones."""
+    is_sized_first = hints.whole and _can_rewind(source)
     with opened(source) as file:
         if options.format == "idx" or (not options.format and file.peek(2)[:2] == b"\0\0"):
             _check_flags("idx", options)
             shape, rows = idx_rows(file, options.labels)
             yield Numbers(Layout("idx", shape=shape), rows)
             return
-        encoding = options.encoding or (known.encoding if known else "utf-8")
+        encoding = options.encoding or (hints.layout.encoding if hints.layout else "utf-8")
         with text_lines(file, encoding) as rest:
             head = take_head(rest)
-            with _naming_foreign(head, is_told=bool(options.for_table() or known)):
-                form, lines = guess_format(head, rest, options, known, purpose)
+            with _naming_foreign(head, is_told=bool(options.for_table() or hints.layout)):
+                form, lines = guess_format(head, rest, options, hints)
                 _check_flags(form, options)
                 if is_sized_first:
-                    check_file_size(file, form, head, options.delimiter)
-                reader = _reader(form, head, lines, options, known, purpose)
-                yield reader._replace(layout=reader.layout._replace(encoding=encoding))
-
-
-def _reader(
-    form: str,
-    head: list[str],
-    lines: Iterator[str],
-    options: ReadOptions,
-    known: Layout | None,
-    purpose: Purpose,
-) -> Numbers | Split:
-    if form == "table":
-        return split_table(head, lines, options, known, purpose)
-    if form == "jsonl":
-        return split_jsonl(lines, options, known, purpose.keep)
-    if form == "libsvm":
-        return Numbers(Layout(form), libsvm_rows(lines))
-    return Numbers(Layout(form), _contest_rows(head, lines, known))
+                    _check_file_size(file, form, head, options.delimiter)
+                layout = Layout(form, encoding)
+                if form == "table":
+                    yield split_table(head, lines, layout, options, hints)
+                elif form == "jsonl":
+                    yield JsonLines(lines, layout, hints)
+                elif form == "libsvm":
+                    yield Numbers(layout, libsvm_rows(lines))
+                else:
+                    hint = "" if hints.layout else TABLE_HINT
+                    yield Numbers(layout, contest_rows(lines, len(hints.needed), hint))
 
 
 @contextmanager
 def _naming_foreign(head: list[str], *, is_told: bool) -> Iterator[None]:
-    """Where flags or a model tell how to read another program's format, it is tried first."""
+    """Where flags or hints tell how to read another program's format, it is tried first."""
     message = foreign_text(head)
     if message and not is_told:
         raise InputError(message)
@@ -81,29 +67,7 @@ def _naming_foreign(head: list[str], *, is_told: bool) -> Iterator[None]:
         raise InputError(message) if message else error from None
 
 
-def _contest_rows(head: list[str], lines: Iterator[str], known: Layout | None) -> LabelledRows:
-    """An error advises --format table only if that would read the line."""
-    line = ""
-    try:
-        width = len(known.named(*FEATURE_KINDS)) if known else None
-        yield from contest_rows(((line := x) for x in lines), width)
-    except InputError as error:
-        if known or not _is_table(head if line in head else [*head, line]):
-            raise
-        raise InputError(f"{error}. To read words and gaps, pass --format table") from None
-
-
-def _is_table(lines: list[str]) -> bool:
-    flags = ReadOptions()
-    try:
-        split = split_table(lines, lines, flags, None, Purpose())
-        recognise(FileRecords(split, flags, keys=()), flags.features())
-    except InputError:
-        return False
-    return True
-
-
-def _checked(options: ReadOptions) -> ReadOptions:
+def checked_options(options: ReadOptions) -> ReadOptions:
     delimiter = {**DELIMITERS, "\\t": "\t"}.get(options.delimiter or "", options.delimiter)
     if options.format not in (None, *FORMATS):
         raise InputError(f"--format is {options.format!r}: it must be one of {FORMATS}")
@@ -126,7 +90,44 @@ def _as_columns(given: Sequence[str | int] | int | None) -> list[str | int]:
 
 
 def _check_flags(form: str, options: ReadOptions) -> None:
-    if form not in ("table", "jsonl") and options.for_table():
+    if form not in CELL_FORMATS and options.for_table():
         raise InputError(f"this is read as {form}, so the flags for a table's columns do not apply")
     if form != "idx" and options.labels is not None:
         raise InputError("--labels names the label file of IDX data. For a column, use --label")
+
+
+def _can_rewind(source: Source) -> bool:
+    if isinstance(source, (str, os.PathLike)):
+        return os.path.isfile(source)
+    is_plain = type(source) in PLAIN_FILES  # a wrapper, as gzip's, may promise more than it can do
+    return is_plain and source.seekable() and source.tell() == 0
+
+
+def _check_file_size(file: BinaryIO, form: str, head: list[str], delimiter: str | None) -> None:
+    """Count the cells in the bytes, which is some fifty times quicker than reading them."""
+    place = file.tell()
+    file.seek(MAX_CELLS)
+    if file.read(1):  # a cell takes at least a byte
+        file.seek(0)
+        _count_cells(file, *_outline(form, head, delimiter))
+    file.seek(place)
+
+
+def _outline(form: str, head: list[str], delimiter: str | None) -> tuple[list[bytes], int]:
+    """The delimiters of which a cell has one, and the most cells in a line."""
+    if form == "libsvm":
+        return [b":"], MAX_CELLS
+    if form == "jsonl":
+        return [b","], max(line.count(",") for line in head) + 1
+    delimiter = " " if form == "contest" else delimiter or guess_delimiter(head)
+    delimiters = [b" ", b"\t"] if delimiter == " " else [delimiter.encode()]
+    return delimiters, table_width(first_records(head, delimiter))
+
+
+def _count_cells(file: BinaryIO, delimiters: list[bytes], width: int) -> None:
+    """Padding and texts have spare delimiters, and blank lines no cells: take the lesser count."""
+    n_lines = n_delimiters = 0
+    while piece := file.read(PIECE):
+        n_lines += piece.count(b"\n") or piece.count(b"\r")
+        n_delimiters += sum(map(piece.count, delimiters))
+        check_size(min(n_delimiters + n_lines, n_lines * width))

@@ -10,11 +10,11 @@ from math import isnan
 from typing import Iterable
 
 from ..errors import InputError
-from ..features.choices import MISSING
-from ..features.encoder.dates import date_readings
-from ..features.encoder.numbers import number_readings
-from .contest import to_float
-from .records import Record, split_records
+from ..features.cells import number_readings
+from ..features.dates import date_readings
+from ..features.options import NA_VALUES
+from .cells import Record, split_records
+from .labels import to_float
 
 
 @lru_cache(1000)
@@ -26,7 +26,7 @@ def is_figure(cell: str) -> bool:
 
 def is_numeric(column: Iterable[str]) -> bool:
     """Are at least half of the cells figures, among those that are not missing?"""
-    counts = [(cell, n) for cell, n in Counter(column).items() if cell not in MISSING]
+    counts = [(cell, n) for cell, n in Counter(column).items() if cell not in NA_VALUES]
     return sum(n if is_figure(cell) else -n for cell, n in counts) >= 0
 
 
@@ -41,7 +41,7 @@ def first_records(head: list[str], delimiter: str) -> list[Record]:
 
 
 def guess_delimiter(head: list[str]) -> str:
-    """The one that gives the most rows of equal length, and the most numbers or gaps in them.
+    """The one that gives the most rows of equal length, and the most numbers or empty cells.
 
     >>> guess_delimiter(["0,5;1,5;a", "2,5;3,5;b"]), guess_delimiter(["1, 2, a"])
     (';', ',')
@@ -81,16 +81,18 @@ def used_width(cells: list[str]) -> int:
 
 
 def is_tabbed_table(lines: list[str]) -> bool:
-    """Are there words or gaps between the tabs, which the contest format cannot have?
+    """Are there words or empty cells between the tabs, which the contest format cannot have?
 
     >>> is_tabbed_table(["1\\t2\\ta", "3\\t4\\tb"]), is_tabbed_table(["1\\t\\ta", "\\t4\\tb"])
     (False, True)
     """
     rows = (line.split("\t") for line in lines if line.strip())
     outlines = {tuple(not cell.strip() for cell in row) for row in rows}
-    has_gaps = len(outlines) > 1 and len(set(map(len, outlines))) == 1  # else tabs may only align
+    has_empty_cells = (
+        len(outlines) > 1 and len(set(map(len, outlines))) == 1
+    )  # else tabs may only align
     features = (cell for line in lines for cell in line.split()[:-1])
-    return has_gaps or any(map(isnan, map(to_float, features)))
+    return has_empty_cells or any(map(isnan, map(to_float, features)))
 
 
 def _commonest(values: Iterable[int]) -> int:

@@ -1,7 +1,7 @@
 """Standard errors and tests for the unpenalised fit.
 
-Near its maximum, the log-likelihood is a bowl. The flatter the bowl along some weight, the less
-the data say about that weight: the covariance of the estimates is the inverse of its curvature.
+Near its maximum, the log-likelihood is nearly quadratic. The flatter it is along some weight, the
+less the data say about that weight: the estimates' covariance is the inverse of its curvature.
 """
 
 from __future__ import annotations
@@ -10,22 +10,22 @@ from math import erfc, exp, hypot, inf, lgamma, log, sqrt
 from sys import float_info
 from typing import Any, Mapping, NamedTuple, Sequence
 
-from ..door import prepare
+from ..backend import prepare
+from ..data.arrays import is_frame
+from ..data.frames import declared_levels
+from ..data.labels import Label, class_numbers, class_totals, sorted_classes
+from ..data.samples import read_samples
 from ..errors import InputError
-from ..features.choices import Features
-from ..features.examples import read_examples
-from ..features.frames import declared_levels
-from ..features.labels import Label, class_numbers, class_totals, sorted_classes
-from ..features.rows import is_table
+from ..features.options import Features, changed
 from ..linalg import Matrix, Vector, matvec, solve_lower, split
 from ..metrics.wording import aligned, amount, as_count
 from ..model import Model, options_of
-from ..scaling import Scale
+from ..scaling import Scaling
 from ..training import Clock, Monitor
 from .design import Levels, design_matrix
+from .diagnostics import redundant_columns, separation_error
 from .firth import firth_weights
 from .likelihood import AgainstBase
-from .troubles import redundant_columns, separation_error
 
 __all__ = ["Summary", "summarize"]
 
@@ -117,11 +117,9 @@ def summarize(
         raise InputError("reference must be a mapping from column to level")
     options = options_of(Model(inf, solver="newton", tol=TOL, features=features, missing="error"))
     if features and reference:  # a column that has a reference level is a category
-        features = Features(
-            **{**vars(features), "categorical": [*features.categorical, *reference]}
-        )
-    declared = declared_levels(X) if is_table(X) else {}
-    given = read_examples(X, y, sample_weight, feature_names, features=features)
+        features = changed(features, categorical=[*features.categorical, *reference])
+    declared = declared_levels(X) if is_frame(X) else {}
+    given = read_samples(X, y, sample_weight, feature_names, features=features)
     design = design_matrix(given, features, Levels(reference or {}, declared))
     present = sorted_classes(design.labels)
     if len(present) < 2:
@@ -137,7 +135,7 @@ def summarize(
     terms = [design.terms[j] for j in kept]
     rows = [[row[j] for j in kept] for row in design.rows] if omitted else design.rows
     clock = Clock()
-    problem = prepare(read_examples(rows, numbers, design.weights), options, clock)
+    problem = prepare(read_samples(rows, numbers, design.weights), options, clock)
     likelihood = AgainstBase(problem)
     if firth:
         weights = firth_weights(likelihood, n)
@@ -150,7 +148,7 @@ def summarize(
     if lower is None:
         raise separation_error(problem, weights, terms)
 
-    mixes, starts = _mixes(problem.scales), range(0, len(weights), problem.width)
+    mixes, starts = _mixes(problem.scalings), range(0, len(weights), problem.width)
     coef = [matvec(mixes, row) for row in split(weights, problem.width)]
     se = [[_error(lower, a, start) / sqrt(n) for a in mixes] for start in starts]
     z = [[b / s for b, s in zip(*pair)] for pair in zip(coef, se)]
@@ -191,12 +189,12 @@ def _odds(log_odds: float) -> float:
     return exp(log_odds) if log_odds < MAX_EXPONENT else inf
 
 
-def _mixes(scales: list[Scale]) -> Matrix:
+def _mixes(scalings: list[Scaling]) -> Matrix:
     """Each reported number is a . w, for the solver's weights w. The intercept's a comes first."""
-    mixes = [[-scale.centre / scale.unit for scale in scales] + [1.0]]
-    for j, scale in enumerate(scales):
-        mixes.append([0.0] * (len(scales) + 1))
-        mixes[-1][j] = 1 / scale.unit
+    mixes = [[-scaling.centre / scaling.scale for scaling in scalings] + [1.0]]
+    for j, scaling in enumerate(scalings):
+        mixes.append([0.0] * (len(scalings) + 1))
+        mixes[-1][j] = 1 / scaling.scale
     return mixes
 
 
@@ -206,7 +204,7 @@ def _error(lower: Matrix, mix: Vector, start: int) -> float:
 
 
 def chi2_tail(x: float, degrees: int) -> float:
-    """The chance that a chi-squared variable exceeds x: a finite sum, for whole degrees.
+    """The probability that a chi-squared variable exceeds x: a finite sum, for whole degrees.
 
     >>> round(chi2_tail(3.841459, 1), 6), chi2_tail(2, 2) == exp(-1)
     (0.05, True)

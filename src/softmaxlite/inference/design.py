@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from math import isfinite
+from copy import copy
 from typing import Any, Hashable, Mapping, NamedTuple
 
+from ..data.labels import Label
+from ..data.rows import EncodedRows, Rows
+from ..data.samples import Samples
+from ..data.terms import Term, ValueCounter, filled, float_row, term_title, with_zeros
 from ..errors import InputError
-from ..features.choices import Features
-from ..features.columns import mapping_columns, named_terms
-from ..features.encoder.fields import Category, Field
-from ..features.encoder.shapes import Curve, Pair
-from ..features.encoder.whole import Encoder, listed
-from ..features.examples import Examples
-from ..features.labels import Label
-from ..features.rows import Term, float_row, term_title
-from ..formats.contest import sortable
-from ..linalg import Matrix, Vector
+from ..features.cells import listed
+from ..features.columns import Category, Column, Number, Terms
+from ..features.encoder import Encoder, Interaction
+from ..features.options import Features
+from ..formats.labels import sortable
+from ..linalg import Matrix, Vector, transpose
+from ..scaling import lower_median
 
 MAX_WEIGHTS = 1000
 
@@ -38,7 +39,7 @@ class Levels(NamedTuple):
 
     def in_order(self, name: Hashable, found: list[str]) -> list[str]:
         category = Category(name, set(), levels=found)
-        ranks = {category.read(x): rank for rank, x in enumerate(self.declared.get(name, ()))}
+        ranks = {category.parse(x): rank for rank, x in enumerate(self.declared.get(name, ()))}
         return sorted(sorted(sortable(found)), key=lambda level: ranks.get(level, 0))
 
     def references(self, found: dict[Hashable, list[str]]) -> dict[Hashable, str]:
@@ -50,7 +51,7 @@ class Levels(NamedTuple):
                     f"{name!r} has a reference level, but is not among the categories"
                     f" ({listed(list(found)) or 'none'}). For codes, pass features=Features()"
                 )
-            level = Category(name, set(), levels=found[name]).read(cell)
+            level = Category(name, set(), levels=found[name]).parse(cell)
             if level not in found[name]:
                 raise InputError(
                     f"{name!r} has no level {cell!r} in the complete rows: use one of"
@@ -60,76 +61,83 @@ class Levels(NamedTuple):
         return first
 
 
-def design_matrix(examples: Examples, features: Features | None, choices: Levels) -> Design:
-    if examples.rows.are_mappings:
-        terms, rows, complete = _from_mappings(examples, features, choices)
-    else:
-        choices.references({})
-        terms, rows, complete = _from_sequences(examples)
-    labels = [examples.classes[k] for k in complete.labels]
-    titles = [str(term_title(term)) for term in terms]
-    kept = set(complete.places)
-    n_incomplete = sum(x for i, x in zip(examples.places, examples.repeats) if i not in kept)
-    return Design(titles, rows, labels, complete.repeats, n_incomplete)
-
-
-def _from_sequences(examples: Examples) -> tuple[list[Term], Matrix, Examples]:
-    rows = {i: list(float_row(examples.rows.items[i], i, fill=True)) for i in examples.places}
-    complete = examples.take([i for i, x in enumerate(rows.values()) if all(map(isfinite, x))])
-    terms = named_terms(examples.names)
+def design_matrix(samples: Samples, features: Features | None, choices: Levels) -> Design:
+    is_complete = _find_complete(samples.X)
+    complete = samples.take([i for i in range(samples.n) if is_complete[i]]).fit_encoder(features)
+    rows = complete.X
+    if isinstance(rows, EncodedRows):
+        rows = rows.with_encoder(_identifiable(rows, choices))
+    all_terms, all_columns = rows.columns(fill=True)
+    terms = _without_reference_levels(all_terms, choices)
     _check_size(terms, complete)
-    return terms, [rows[i] for i in complete.places], complete
+
+    # A value that is still missing has an indicator, so any constant would do in its place.
+    column_of, counter = dict(zip(all_terms, all_columns)), ValueCounter(complete.sample_weight)
+    columns = (filled(column_of[x], lower_median(*counter.count(column_of[x]))) for x in terms)
+    return Design(
+        terms=[str(term_title(term)) for term in terms],
+        rows=transpose(with_zeros(column, complete.n).values for column in columns),
+        labels=[samples.classes[k] for k in complete.y],
+        weights=complete.sample_weight,
+        n_incomplete=sum(x for x, kept in zip(samples.sample_weight, is_complete) if not kept),
+    )
 
 
-def _from_mappings(
-    examples: Examples, features: Features | None, choices: Levels
-) -> tuple[list[Term], Matrix, Examples]:
-    mappings = enumerate(examples.rows.items[i] for i in examples.places)
-    complete = examples.take([i for i, row in mappings if all(map(_present, row.values()))])
-    complete = complete.with_encoder(features)
-    if complete.encoder:
-        complete = complete._replace(encoder=_identifiable(complete.encoder, complete, choices))
-    columns = dict(mapping_columns(complete, fill=False))
-    terms = named_terms(examples.names) or _without_reference_levels(list(columns), choices)
-    _check_size(terms, complete)
-    rows = [[0.0] * len(terms) for _ in range(complete.n)]
-    for j, term in enumerate(terms):
-        if term in columns:
-            for i, x in zip(*columns[term]):
-                rows[i][j] = x
-    return terms, rows, complete
+def _find_complete(rows: Rows) -> list[bool]:
+    """For each row: is none of its cells missing?"""
+    if isinstance(rows, EncodedRows):
+        encoder = rows.encoder
+        return [
+            all(column.is_complete(x) for column, x in zip(encoder.columns, values))
+            for values in rows.table.tuples(encoder.names)
+        ]
+    if rows.is_sparse:
+        return [all(x is not None and x == x for x in row.values()) for row in rows]
+    checked = (float_row(row, i, fill=True) for i, row in zip(rows.numbers, rows))
+    return [all(x == x for x in row) for row in checked]
 
 
-def _identifiable(encoder: Encoder, complete: Examples, choices: Levels) -> Encoder:
+def _identifiable(rows: EncodedRows, choices: Levels) -> Encoder:
     """Without the terms that only a penalty can tell apart, and with products as R has them."""
-    fields = {field.name: _without_spare_ramp(field, complete) for field in encoder.fields}
-    levels = {x.name: [*x.levels] for x in encoder.fields if isinstance(x, Category) and x.levels}
+    encoder = rows.encoder
+    columns = {x.name: _without_spare_ramp(x, rows) for x in encoder.columns}
+    levels = {x.name: [*x.levels] for x in encoder.columns if isinstance(x, Category) and x.levels}
     reference = {name: x for name, x in choices.reference.items() if name in levels}
     first = choices._replace(reference=reference).references(levels)
 
-    def factor(field: Field) -> Field:
-        if isinstance(field, Category):
-            return Category(
-                field.name, field.markers, levels=field.levels - {first.get(field.name)}
-            )
-        return fields[field.name]
+    def factor(column: Column) -> Column:
+        if column.name not in first:
+            return columns[column.name]
+        return _Contrasts(column.name, first[column.name])
 
-    pairs = [Pair(factor(pair.left), factor(pair.right), origins={}) for pair in encoder.pairs]
-    return Encoder(list(fields.values()), pairs, encoder.order)
+    pairs = [Interaction(factor(x.left), factor(x.right), origins={}) for x in encoder.interactions]
+    return Encoder(list(columns.values()), pairs, encoder.order)
 
 
-def _without_spare_ramp(field: Field, complete: Examples) -> Field:
-    """Ramps that cover all of a column's values add up to its straight term."""
-    if not isinstance(field, Curve):
-        return field
-    (_, low, _), (_, _, high) = field.ramps[0], field.ramps[-1]
-    records = complete.rows.items
-    if all(low <= records[i][field.name] <= high for i in complete.places):
-        return Curve(field.number, ramps=field.ramps[1:])
-    return field
+class _Contrasts(Column):
+    """A category's terms, but for that of its reference level."""
+
+    def __init__(self, name: Hashable, reference: str) -> None:
+        super().__init__(name, na_values=set())
+        self.reference = reference
+
+    def transform_one(self, value: str) -> Terms:
+        return {} if value == self.reference else {self.name: value}
 
 
-def _check_size(terms: list[Term], complete: Examples) -> None:
+def _without_spare_ramp(column: Column, rows: EncodedRows) -> Column:
+    """Ramps that cover all of a column's values add up to its own term."""
+    if not (isinstance(column, Number) and column.ramps):
+        return column
+    (_, low, _), (_, _, high) = column.ramps[0], column.ramps[-1]
+    if any(x < low or x > high for x in rows.table.column(column.name)):
+        return column
+    shorter = copy(column)
+    shorter.ramps = column.ramps[1:]
+    return shorter
+
+
+def _check_size(terms: list[Term], complete: Samples) -> None:
     n_classes = len(complete.classes)
     n_weights = (len(terms) + 1) * (n_classes - 1)
     if not terms or n_weights > min(MAX_WEIGHTS, complete.n * n_classes):
@@ -137,10 +145,6 @@ def _check_size(terms: list[Term], complete: Examples) -> None:
             f"a summary of {complete.n:,} complete rows cannot have {len(terms):,} terms (the limit"
             f" is {MAX_WEIGHTS:,} weights): check for ids, text and empty columns, and --drop them"
         )
-
-
-def _present(value: object) -> bool:
-    return value is not None and value == value
 
 
 def _without_reference_levels(terms: list[Term], choices: Levels) -> list[Term]:
@@ -155,7 +159,6 @@ def _without_reference_levels(terms: list[Term], choices: Levels) -> list[Term]:
     kept: list[Term] = []
     for name, found in levels.items():
         kept += [(name, None)] if name in numeric else []
-        kept += [
-            (name, level) for level in choices.in_order(name, found) if level != first.get(name)
-        ]
+        if found:
+            kept += [(name, x) for x in choices.in_order(name, found) if x != first.get(name)]
     return kept

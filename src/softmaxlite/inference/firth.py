@@ -26,7 +26,7 @@ from ..solvers.search import line_search
 from .likelihood import AgainstBase
 
 MAX_ITERATIONS = 500
-CEILING = 1e3  # above any pivot of H, in the columns' own units
+CEILING = 1e3  # above any pivot of H, for scaled columns
 CLOSE = 1e-9  # standard errors: the length of a step that is not worth taking
 UNSETTLED = "Firth's fit did not settle: drop some columns, or merge rare categories"
 
@@ -43,7 +43,7 @@ def firth_weights(likelihood: AgainstBase, n: float) -> Vector:
         _, loss, gradient = likelihood.at(weights)
         # It is measured from far above, as a line search wants an objective that is positive.
         half_log_det = sum(log(row[-1] / CEILING) for row in lower)
-        slopes = _log_det_slopes(weights, _inverse(lower), rows, problem.shares)
+        slopes = _log_det_slopes(weights, _inverse(lower), rows, problem.normalised_weights)
         return Point(weights, loss - half_log_det / n, add_scaled(gradient, -0.5 / n, slopes))
 
     point = at([0.0] * len(likelihood.free))
@@ -57,7 +57,7 @@ def firth_weights(likelihood: AgainstBase, n: float) -> Vector:
         if -slope * n < CLOSE**2:
             return start.weights
         point, t = line_search(_along(at, start.weights, step), start, slope)
-        if not t:  # floats can show no further fall
+        if not t:  # floats can show no further decrease
             return start.weights
         moved = add_scaled(point.weights, -1, start.weights)
         inverse = _bfgs(inverse, moved, add_scaled(point.gradient, -1, start.gradient))
@@ -68,7 +68,7 @@ def _along(at: Callable[[Vector], Point], start: Vector, step: Vector) -> Callab
     return lambda t: at(add_scaled(start, t, step))
 
 
-def _log_det_slopes(weights: Vector, inverse: Matrix, rows: Matrix, shares: Vector) -> Vector:
+def _log_det_slopes(weights: Vector, inverse: Matrix, rows: Matrix, normalised: Vector) -> Vector:
     """The slope of log det H is trace(H^-1 dH). For one row, H has (diag p - p p^T) times x x^T.
 
     So with A[k][m] = x^T (H^-1)[k][m] x, the slope by that row's score k is p[k] times how far
@@ -79,12 +79,14 @@ def _log_det_slopes(weights: Vector, inverse: Matrix, rows: Matrix, shares: Vect
     starts = range(0, len(weights), width)
     blocks = [[[x[m : m + width] for x in inverse[k : k + width]] for m in starts] for k in starts]
     slopes = [[0.0] * width for _ in W]
-    for x, share in zip(rows, shares):
+    for x, weight in zip(rows, normalised):
         p = softmax([0.0, *matvec(W, x)])[1:]
         A = [[dot(x, matvec(block, x)) for block in band] for band in blocks]
         pulls = [row[k] - 2 * dot(row, p) for k, row in enumerate(A)]
         mean = dot(p, pulls)
-        slopes = [add_scaled(old, share * a * (b - mean), x) for old, a, b in zip(slopes, p, pulls)]
+        slopes = [
+            add_scaled(old, weight * a * (b - mean), x) for old, a, b in zip(slopes, p, pulls)
+        ]
     return [slope for row in slopes for slope in row]
 
 
@@ -95,12 +97,12 @@ def _inverse(lower: Matrix) -> Matrix:
 
 def _bfgs(inverse: Matrix, moved: Vector, change: Vector) -> Matrix:
     """Correct the inverse curvature so that it takes the gradient's `change` to the last move."""
-    bend = dot(moved, change)
-    if bend <= 0:
+    curvature = dot(moved, change)
+    if curvature <= 0:
         return inverse
     guess = matvec(inverse, change)
-    along = (1 + dot(change, guess) / bend) / bend
+    along = (1 + dot(change, guess) / curvature) / curvature
     return [
-        add_scaled(add_scaled(row, along * s - g / bend, moved), -s / bend, guess)
+        add_scaled(add_scaled(row, along * s - g / curvature, moved), -s / curvature, guess)
         for row, s, g in zip(inverse, moved, guess)
     ]

@@ -15,7 +15,7 @@ class AgainstBase:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         self.objective = problem.objective(inf)
-        self.n_fixed = problem.width if len(problem.examples.classes) > 2 else 0
+        self.n_fixed = problem.width if len(problem.samples.classes) > 2 else 0
         self.free = range(self.n_fixed, problem.n_weights)
 
     def own_weights(self, solved: Vector) -> Vector:

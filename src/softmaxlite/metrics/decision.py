@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import NamedTuple, Sequence
 
+from ..data.labels import Label, class_numbers
 from ..errors import InputError
-from ..features.labels import Label, class_numbers
 from ..fitted import likeliest
 from ..softmax import softmax
 
 
 class Rule(NamedTuple):
-    """With a `threshold`, a row whose chance of the `positive` class reaches it is flagged."""
+    """With a `threshold`, a row whose probability of the `positive` class reaches it is flagged."""
 
     positive: int = 1
     threshold: float | None = None
@@ -27,5 +27,5 @@ def make_rule(classes: list[Label], threshold: float | None, positive: Label | N
     if len(classes) != 2 and (threshold is not None or positive is not None):
         raise InputError(f"a threshold or a positive class is for two classes, not {len(classes)}")
     if threshold is not None and not (hasattr(threshold, "__round__") and 0 <= threshold <= 1):
-        raise InputError(f"the threshold is {threshold!r}: it must be a chance, from 0 to 1")
+        raise InputError(f"the threshold is {threshold!r}: it must be a probability, from 0 to 1")
     return Rule(1 if positive is None else class_numbers([positive], classes)[0], threshold)

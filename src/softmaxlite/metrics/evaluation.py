@@ -7,19 +7,19 @@ from math import log
 from typing import Any, NamedTuple, Sequence
 from warnings import warn
 
+from ..data.labels import Label, class_totals, read_labels, read_weights, sorted_classes
 from ..errors import FitWarning, InputError
-from ..features.encoder.whole import listed
-from ..features.labels import Label, class_totals, read_labels, read_weights, sorted_classes
+from ..features.cells import listed
 from ..linalg import Vector, dot
-from ..model import Model, class_scores_of, fitted_of
+from ..model import Model, class_scores_of, classifier_of
 from ..softmax import cross_entropy, softmax
 from .decision import Rule, make_rule
-from .ranking import Cuts, area_under_roc, has_both, mean_precision, ranked
+from .ranking import RocCurve, area_under_roc, has_both, mean_precision, ranked
 from .scores import by_class
-from .wording import aligned, amount, as_count, figure, verdict
+from .wording import against_base_rates, aligned, amount, as_count, figure
 
-FLAGGED_SHARES = 0.01, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.75  # about, by the table's thresholds
-TOP_THRESHOLD = 0.99  # a chance that rounds up to 1 would flag nothing
+FLAGGED_FRACTIONS = 0.01, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.75  # about, by the table's thresholds
+TOP_THRESHOLD = 0.99  # a probability that rounds up to 1 would flag nothing
 MOST_CLASSES = 12  # in a printed matrix
 MOST_WIDTH = 100  # characters
 N_CONFUSIONS = 15  # that are listed in its place
@@ -71,20 +71,20 @@ class Evaluation(_Fields):
                 for threshold, precision, recall, flagged in self.thresholds
             ]
             titles = ["threshold", "precision", "recall", "flagged"]
-            parts.append(f"flagging {self.positive} by its chance\n{aligned([titles, *rows])}")
+            parts.append(f"flagging {self.positive} by its probability\n{aligned([titles, *rows])}")
         return "\n\n".join(parts)
 
 
 def _headline(x: Evaluation) -> str:
     lines = [f"accuracy {x.accuracy:.4f}, loss {x.loss:.4f}, on {amount(sum(x.support))} rows"]
     if x.threshold is not None:
-        lines[0] += f", answering {x.positive} from a chance of {x.threshold:g}"
+        lines[0] += f", answering {x.positive} from a probability of {x.threshold:g}"
     if x.auc is not None:
         lines.append(f"AUC {x.auc:.4f}, average precision {figure(x.average_precision)}")
     if x.baseline_accuracy:
         base = x.baseline_accuracy, x.baseline_loss
         lines.append("the base rates alone: accuracy {:.4f}, loss {:.4f}".format(*base))
-        lines.append(verdict(x.accuracy, x.loss, *base))
+        lines.append(against_base_rates(x.accuracy, x.loss, *base))
     return "\n".join(filter(None, lines))
 
 
@@ -114,8 +114,8 @@ def evaluate(
     threshold: float | None = None,
     positive: Label | None = None,
 ) -> Evaluation:
-    """For two classes, a row is answered as `positive` if its chance reaches the `threshold`."""
-    classes = fitted_of(model).classes
+    """Of two classes, the answer is `positive` if its probability reaches the `threshold`."""
+    classes = classifier_of(model).classes
     rule = make_rule(classes, threshold, positive)
     return Judged(class_scores_of(model, X), y, sample_weight, classes).evaluation(rule)
 
@@ -130,25 +130,27 @@ class Judged:
         if not labels:
             raise InputError("X has no rows: an evaluation needs at least one")
         self.scores = scores
-        self.chances = list(map(softmax, scores))
+        self.probabilities = list(map(softmax, scores))
         self.weights = read_weights(weights, len(labels))
         self.n_known = len(known)
         self.classes = [*known, *sorted_classes(set(labels).difference(known))]
         numbers = {label: k for k, label in enumerate(self.classes)}
         self.truth = [numbers[label] for label in labels]
 
-    def cuts(self, k: int) -> Cuts:
-        """With two classes the log-odds rank alike, and do not tie where chances round to 1."""
+    def roc_curve(self, k: int) -> RocCurve:
+        """Two classes are ranked by log-odds, which do not tie where probabilities round to 1."""
         is_binary = self.n_known == 2
         ranks = (
-            [z[k] - z[1 - k] for z in self.scores] if is_binary else [p[k] for p in self.chances]
+            [z[k] - z[1 - k] for z in self.scores]
+            if is_binary
+            else [p[k] for p in self.probabilities]
         )
         return ranked(ranks, [label == k for label in self.truth], self.weights)
 
-    def rankings(self, positive: int) -> list[Cuts]:
+    def rankings(self, positive: int) -> list[RocCurve]:
         """For each class that has rows here, against the rest; or for the `positive` one of two."""
         wanted = [positive] if self.n_known == 2 else range(self.n_known)
-        return list(filter(has_both, map(self.cuts, wanted)))
+        return list(filter(has_both, map(self.roc_curve, wanted)))
 
     def evaluation(self, rule: Rule) -> Evaluation:
         n_classes, total = len(self.classes), sum(self.weights)
@@ -159,8 +161,8 @@ class Judged:
         result = Evaluation(accuracy, self._loss(), self.classes, *by_class(confusion), confusion)
 
         rankings = self.rankings(rule.positive)
-        result.auc = mean([area_under_roc(cuts) for cuts in rankings])
-        result.average_precision = mean([mean_precision(cuts) for cuts in rankings])
+        result.auc = mean([area_under_roc(curve) for curve in rankings])
+        result.average_precision = mean([mean_precision(curve) for curve in rankings])
         totals = class_totals(self.truth, self.weights, n_classes)[: self.n_known]
         result.baseline_accuracy, result.baseline_loss = max(totals) / total, entropy(totals)
         if self.n_known == 2:
@@ -169,7 +171,7 @@ class Judged:
         return result
 
     def _loss(self) -> float:
-        """A label that the model lacks has no chance at all, so its rows are left out."""
+        """A label that the model lacks has no probability at all, so its rows are left out."""
         rows = zip(self.scores, self.truth, self.weights)
         pairs = [
             (cross_entropy(z, k), weight) for z, k, weight in rows if k < self.n_known and weight
@@ -187,21 +189,28 @@ class Judged:
         return dot(losses, weights) / sum(weights)
 
     def _thresholds(self, rule: Rule) -> list[Threshold]:
-        """Round ones, placed by the share that they flag, so that they suit a rare class too."""
+        """Round ones, placed by the fraction that they flag, so that they suit a rare class too."""
         is_positive = [label == rule.positive for label in self.truth]
-        cuts = ranked([p[rule.positive] for p in self.chances], is_positive, self.weights)
-        total = cuts[-1].hits + cuts[-1].false_alarms
+        curve = ranked([p[rule.positive] for p in self.probabilities], is_positive, self.weights)
+        total = curve[-1].true_positives + curve[-1].false_positives
         tried = {0.5, 0.5 if rule.threshold is None else rule.threshold}
-        for share in FLAGGED_SHARES:
-            chance = next(x.score for x in cuts if x.hits + x.false_alarms >= share * total)
-            tried.add(min(float(f"{chance:.2g}"), TOP_THRESHOLD))
+        for fraction in FLAGGED_FRACTIONS:
+            probability = next(
+                x.score for x in curve if x.true_positives + x.false_positives >= fraction * total
+            )
+            tried.add(min(float(f"{probability:.2g}"), TOP_THRESHOLD))
         table = []
         for threshold in sorted(tried, reverse=True):
-            above = [cut for cut in cuts if cut.score >= threshold]
-            _, hits, false_alarms = above[-1] if above else (0, 0.0, 0.0)
-            flagged = hits + false_alarms
+            above = [point for point in curve if point.score >= threshold]
+            _, true_positives, false_positives = above[-1] if above else (0, 0.0, 0.0)
+            flagged = true_positives + false_positives
             table.append(
-                Threshold(threshold, hits / (flagged or 1), hits / cuts[-1].hits, flagged / total)
+                Threshold(
+                    threshold,
+                    true_positives / (flagged or 1),
+                    true_positives / curve[-1].true_positives,
+                    flagged / total,
+                )
             )
         return table
 

@@ -6,65 +6,73 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any, Callable, List, NamedTuple, Sequence
 
+from ..data.arrays import as_list
+from ..data.labels import Label, class_numbers, read_labels, read_weights, sorted_classes
+from ..data.terms import float_row
 from ..errors import InputError
-from ..features.labels import Label, class_numbers, read_labels, read_weights, sorted_classes
-from ..features.lists import as_list
-from ..features.rows import float_row
 from ..linalg import Vector
 
 
-class Cut(NamedTuple):
-    """The weight of the rows that score at least this: those of the class, and the others."""
+class RocPoint(NamedTuple):
+    """The weights of the positive and of the negative rows that score at least this."""
 
     score: float
-    hits: float
-    false_alarms: float
+    true_positives: float
+    false_positives: float
 
 
-Cuts = List[Cut]
+RocCurve = List[RocPoint]
 
 
-def ranked(scores: Sequence[float], is_positive: Sequence[bool], weights: Vector) -> Cuts:
-    """A cut for each different score, from the highest down. Rows that tie come in together.
+def ranked(scores: Sequence[float], is_positive: Sequence[bool], weights: Vector) -> RocCurve:
+    """A point for each different score, from the highest down. Rows that tie come in together.
 
-    >>> [tuple(cut) for cut in ranked([9, 5, 5], [True, True, False], [1, 1, 1])]
+    >>> [tuple(point) for point in ranked([9, 5, 5], [True, True, False], [1, 1, 1])]
     [(9, 1.0, 0.0), (5, 2.0, 1.0)]
     """
     rows = sorted((x for x in zip(scores, is_positive, weights) if x[2]), key=itemgetter(0))
-    cuts = []
-    hits = false_alarms = 0.0
+    curve = []
+    true_positives = false_positives = 0.0
     for score, tied in groupby(reversed(rows), itemgetter(0)):
         for _, positive, weight in tied:
             if positive:
-                hits += weight
+                true_positives += weight
             else:
-                false_alarms += weight
-        cuts.append(Cut(score, hits, false_alarms))
-    return cuts
+                false_positives += weight
+        curve.append(RocPoint(score, true_positives, false_positives))
+    return curve
 
 
-def has_both(cuts: Cuts) -> bool:
-    return bool(cuts and cuts[-1].hits and cuts[-1].false_alarms)
+def has_both(curve: RocCurve) -> bool:
+    return bool(curve and curve[-1].true_positives and curve[-1].false_positives)
 
 
-def area_under_roc(cuts: Cuts) -> float:
-    steps = zip([Cut(0, 0, 0), *cuts], cuts)
-    area = sum((b.false_alarms - a.false_alarms) * (a.hits + b.hits) / 2 for a, b in steps)
-    return area / cuts[-1].hits / cuts[-1].false_alarms
+def area_under_roc(curve: RocCurve) -> float:
+    steps = zip([RocPoint(0, 0, 0), *curve], curve)
+    area = sum(
+        (b.false_positives - a.false_positives) * (a.true_positives + b.true_positives) / 2
+        for a, b in steps
+    )
+    return area / curve[-1].true_positives / curve[-1].false_positives
 
 
-def mean_precision(cuts: Cuts) -> float:
-    steps = zip([Cut(0, 0, 0), *cuts], cuts)
+def mean_precision(curve: RocCurve) -> float:
+    steps = zip([RocPoint(0, 0, 0), *curve], curve)
     return (
-        sum((b.hits - a.hits) * b.hits / (b.hits + b.false_alarms) for a, b in steps)
-        / cuts[-1].hits
+        sum(
+            (b.true_positives - a.true_positives)
+            * b.true_positives
+            / (b.true_positives + b.false_positives)
+            for a, b in steps
+        )
+        / curve[-1].true_positives
     )
 
 
 def roc_auc_score(
     y_true: Any, y_score: Any, *, sample_weight: Any = None, labels: Any = None
 ) -> float:
-    """The chance that a row of the class scores above a row of another. A tie counts as half.
+    """The probability that a row of the class scores above a row of another. A tie counts as half.
 
     >>> roc_auc_score([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
     0.75
@@ -91,7 +99,7 @@ def average_precision_score(
 
 
 def _mean_of_classes(
-    measure: Callable[[Cuts], float],
+    measure: Callable[[RocCurve], float],
     y_true: object,
     y_score: object,
     sample_weight: object,
@@ -117,7 +125,7 @@ def _mean_of_classes(
             f"y_score needs a finite number for each row and each of {classes!r:.200} (name them"
             " as labels=), or for two classes one number a row"
         ) from None
-    all_cuts = [ranked([x[k] for x in rows], [x == k for x in truth], weights) for k in wanted]
-    if not all(map(has_both, all_cuts)):
+    curves = [ranked([x[k] for x in rows], [x == k for x in truth], weights) for k in wanted]
+    if not all(map(has_both, curves)):
         raise InputError("every class needs a row with some weight, or it cannot be ranked")
-    return sum(map(measure, all_cuts)) / len(all_cuts)
+    return sum(map(measure, curves)) / len(curves)

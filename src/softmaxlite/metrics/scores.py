@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from typing import Any, NamedTuple, Sequence
 
+from ..data.labels import Label, check_comparable, read_labels, sorted_classes
 from ..errors import InputError
-from ..features.labels import Label, check_comparable, read_labels, sorted_classes
 from ..linalg import Vector, dot
 
 
@@ -28,14 +28,14 @@ def confusion_matrix(y_true: Any, y_pred: Any, *, labels: Any = None) -> list[li
 def precision_score(
     y_true: Any, y_pred: Any, *, pos_label: Label = 1, average: str | None = "binary"
 ) -> Any:
-    """Of the rows answered as a class, the share that belong to it."""
+    """Of the rows answered as a class, the fraction that belong to it."""
     return _averaged("precision", y_true, y_pred, pos_label, average)
 
 
 def recall_score(
     y_true: Any, y_pred: Any, *, pos_label: Label = 1, average: str | None = "binary"
 ) -> Any:
-    """Of the rows that belong to a class, the share answered as it."""
+    """Of the rows that belong to a class, the fraction answered as it."""
     return _averaged("recall", y_true, y_pred, pos_label, average)
 
 
@@ -58,13 +58,13 @@ class ByClass(NamedTuple):
 
 
 def by_class(confusion: Sequence[Sequence[float]]) -> ByClass:
-    hits = [row[k] for k, row in enumerate(confusion)]
+    true_positives = [row[k] for k, row in enumerate(confusion)]
     true = [sum(row) for row in confusion]
     answered = list(map(sum, zip(*confusion)))
     return ByClass(
-        precision=[hit / (n or 1) for hit, n in zip(hits, answered)],
-        recall=[hit / (n or 1) for hit, n in zip(hits, true)],
-        f1=[2 * hit / (m + n or 1) for hit, m, n in zip(hits, true, answered)],
+        precision=[tp / (n or 1) for tp, n in zip(true_positives, answered)],
+        recall=[tp / (n or 1) for tp, n in zip(true_positives, true)],
+        f1=[2 * tp / (m + n or 1) for tp, m, n in zip(true_positives, true, answered)],
         support=true,
     )
 

@@ -30,7 +30,7 @@ def figure(value: float | None) -> str:
     return "none" if value is None else f"{value:.4f}"
 
 
-def verdict(accuracy: float, loss: float, base_accuracy: float, base_loss: float) -> str:
+def against_base_rates(accuracy: float, loss: float, base_accuracy: float, base_loss: float) -> str:
     """Nothing, if the model beats the base rates on both counts."""
     is_accurate, has_less_loss = accuracy > base_accuracy + NO_GAIN, loss < base_loss - NO_GAIN
     if is_accurate and has_less_loss:

@@ -4,18 +4,20 @@ from __future__ import annotations
 
 from functools import partial
 from heapq import nlargest
+from itertools import islice
 from math import isqrt
 from os import PathLike
 from typing import Any
 
-from ..features.labels import Label
-from ..features.rows import Rows, term_title
+from ..data.labels import Label
+from ..data.rows import Rows
+from ..data.terms import term_title
 from ..files import write_whole
-from ..fitted import Fitted
+from ..fitted import Fitted, transform
 from ..linalg import Matrix, times
 from ..metrics.decision import make_rule
 from ..metrics.evaluation import Evaluation, Judged
-from ..metrics.wording import amount, verdict
+from ..metrics.wording import against_base_rates, amount
 from ..model import Model, class_scores_of, fitted_of
 from . import charts, regions, results, shapes
 from .page import MANY_CLASSES, page, panels, section
@@ -45,7 +47,7 @@ def write_report(
     rule = make_rule(classes, threshold, positive)
     judged = Judged(class_scores_of(model, X), y, sample_weight, classes)
     result = judged.evaluation(rule)
-    rows = fitted.rows(X)
+    rows = transform(fitted, X)
     shown = sorted(nlargest(MAX_DRAWN, range(len(result.classes)), key=result.support.__getitem__))
     drawn = [k for k in shown if k < len(classes)]
     effects = [times(weights, predictor.spreads) for weights in predictor.weights]
@@ -68,7 +70,9 @@ def write_report(
         f"Logistic regression, with {len(classes)} classes and {len(predictor.terms):,} terms:"
         f" {model}"
     )
-    warning = verdict(result.accuracy, result.loss, result.baseline_accuracy, result.baseline_loss)
+    warning = against_base_rates(
+        result.accuracy, result.loss, result.baseline_accuracy, result.baseline_loss
+    )
     write_whole(path, page(about, _figures(result), warning, sections).encode())
 
 
@@ -107,7 +111,7 @@ def _curves(fitted: Fitted, result: Evaluation) -> str:
     note = f"What each column adds to {whose}, against its median. The strongest come first."
     if len(drawn) < len(classes):
         note += f" The {len(drawn)} commonest classes are shown."
-    if fitted.encoder and fitted.encoder.pairs:
+    if fitted.schema.encoder and fitted.schema.encoder.interactions:
         note += " Interactions come on top."
     return section("Curves", note, f'{key}<div class="panels">{pictures}</div>', wide=True)
 
@@ -142,7 +146,7 @@ def _term_titles(fitted: Fitted) -> list[str]:
 def _image_width(fitted: Fitted, rows: Rows) -> int | None:
     """From an IDX header; else a guess, for a square number of numbered columns of pixels."""
     names = _term_titles(fitted)
-    shape = fitted.layout.shape if fitted.layout else ()
+    shape = fitted.schema.layout.shape if fitted.schema.layout else ()
     if len(shape) > 1:
         return shape[1] if shape[0] * shape[1] == len(names) else None
     side = isqrt(len(names))
@@ -151,8 +155,8 @@ def _image_width(fitted: Fitted, rows: Rows) -> int | None:
         is_square and fitted.predictor.positional and all(name[-1:].isdigit() for name in names)
     ):
         return None
-    some = rows.items[:ROWS_TO_TELL_IMAGES]
-    cells = (x for row in some for x in (row.values() if rows.are_mappings else row))
+    some = islice(rows, ROWS_TO_TELL_IMAGES)
+    cells = (x for row in some for x in (row.values() if rows.is_sparse else row))
     return side if all(x is not None and 0 <= x <= 255 for x in cells) else None
 
 

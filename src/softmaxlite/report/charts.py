@@ -6,7 +6,7 @@ from itertools import groupby
 from math import cos, dist, pi, sin, sqrt
 from operator import itemgetter
 
-from ..features.labels import Label
+from ..data.labels import Label
 from ..linalg import Vector, dot
 from .svg import (
     BLUE,
@@ -50,22 +50,22 @@ def curves(series: dict[str, list[XY]], x_title: str, y_title: str) -> str:
 
 
 def calibration(rows: list[tuple[float, bool, float]], x_title: str) -> str:
-    """For each tenth of the rows, the mean predicted chance against how often it came true."""
+    """For each tenth of the rows, the mean predicted probability against how often it came true."""
     dots = calibration_dots(rows)
-    high = min(max(max(chance, share) for chance, share, _ in dots) * 1.1, 1) or 1
+    high = min(max(max(probability, observed) for probability, observed, _ in dots) * 1.1, 1) or 1
     ends = span([0, high])
     axes = Axes(ends, ends)
     parts = axes.frame(x_title, "how often it was so")
     parts.append(axes.line([(0, 0), (high, high)], GREY, stroke_width=1, stroke_dasharray="4 4"))
-    for chance, share, weight in dots:
-        x, y = axes.at((chance, share))
-        note = tag("title", f"{weight:,.0f} rows: {chance:.1%} predicted, {share:.1%} seen")
+    for probability, observed, weight in dots:
+        x, y = axes.at((probability, observed))
+        note = tag("title", f"{weight:,.0f} rows: {probability:.1%} predicted, {observed:.1%} seen")
         parts.append(tag("circle", note, cx=x, cy=y, r=5, fill=BLUE, stroke="#fff"))
     return picture(axes.width, axes.height, "calibration", parts)
 
 
 def calibration_dots(rows: list[tuple[float, bool, float]]) -> list[tuple[float, float, float]]:
-    """From each row's chance, outcome and weight, to each bin's. Equal chances stay together.
+    """From each row's probability, outcome and weight, to each bin's. Ties stay together.
 
     >>> calibration_dots([(0.5, True, 1), (0.5, False, 3), (0.25, False, 1)])
     [(0.25, 0.0, 1), (0.5, 0.25, 4)]
@@ -78,18 +78,18 @@ def calibration_dots(rows: list[tuple[float, bool, float]]) -> list[tuple[float,
         bins[min(int(N_BINS * (before + weight / 2) / total), N_BINS - 1)] += tied
         before += weight
     dots = []
-    for chances, outcomes, weights in (zip(*found) for found in bins if found):
+    for probabilities, outcomes, weights in (zip(*found) for found in bins if found):
         weight = sum(weights)
-        dots.append((dot(chances, weights) / weight, dot(outcomes, weights) / weight, weight))
+        dots.append((dot(probabilities, weights) / weight, dot(outcomes, weights) / weight, weight))
     return dots
 
 
-def trade_off(points: list[XY], chance: list[XY], chosen: XY, x_title: str, y_title: str) -> str:
+def trade_off(points: list[XY], guessing: list[XY], chosen: XY, x_title: str, y_title: str) -> str:
     """A curve over all thresholds, the dashed line of guessing, and a dot for the one in use."""
-    top = max(y for _, y in [*points, *chance])  # a rare class's precision is small throughout
+    top = max(y for _, y in [*points, *guessing])  # a rare class's precision is small throughout
     axes = Axes((-0.04, 1.04), (-0.04 * top, 1.04 * top))
     parts = axes.frame(x_title, y_title)
-    parts.append(axes.line(chance, GREY, stroke_width=1, stroke_dasharray="4 4"))
+    parts.append(axes.line(guessing, GREY, stroke_width=1, stroke_dasharray="4 4"))
     kept = points[:1]
     for point in points:  # only those that a screen can tell apart
         if dist(axes.at(point), axes.at(kept[-1])) >= 1 or point is points[-1]:

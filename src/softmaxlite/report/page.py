@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Iterable, Mapping
 
 from .. import __version__
-from ..features.labels import Label
+from ..data.labels import Label
 from .svg import safe
 
 MANY_CLASSES = 10  # about where the pictures for each class need the page's whole width
@@ -66,5 +66,5 @@ def cell(value: object) -> str:
     return f"<td>{safe(value)}</td>"
 
 
-def bar(share: float) -> str:
-    return f'<td class="bar" style="--x:{share:.0%}">{share:.3f}</td>'
+def bar(rate: float) -> str:
+    return f'<td class="bar" style="--x:{rate:.0%}">{rate:.3f}</td>'

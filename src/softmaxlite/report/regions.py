@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import groupby
 from typing import Callable, NamedTuple
 
-from ..features.labels import Label
+from ..data.labels import Label
 from ..linalg import Matrix
 from .charts import KEY_LABEL, LABEL, marker
 from .svg import COLOURS, GREY, XY, Axes, picture, span, tag, text

@@ -14,12 +14,18 @@ def trade_offs(judged: Judged, result: Evaluation, positive: int) -> list[str]:
     """For two classes: what each threshold would find, and at what cost."""
     if not result.thresholds:
         return []
-    cuts, name = judged.cuts(positive), safe(result.positive, 40)
-    _, n_positive, n_other = cuts[-1]
+    curve, name = judged.roc_curve(positive), safe(result.positive, 40)
+    _, n_positive, n_other = curve[-1]
     recall, precision = result.recall[positive], result.precision[positive]
-    alarms = sum(row[positive] for k, row in enumerate(result.confusion) if k != positive)
-    roc = [(0.0, 0.0), *((x.false_alarms / n_other, x.hits / n_positive) for x in cuts)]
-    found = [(x.hits / n_positive, x.hits / (x.hits + x.false_alarms)) for x in cuts]
+    n_false = sum(row[positive] for k, row in enumerate(result.confusion) if k != positive)
+    roc = [
+        (0.0, 0.0),
+        *((x.false_positives / n_other, x.true_positives / n_positive) for x in curve),
+    ]
+    found = [
+        (x.true_positives / n_positive, x.true_positives / (x.true_positives + x.false_positives))
+        for x in curve
+    ]
     base_rate = n_positive / (n_positive + n_other)
     key = "The dashes are guessing, and the dot is the threshold in use."
     rows = [
@@ -33,9 +39,9 @@ def trade_offs(judged: Judged, result: Evaluation, positive: int) -> list[str]:
             charts.trade_off(
                 roc,
                 [(0, 0), (1, 1)],
-                (alarms / n_other, recall),
-                "share of the others flagged",
-                "recall",
+                (n_false / n_other, recall),
+                "false positive rate",
+                "true positive rate",
             ),
         ),
         section(
@@ -47,7 +53,7 @@ def trade_offs(judged: Judged, result: Evaluation, positive: int) -> list[str]:
         ),
         section(
             "Thresholds",
-            f"A row is flagged when its chance of {name} reaches the threshold.",
+            f"A row is flagged when its probability of {name} reaches the threshold.",
             table(["Threshold", "Precision", "Recall", "Flagged"], rows),
         ),
     ]
@@ -55,11 +61,11 @@ def trade_offs(judged: Judged, result: Evaluation, positive: int) -> list[str]:
 
 def calibration(judged: Judged, positive: int) -> str:
     is_binary = judged.n_known == 2
-    about = [positive if is_binary else likeliest(p) for p in judged.chances]
-    rows = zip(judged.chances, about, judged.truth, judged.weights)
-    title = f"predicted chance of {judged.classes[positive] if is_binary else 'the answer'}"
+    about = [positive if is_binary else likeliest(p) for p in judged.probabilities]
+    rows = zip(judged.probabilities, about, judged.truth, judged.weights)
+    title = f"predicted probability of {judged.classes[positive] if is_binary else 'the answer'}"
     chart = charts.calibration([(p[k], k == label, x) for p, k, label, x in rows], title)
-    note = "Honest chances lie on the line. A dot is a tenth of the rows."
+    note = "Well-calibrated probabilities lie on the line. A dot is a tenth of the rows."
     return section("Calibration", note, chart)
 
 
@@ -69,7 +75,7 @@ def commonest(result: Evaluation) -> str:
     ]
     if len(result.classes) <= MANY_CLASSES or not rows:
         return ""
-    note = "The mistakes that were made most often."
+    note = "The errors that were made most often."
     body = f'<div class="pairs">{table(["Class", "Answered as", "Rows"], rows)}</div>'
     return section("Commonest confusions", note, body, wide=True)
 
@@ -78,7 +84,7 @@ def confusion(result: Evaluation, drawn: list[int]) -> str:
     counts = [[result.confusion[i][j] for j in drawn] for i in drawn]
     names = [result.classes[k] for k in drawn]
     totals = [result.support[k] for k in drawn]
-    note = "Right answers are blue. Shading is the share of the row."
+    note = "Right answers are blue. Shading is the fraction of the row."
     if len(drawn) < len(result.classes):
         note += f" The pictures show the {len(drawn)} commonest classes."
     chart = charts.confusion(names, counts, totals)
@@ -87,7 +93,7 @@ def confusion(result: Evaluation, drawn: list[int]) -> str:
 
 def class_table(result: Evaluation) -> str:
     scores = zip(result.classes, result.precision, result.recall, result.f1, result.support)
-    rows = [[cell(label), *map(bar, shares), cell(amount(n))] for label, *shares, n in scores]
+    rows = [[cell(label), *map(bar, rates), cell(amount(n))] for label, *rates, n in scores]
     note = "Precision: answers that were right. Recall: rows found."
     body = table(["Class", "Precision", "Recall", "F1", "Rows"], rows)
     return section("Scores for each class", note, body)

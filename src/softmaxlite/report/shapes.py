@@ -5,9 +5,9 @@ from __future__ import annotations
 from heapq import nlargest
 from typing import Hashable
 
-from ..features.encoder.shapes import Curve
-from ..features.rows import Rows
-from ..fitted import Fitted, for_each_class, likeliest
+from ..data.rows import Rows
+from ..features.columns import Number
+from ..fitted import Fitted, for_each_class, likeliest, transform
 from ..linalg import Matrix
 from .svg import XY
 
@@ -16,31 +16,33 @@ MAX_CURVES = 24  # columns; past that, those that move the scores most are drawn
 
 def curve_points(fitted: Fitted, rows_of_weights: list[int]) -> dict[Hashable, list[list[XY]]]:
     """For each curved column and row of weights: what the column adds to the score at each knot."""
-    predictor = fitted.predictor
+    predictor, encoder = fitted.predictor, fitted.schema.encoder
     places = {name: j for j, (name, level) in enumerate(predictor.terms) if level is None}
 
-    def added(curve: Curve, x: float, k: int) -> float:
-        cells = ((places[name], float(value)) for name, value in curve.terms(x).items())
+    def added(curve: Number, x: float, k: int) -> float:
+        cells = ((places[name], float(value)) for name, value in curve.transform_one(x).items())
         return sum(predictor.weights[k][j] * (value - predictor.centres[j]) for j, value in cells)
 
     lines = {}
-    for field in fitted.encoder.fields if fitted.encoder else ():
-        if isinstance(field, Curve):
-            knots = sorted({x for _, *ends in field.ramps for x in ends})
-            lines[field.name] = [[(x, added(field, x, k)) for x in knots] for k in rows_of_weights]
+    for column in encoder.columns if encoder else ():
+        if isinstance(column, Number) and column.ramps:
+            knots = sorted({x for _, *ends in column.ramps for x in ends})
+            lines[column.name] = [
+                [(x, added(column, x, k)) for x in knots] for k in rows_of_weights
+            ]
 
-    def reach(name: Hashable) -> float:
+    def height(name: Hashable) -> float:
         return max(max(y for _, y in line) - min(y for _, y in line) for line in lines[name])
 
-    return {name: lines[name] for name in nlargest(MAX_CURVES, lines, key=reach)}
+    return {name: lines[name] for name in nlargest(MAX_CURVES, lines, key=height)}
 
 
 def two_numbers(fitted: Fitted) -> list[Hashable]:
     """The names of the model's columns, if it has just two, and both are numbers."""
-    terms = fitted.predictor.terms
-    if fitted.encoder:
-        is_numeric = [field.kind in ("number", "curve") for field in fitted.encoder.fields]
-        names = [field.name for field in fitted.encoder.fields]
+    terms, encoder = fitted.predictor.terms, fitted.schema.encoder
+    if encoder:
+        is_numeric = [column.kind == "number" for column in encoder.columns]
+        names = [column.name for column in encoder.columns]
     else:
         is_numeric = [level is None for _, level in terms]
         names = [name for name, _ in terms]
@@ -52,8 +54,8 @@ def row_points(fitted: Fitted, rows: Rows, names: list[Hashable]) -> list[XY]:
     predictor = fitted.predictor
     centres = [predictor.centres[predictor.terms.index((name, None))] for name in names]
     points = []
-    for row in rows.items:
-        cells = [row.get(name, 0) for name in names] if rows.are_mappings else row
+    for row in rows:
+        cells = [row.get(name, 0) for name in names] if rows.is_sparse else row
         x, y = (
             centre if cell is None or cell != cell else float(cell)
             for cell, centre in zip(cells, centres)
@@ -71,5 +73,7 @@ def planes(fitted: Fitted) -> Matrix:
 
 def winners(fitted: Fitted, names: list[Hashable], points: list[XY]) -> list[int]:
     """The class number that the model answers at each point."""
-    scores = fitted.predictor.scores(fitted.rows([dict(zip(names, point)) for point in points]))
+    scores = fitted.predictor.scores(
+        transform(fitted, [dict(zip(names, point)) for point in points])
+    )
     return list(map(likeliest, for_each_class(scores, len(fitted.classes))))

@@ -1,4 +1,4 @@
-"""Ways downhill. A solver sees a function of some weights, and never the data behind it.
+"""Ways to minimise. A solver sees a function of some weights, and never the data behind it.
 
 Each is a generator of `Progress`: first at its start, and then after every iteration. Limits on
 time and iterations, validation and callbacks are the caller's business (training.py).
@@ -24,11 +24,11 @@ class Function(Protocol):
 
 
 class Progress(NamedTuple):
-    """`verdict` is the solver's own reason to stop here, if it has one."""
+    """`status` is the solver's own reason to stop here, if it has one."""
 
     weights: Vector
     value: float
-    verdict: str | None = None
+    status: str | None = None
 
 
-Path = Iterator[Progress]
+Iterates = Iterator[Progress]

@@ -8,10 +8,10 @@ from random import Random
 
 from ..errors import InputError
 from ..linalg import Vector, add_scaled
-from . import Function, Path, Progress
+from . import Function, Iterates, Progress
 
 RECENT = 10  # iterations
-LEAP = 1.001  # times the objective before; short enough steps never go uphill at all
+VISIBLE_RISE = 1.001  # times the objective before; short enough steps never go uphill at all
 HOPELESS_RISE = 1e100  # of the objective; the next steps would only overflow
 
 
@@ -25,7 +25,7 @@ def random_weights(rows: int, features: int, seed: int | None, *, intercept: boo
     return [weight for row in weights for weight in row]
 
 
-def descend(objective: Function, start: Vector, rate: float, stop: str, tol: float) -> Path:
+def descend(objective: Function, start: Vector, rate: float, stop: str, tol: float) -> Iterates:
     """Step against the gradient, again and again, until the `stop` rule is met."""
     point = objective.at(start)
     yield Progress(point.weights, point.value)
@@ -40,19 +40,19 @@ def descend(objective: Function, start: Vector, rate: float, stop: str, tol: flo
         changes.append(abs(point.value - before))
         done = on_plateau(changes) if stop == "plateau" else hypot(*point.gradient) <= tol
         recent.append(point.value)
-        verdict = "converged" if done else None
-        if done and stop == "plateau" and leaps(list(recent)):
-            verdict = "stalled"
-        yield Progress(point.weights, point.value, verdict)
+        status = "converged" if done else None
+        if done and stop == "plateau" and oscillates(list(recent)):
+            status = "stalled"
+        yield Progress(point.weights, point.value, status)
 
 
-def leaps(values: Vector) -> bool:
-    """Steps that are too long leap across the valley, and may land twice at the same height.
+def oscillates(values: Vector) -> bool:
+    """Steps that are too long overshoot the minimum, and may land twice at the same value.
 
-    >>> leaps([183, 22, 166, 165]), leaps([183, 166, 165])
+    >>> oscillates([183, 22, 166, 165]), oscillates([183, 166, 165])
     (True, False)
     """
-    return any(after > LEAP * before for before, after in zip(values, values[1:]))
+    return any(after > VISIBLE_RISE * before for before, after in zip(values, values[1:]))
 
 
 def on_plateau(changes: Vector) -> bool:

@@ -8,8 +8,8 @@ from typing import Sequence
 from ..linalg import Vector, add_scaled, cholesky, cholesky_solve, dot, matvec
 
 # Added to the Hessian's diagonal so that every solve has one answer, though two columns be equal
-# (a share of the entry) or one have no curvature at all (an amount).
-DAMPING_SHARE = 1e-9
+# (a fraction of the entry) or one have no curvature at all (an amount).
+DAMPING_FRACTION = 1e-9
 DAMPING_AMOUNT = 1e-100
 MAX_SWEEPS = 200  # over the weights; the zeros usually settle in a few
 
@@ -56,26 +56,26 @@ def kept_in_orthant(weights: Vector, sides: Vector, lasso: Vector) -> Vector:
 def proximal_step(
     hessian: Sequence[Vector], gradient: Vector, start: Vector, lasso: Vector
 ) -> Vector:
-    """The step to the minimum of Newton's bowl plus the L1 penalty.
+    """The step to the minimum of Newton's quadratic model plus the L1 penalty.
 
     One weight at a time finds which should be zero. Then one solve moves all the others together,
     as far as the first that would change sign, which is left at zero.
     """
     for j, row in enumerate(hessian):
-        row[j] += DAMPING_SHARE * row[j] + DAMPING_AMOUNT
+        row[j] += DAMPING_FRACTION * row[j] + DAMPING_AMOUNT
 
-    def bowl_slopes(weights: Vector) -> Vector:
+    def model_slopes(weights: Vector) -> Vector:
         return add_scaled(gradient, 1, matvec(hessian, add_scaled(weights, -1, start)))
 
     weights = start
     for _ in range(MAX_SWEEPS):
         before = weights
-        weights = _sweep(hessian, bowl_slopes(weights), weights, lasso)
+        weights = _sweep(hessian, model_slopes(weights), weights, lasso)
         settled = list(map(_sign, before)) == list(map(_sign, weights))
-        weights, blocked = _move_together(hessian, bowl_slopes(weights), weights, lasso)
+        weights, blocked = _move_together(hessian, model_slopes(weights), weights, lasso)
         while blocked:
             settled = False
-            weights, blocked = _move_together(hessian, bowl_slopes(weights), weights, lasso)
+            weights, blocked = _move_together(hessian, model_slopes(weights), weights, lasso)
         if settled:
             break
     return add_scaled(weights, -1, start)

@@ -13,13 +13,15 @@ from typing import Callable, Iterable, NamedTuple, Sequence
 
 from ..linalg import Vector, add_scaled, dot, times
 from ..objective import Point
-from . import Function, Path, Progress
+from . import Function, Iterates, Progress
 from .lasso import kept_in_orthant, orthant, subgradient
-from .search import is_converged, line_search, straight, verdict
+from .search import is_converged, line_search, status, straight
 
 MEMORY = 20  # pairs; more would seldom save an iteration
-WINDOW = 10  # iterations over which the objective must have stopped falling
-LULL = 1e-12  # of the objective: before it finds a long, thin valley, L-BFGS may gain very little
+WINDOW = 10  # iterations over which the objective must have stopped decreasing
+PLATEAU = (
+    1e-12  # of the objective; until it finds an ill-conditioned direction, L-BFGS gains little
+)
 
 Guess = Callable[[Vector, float], Vector]  # a number times H^-1 v, for the first guess at H
 
@@ -30,16 +32,16 @@ class Pair(NamedTuple):
     curvature: float  # their dot product
 
 
-def lbfgs(objective: Function, start: Vector, tol: float) -> Path:
+def lbfgs(objective: Function, start: Vector, tol: float) -> Iterates:
     def guess(vector: Vector, factor: float) -> Vector:
-        """In their own units, columns bend the loss about alike. Only their ridge may differ."""
+        """Once scaled, the columns have about the same curvature. Only their ridge may differ."""
         return [factor * x / (1 + ridge) for x, ridge in zip(vector, objective.penalty.ridge)]
 
     point = objective.at(start)
     yield Progress(point.weights, point.value)
     pairs: deque[Pair] = deque(maxlen=MEMORY)
     values = deque([point.value], maxlen=WINDOW)
-    lull = min(LULL, tol / 1000)  # a tight `tol` must wait for less still
+    plateau = min(PLATEAU, tol / 1000)  # a tight `tol` must wait for less still
     while True:
         before = point
         slopes, step, move = _proposal(objective, point, pairs, guess)
@@ -50,14 +52,14 @@ def lbfgs(objective: Function, start: Vector, tol: float) -> Path:
             continue
         turn = map(sub, point.gradient, before.gradient)
         pairs += curved_pair(map(sub, point.weights, before.weights), turn)
-        # A guessed H can promise far too little. So ask for proof, or else wait for a long lull.
+        # A guessed H can predict far too small a decrease. So ask for proof, or a long plateau.
         is_proven = objective.penalty.most_to_gain(slopes, objective.width) <= tol * point.value
-        is_idle = len(values) == WINDOW and values[0] - point.value <= lull * point.value
+        is_idle = len(values) == WINDOW and values[0] - point.value <= plateau * point.value
         values.append(point.value)
         converged = (is_proven or is_idle or not t) and is_converged(
             before.value, slope, slopes, tol
         )
-        yield Progress(point.weights, point.value, verdict(converged=converged, moved=t > 0))
+        yield Progress(point.weights, point.value, status(converged=converged, moved=t > 0))
 
 
 def _proposal(

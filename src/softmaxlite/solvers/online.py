@@ -4,12 +4,13 @@ A row's gradient for class k is r x, with the residual r = p - y. Newton's metho
 by the Hessian. We keep only the Hessian's diagonal, summed over the rows so far, and call it the
 *evidence* for each weight:
 
-    evidence   h_j = 1 / C + sum of bend * x_j^2
-    step       w_j -= r x_j / h_j / (1 + bend * sum_j x_j^2 / h_j)
+    evidence   h_j = 1 / C + sum of c * x_j^2
+    step       w_j -= r x_j / h_j / (1 + c * sum_j x_j^2 / h_j)
 
 So a word that is new moves far, and one that has been seen a thousand times hardly moves. The last
-factor is the row's own curvature, which keeps a long row from overshooting. The loss's true bend is
-p (1 - p), but that vanishes where the model is surely wrong, so we take min(|r|, 1/2) / 2.
+factor is the row's own curvature, which keeps a long row from overshooting. The loss's true
+curvature c is p (1 - p), but that vanishes where the model is surely wrong, so we take
+min(|r|, 1/2) / 2.
 """
 
 from __future__ import annotations
@@ -19,7 +20,7 @@ from ..linalg import Matrix, SparseVector, Vector, sparse_dot
 from ..softmax import loss_and_residuals
 
 # Of many classes, most are not worth a step: their residuals are tiny, or so beside the label's.
-TINY, SMALL_SHARE = 2e-3, 0.02
+TINY, SMALL_FRACTION = 2e-3, 0.02
 MOST_GROWTH = 10  # times the evidence, from one row; else an outlier would freeze its weight
 
 
@@ -28,7 +29,7 @@ def learn_row(
 ) -> float:
     """Take one step, in place, and return the row's loss before it.
 
-    With no evidence for a bias, there is no intercept.
+    `repeat` is the row's sample weight. With no evidence for a bias, there is no intercept.
 
     >>> weights, evidence = [[0.0]], Evidence(units=[1], for_weights=[[1]], for_biases=[0])
     >>> loss = learn_row(weights, [0.0], evidence, {0: 2}, label=1, repeat=1)
@@ -37,22 +38,22 @@ def learn_row(
     """
     scores = [sparse_dot(x, w) + bias for w, bias in zip(weights, biases)]
     loss, residuals = loss_and_residuals(scores, label)
-    units, for_weights, for_biases = evidence
-    cells = [(j, value / units[j]) for j, value in x.items()]
-    negligible = TINY + SMALL_SHARE * abs(residuals[label]) if len(weights) > 1 else 0.0
+    scales, for_weights, for_biases = evidence
+    cells = [(j, value / scales[j]) for j, value in x.items()]
+    negligible = TINY + SMALL_FRACTION * abs(residuals[label]) if len(weights) > 1 else 0.0
     for k, residual in enumerate(residuals):
         error = abs(residual)
         if error <= negligible:
             continue
         w, h = weights[k], for_weights[k]
-        bend = repeat * min(error, 0.5) / 2
+        curvature = repeat * min(error, 0.5) / 2
         bias_give = 1 / for_biases[k] if for_biases[k] else 0.0
         give = bias_give + sum([value * value / h[j] for j, value in cells])
-        step = repeat * residual / (1 + bend * give)
+        step = repeat * residual / (1 + curvature * give)
         for j, value in cells:
-            w[j] -= step * value / h[j] / units[j]
-            h[j] += min(bend * value * value, MOST_GROWTH * h[j])
+            w[j] -= step * value / h[j] / scales[j]
+            h[j] += min(curvature * value * value, MOST_GROWTH * h[j])
         if bias_give:
             biases[k] -= step * bias_give
-            for_biases[k] += bend
+            for_biases[k] += curvature
     return loss

@@ -9,9 +9,9 @@ from ..linalg import Vector, add_scaled
 from ..objective import Point
 from . import Function
 
-ENOUGH = 1e-4  # the share of the promised fall that a step must deliver (Armijo's rule)
-INVISIBLE = 1e-13  # the share of the objective under which floats cannot see a fall
-SHORTEST = 1e-20  # the share of a step at which the search gives up
+ENOUGH = 1e-4  # the fraction of the predicted decrease that a step must deliver (Armijo's rule)
+INVISIBLE = 1e-13  # the fraction of the objective under which floats cannot show a decrease
+SHORTEST = 1e-20  # the fraction of a step at which the search gives up
 
 
 class HasValue(Protocol):
@@ -28,7 +28,7 @@ def straight(objective: Function, weights: Vector, step: Vector) -> Callable[[fl
 
 
 def line_search(move: Callable[[float], Trial], point: Trial, slope: float) -> tuple[Trial, float]:
-    """The first point that delivers some of the fall that the slope promises, and its t.
+    """The first point that delivers some of the decrease that the slope predicts, and its t.
 
     If none does, that is the same point, and 0.
     """
@@ -37,7 +37,7 @@ def line_search(move: Callable[[float], Trial], point: Trial, slope: float) -> t
     while slope < 0 and t > SHORTEST:
         trial = move(t)
         rise = trial.value - point.value
-        # A fall that is too small to see is taken on trust.
+        # A decrease that is too small to see is taken on trust.
         allowed_rise = ENOUGH * t * slope if -slope > noise else noise
         if rise <= allowed_rise:
             return trial, t
@@ -55,7 +55,7 @@ def is_converged(value: float, slope: float, gradient: Vector, tol: float) -> bo
     return -slope / 2 <= tol * value and max(map(abs, gradient)) <= sqrt(tol)
 
 
-def verdict(*, converged: bool, moved: bool) -> str | None:
+def status(*, converged: bool, moved: bool) -> str | None:
     if converged:
         return "converged"
     return None if moved else "stalled"

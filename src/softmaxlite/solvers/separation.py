@@ -12,12 +12,12 @@ from typing import Iterable, Protocol, Sequence
 from ..linalg import Vector, add_scaled
 from ..options import DEFAULT_MAX_ITER, DEFAULT_TOL, newton_cost
 from ..softmax import class_scores, cross_entropy, softmax
-from . import Function, Path, Progress
+from . import Function, Iterates, Progress
 from .newton import newton
 
 CLEARLY_RIGHT = -log(0.9)  # the loss of a row whose label has a probability of 0.9
 LARGE_MOVE = 0.1  # in a score; at a true optimum, Newton's last step moves none by nearly so much
-NO_HARM = 1e-3  # as a share of the help
+NO_HARM = 1e-3  # as a fraction of the help
 SECOND_OPINION_BUDGET = 2e7  # multiply-adds in one Newton iteration: about a second
 
 
@@ -25,23 +25,23 @@ class Likelihood(Function, Protocol):
     """A function that also shows how it scores each row."""
 
     labels: list[int]
-    shares: Vector
+    shares: Vector  # the rows' normalised weights
 
     def scores(self, weights: Vector) -> Iterable[Sequence[float]]: ...
 
 
-def until_separated(objective: Likelihood, path: Path, solver: str) -> Path:
-    """The same path, but with the verdict "separation" once that is plain."""
-    before = next(path)
+def until_separated(objective: Likelihood, iterates: Iterates, solver: str) -> Iterates:
+    """The same iterates, but with the status "separation" once that is plain."""
+    before = next(iterates)
     yield before
-    for now in path:
+    for now in iterates:
         if _all_clearly_right(objective, now):
             separated = True
         elif solver == "newton":
-            separated = now.verdict == "converged" and _runs_away(objective, before, now)
+            separated = now.status == "converged" and _runs_away(objective, before, now)
         else:
-            separated = now.verdict is not None and _newton_finds_separation(objective)
-        yield now._replace(verdict="separation") if separated else now
+            separated = now.status is not None and _newton_finds_separation(objective)
+        yield now._replace(status="separation") if separated else now
         before = now
 
 
@@ -62,23 +62,23 @@ def _runs_away(objective: Likelihood, before: Progress, now: Progress) -> bool:
     scores = objective.scores(before.weights)
     changes = objective.scores(add_scaled(now.weights, -1, before.weights))
     helped = harmed = largest = 0.0
-    for label, share, z, change in zip(objective.labels, objective.shares, scores, changes):
+    for label, weight, z, change in zip(objective.labels, objective.shares, scores, changes):
         moves = class_scores(change)
-        for chance, move in zip(softmax(class_scores(z)), moves):
+        for p, move in zip(softmax(class_scores(z)), moves):
             gain = moves[label] - move  # of the row's own class, over this one
             if gain > 0:
-                helped += share * chance * gain * gain
+                helped += weight * p * gain * gain
             else:
-                harmed += share * chance * gain * gain
+                harmed += weight * p * gain * gain
             largest = max(largest, gain)
     return largest > LARGE_MOVE and harmed < NO_HARM * helped
 
 
 def _newton_finds_separation(objective: Likelihood) -> bool:
-    """Only Newton can tell when just some rows are separated, so ask it if that is affordable."""
+    """Only Newton can tell when just some rows are separated, so ask it if that is cheap enough."""
     n_weights = len(objective.penalty.ridge)
     if newton_cost(len(objective.labels), n_weights) >= SECOND_OPINION_BUDGET:
         return False
-    path = newton(objective, [0.0] * n_weights, DEFAULT_TOL["newton"])
-    steps = islice(until_separated(objective, path, "newton"), DEFAULT_MAX_ITER["newton"])
-    return next((step.verdict for step in steps if step.verdict), None) == "separation"
+    iterates = newton(objective, [0.0] * n_weights, DEFAULT_TOL["newton"])
+    steps = islice(until_separated(objective, iterates, "newton"), DEFAULT_MAX_ITER["newton"])
+    return next((step.status for step in steps if step.status), None) == "separation"

@@ -10,31 +10,26 @@ from math import inf
 from os import PathLike
 from typing import Any
 
+from ..data.labels import count_weight_rows, read_labels
+from ..data.terms import Term
 from ..errors import InputError
-from ..features.choices import Features
-from ..features.encoder.whole import Encoder
-from ..features.examples import count_weight_rows
-from ..features.implied import implied_encoder
-from ..features.labels import read_labels
-from ..features.layout import FEATURE_KINDS, FORMATS, KINDS, Layout
-from ..features.rows import Term
+from ..features.options import Features
 from ..files import write_whole
 from ..fitted import REASONS, Evidence, Fitted, Predictor, Step
 from ..linalg import Vector
 from ..options import Options, check_options
-from .encoders import encoder_as_json, read_encoder
+from .schema import encoder_as_json, layout_as_json, read_schema
 from .values import checked_list, checked_name, checked_numbers, checked_pairs, damaged, plain
 
-VERSION = 2
+VERSION = 3
 MAX_BYTES = 500_000_000
 OPENING = 1000  # bytes; a file with no brace in them is not read further
 PIECE = 2**20  # bytes read at a time, as asking for more would set that much memory aside
 
 
 def save(path: str | PathLike[str], fitted: Fitted, options: Options) -> None:
-    predictor = fitted.predictor
-    has_columns = fitted.layout and fitted.layout.columns
-    version = VERSION if fitted.encoder or options.features or has_columns or fitted.evidence else 1
+    predictor, (_, encoder, layout, frame_columns) = fitted.predictor, fitted.schema
+    version = VERSION if encoder or options.features or fitted.evidence else 1
     fields = {
         "format": "softmaxlite",
         "version": version,
@@ -49,14 +44,14 @@ def save(path: str | PathLike[str], fitted: Fitted, options: Options) -> None:
         "biases": predictor.biases,
         "stop_reason": fitted.stop_reason,
         "history": fitted.history,
-        "layout": fitted.layout._asdict() if fitted.layout else None,
+        "layout": layout and layout_as_json(layout, encoder),
     }
     if version > 1:
-        fields["encoder"] = fitted.encoder and encoder_as_json(fitted.encoder)
+        fields["encoder"] = encoder and encoder_as_json(encoder)
     if fitted.totals:
         fields["totals"] = fitted.totals
-    if fitted.columns and all(isinstance(name, (str, int)) for name in fitted.columns):
-        fields["columns"] = fitted.columns
+    if frame_columns and all(isinstance(name, (str, int)) for name in frame_columns):
+        fields["columns"] = frame_columns
     if fitted.evidence:
         fields["evidence"] = fitted.evidence._asdict()
     encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=plain).encode
@@ -147,20 +142,10 @@ def _fitted(fields: dict[str, object]) -> Fitted:
     reason = fields.get("stop_reason")
     if not isinstance(reason, str) or reason not in REASONS:
         raise damaged("stop_reason")
-    layout = None if fields.get("layout") is None else _layout(fields["layout"])
-    encoder: Encoder | None
-    if fields["version"] == 1:  # a table's layout and the terms say all that an encoder needs
-        encoder = layout and implied_encoder(
-            layout, predictor.terms, positional=predictor.positional
-        )
-    elif fields.get("encoder", "absent") is None:
-        encoder = None
-    else:
-        encoder = read_encoder(fields.get("encoder"))
     totals = _amounts(fields["totals"], "totals", len(classes)) if "totals" in fields else ()
     evidence = _evidence(fields["evidence"], predictor) if "evidence" in fields else None
-    columns = checked_list(fields.get("columns", []), "columns", str, int, bool)
-    return Fitted(predictor, classes, history, reason, layout, encoder, totals, evidence, columns)
+    schema = read_schema(fields, predictor)
+    return Fitted(schema, predictor, classes, history, reason, totals, evidence)
 
 
 def _amounts(value: object, field: str, length: int) -> Vector:
@@ -173,12 +158,14 @@ def _amounts(value: object, field: str, length: int) -> Vector:
 def _evidence(fields: object, predictor: Predictor) -> Evidence:
     if not isinstance(fields, dict):
         raise damaged("evidence")
-    units = _amounts(fields.get("units"), "evidence", len(predictor.terms))
+    scales = _amounts(fields.get("units"), "evidence", len(predictor.terms))
     rows = checked_list(fields.get("for_weights"), "evidence", list)
-    for_weights = [_amounts(row, "evidence", len(units)) for row in rows]
-    if len(rows) != len(predictor.weights) or not all(all(compress(x, units)) for x in for_weights):
+    for_weights = [_amounts(row, "evidence", len(scales)) for row in rows]
+    if len(rows) != len(predictor.weights) or not all(
+        all(compress(x, scales)) for x in for_weights
+    ):
         raise damaged("evidence")
-    return Evidence(units, for_weights, _amounts(fields.get("for_biases"), "evidence", len(rows)))
+    return Evidence(scales, for_weights, _amounts(fields.get("for_biases"), "evidence", len(rows)))
 
 
 def _predictor(fields: dict[str, object], n_weight_rows: int) -> Predictor:
@@ -201,28 +188,3 @@ def _predictor(fields: dict[str, object], n_weight_rows: int) -> Predictor:
         positional=positional,
         fill=fill,
     )
-
-
-def _layout(fields: object) -> Layout:
-    if not isinstance(fields, dict) or set(fields) != set(Layout._fields):
-        raise damaged("layout")
-    layout = Layout(**fields)
-    checked_list([layout.encoding, layout.delimiter], "layout", str)
-    columns = [
-        tuple(checked_list(pair, "layout", str)) for pair in checked_pairs(layout.columns, "layout")
-    ]
-    layout = layout._replace(columns=columns)
-    requirements = [
-        layout.format in FORMATS,
-        layout.encoding.isprintable(),
-        all(kind in KINDS for _, kind in columns),
-        len(dict(columns)) == len(columns),
-        (layout.format in ("table", "jsonl")) == bool(layout.named(*FEATURE_KINDS)),
-        isinstance(layout.header, bool),
-        len(layout.delimiter) == 1,
-        layout.decimal in (".", ","),
-        all(size > 0 for size in checked_list(layout.shape, "layout", int)),
-    ]
-    if not all(requirements):
-        raise damaged("layout")
-    return layout

@@ -6,8 +6,8 @@ from math import isfinite
 from sys import float_info
 from typing import Any, Hashable
 
+from ..data.arrays import plain_scalar
 from ..errors import InputError
-from ..features.lists import plain_scalar
 from ..linalg import Vector
 
 MAX_NESTING = 8  # of tuples within a feature's name

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import accumulate, chain, repeat
 from typing import Iterable, Iterator, Mapping, MutableSequence, Sequence
 
-from ...features.columns import Column
+from ...data.terms import TermColumn
 from ...linalg import Vector
 from ...training import Clock
 from ..deadline import watch
@@ -32,7 +32,7 @@ class Cells:
         self.values = array("d")
 
     @classmethod
-    def of_columns(cls, columns: Mapping[int, Column], n: int, clock: Clock) -> Cells:
+    def of_columns(cls, columns: Mapping[int, TermColumn], n: int, clock: Clock) -> Cells:
         counts = [0] * n if columns else []
         for column in watch(clock, columns.values()):
             for i in column.rows:

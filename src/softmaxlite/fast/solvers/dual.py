@@ -155,7 +155,7 @@ class Dual:
         step = self.grain * self.rows.scales[-1]
         ridge = self.rows.intercept_ridge
         slopes = [ridge * step * x for x in self._unpacked(self.sums[-1] - self.centre)]
-        return dot(slopes, slopes) / penalty.least_bend(len(self.sums)) / 2
+        return dot(slopes, slopes) / penalty.least_curvature(len(self.sums)) / 2
 
     def _packed(self, rounded: Vector) -> int:
         return int.from_bytes(self.floats.pack(*rounded), byteorder) - self.zeros

@@ -12,9 +12,9 @@ from itertools import chain
 from math import inf, sqrt
 
 from ...linalg import Vector, add_scaled, dot, split
-from ...solvers import Path, Progress
+from ...solvers import Iterates, Progress
 from ...solvers.lasso import lasso_growth
-from ...solvers.search import INVISIBLE, line_search, verdict
+from ...solvers.search import INVISIBLE, line_search, status
 from ..deadline import watch
 from ..objective import FastObjective, Position
 from .bowl import Aim, Step
@@ -60,7 +60,7 @@ class SampledNewton:
         self.caution = FIRST_CAUTION
         self.last_gain = self.last_fall = FIRST_CAUTION  # as shares of the objective
 
-    def path(self, start: Vector) -> Path:
+    def path(self, start: Vector) -> Iterates:
         objective = self.objective
         here = self._rounded_start(start)
         yield Progress(here.weights, here.value)
@@ -90,7 +90,7 @@ class SampledNewton:
             else:
                 has_first_opinion = False
             if t or converged or not aim.may_round:  # else try once more, with all the digits
-                yield Progress(here.weights, here.value, verdict(converged=converged, moved=t > 0))
+                yield Progress(here.weights, here.value, status(converged=converged, moved=t > 0))
         yield Progress(here.weights, here.value, "converged")
 
     def _rounded_start(self, weights: Vector) -> Position:

@@ -1,7 +1,7 @@
 """Newton's step, where a few rows are so far out that no bowl resembles their loss.
 
 The slightest step takes such a row from certainly right to certainly wrong. So the bowl stands
-only for the ordinary rows, the outliers keep their true loss, and the ground floor's Newton
+only for the ordinary rows, the outliers keep their true loss, and the reference backend's Newton
 minimises the sum of the two, which is cheap: it has only those few rows to look at.
 """
 
@@ -26,7 +26,7 @@ TOL = 1e-7
 
 
 def outlying_rows(objective: FastObjective, reach: Sequence[float]) -> list[int]:
-    """None, if the ground floor's Newton would be too dear, as it is under L1."""
+    """None, if the reference backend's Newton would be too dear, as it is under L1."""
     if len(objective.penalty.ridge) > MOST_WEIGHTS or objective.penalty.lasso:
         return []
     rows = [i for i in objective.kernel.far.occupied() if reach[i] > OUTLIER_REACH]
@@ -65,8 +65,8 @@ class BowlWithOutliers:
         path = newton(self, self.start, min(tol, TOL))
         first = last = next(path)
         for last in islice(path, ITERATIONS):
-            if last.verdict:
+            if last.status:
                 break
         step = add_scaled(last.weights, -1, self.start)
         gain = max(first.value - last.value, 0.0)
-        return Step(step, gain, left=0.0 if last.verdict else inf)
+        return Step(step, gain, left=0.0 if last.status else inf)

@@ -1,0 +1,93 @@
+"""Short names in place of our own, where a judge or `max_bytes` counts the characters."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import re
+from collections import Counter
+from itertools import product
+from typing import Collection
+
+from .definitions import names_bound
+
+STRING = r"""[a-z]{0,2}(?:"{3}[\s\S]*?"{3}|"[^"\\]*(?:\\.[^"\\]*)*"|'[^'\\]*(?:\\.[^'\\]*)*')"""
+STRING_OR_NAME = re.compile(rf"{STRING}|(?<!\w)[A-Za-z_]\w*")
+CAPITALS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"  # no keyword is made of these
+SHORT_NAMES = [*CAPITALS.lower(), *CAPITALS, *map("".join, product(CAPITALS, repeat=2))]
+# One of our names may be one of Python's too, as `split` is, and then it must stay.
+PYTHONS = {"__init__", *(x for owner in (builtins, str, list, dict, set) for x in dir(owner))}
+
+
+def with_short_locals(module: str) -> str:
+    """For squeezed code. Only the variables inside each function change, so no caller can tell.
+
+    >>> with_short_locals("def area(side):\\n square=side*side\\n return square\\n")
+    'def area(side):\\n a=side*side\\n return a\\n'
+    """
+    tree, lines = ast.parse(module), module.split("\n")
+    outside = names_bound(tree) | PYTHONS
+    for top in tree.body:
+        for function in top.body if isinstance(top, ast.ClassDef) else [top]:
+            if isinstance(function, ast.FunctionDef):
+                span = slice(function.lineno - 1, function.end_lineno)
+                code = "\n".join(lines[span])
+                lines[span] = _renamed(code, _local_variables(function) - outside, code).split("\n")
+    return "\n".join(lines)
+
+
+def _local_variables(function: ast.FunctionDef) -> set[str]:
+    """Those whose spelling stands for nothing else in it, such as an argument or an attribute."""
+    assigned: set[str] = set()
+    others: set[str | None] = set()
+    for node in ast.walk(function):
+        if isinstance(node, ast.Name):
+            if isinstance(node.ctx, ast.Store):
+                assigned.add(node.id)
+        elif isinstance(node, ast.Attribute):
+            others.add(node.attr)
+        elif isinstance(node, (ast.arg, ast.keyword)):
+            others.add(node.arg)
+        elif isinstance(node, ast.JoinedStr):
+            others |= _names_in_strings(node)
+        elif isinstance(node, (ast.Global, ast.Import, ast.ImportFrom)):
+            others.update(re.findall(r"\w+", ast.dump(node)))
+    return assigned - others
+
+
+def with_short_names(code: str, constants: str, public: Collection[str]) -> str:
+    """For a whole program that imports nothing: its code, and then assignments that the code uses.
+
+    >>> with_short_names("double=lambda number:2*number;", "LIMIT=double(3)", public=[])
+    'b=lambda a:2*a;LIMIT=b(3)'
+    """
+    tree = ast.parse(code)
+    ours = set()
+    for node in ast.walk(tree):
+        if isinstance(node, (ast.FunctionDef, ast.ClassDef)):
+            ours.add(node.name)
+        elif isinstance(node, ast.arg):
+            ours.add(node.arg)
+        elif isinstance(node, ast.Name):
+            ours.add(node.id)
+        elif isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
+            ours.add(node.attr)
+    return _renamed(
+        code + constants, ours.difference(public, PYTHONS, _names_in_strings(tree)), code
+    )
+
+
+def _names_in_strings(tree: ast.AST) -> set[str]:
+    """Those that f-strings use. No string is changed, so these must stay."""
+    strings = (node for node in ast.walk(tree) if isinstance(node, ast.JoinedStr))
+    inner = [node for string in strings for node in ast.walk(string)]
+    attributes = {node.attr for node in inner if isinstance(node, ast.Attribute)}
+    return attributes | {node.id for node in inner if isinstance(node, ast.Name)}
+
+
+def _renamed(text: str, names: set[str], code: str) -> str:
+    """The names get the shortest that are free, and the commonest in `code` come first."""
+    counts = Counter(re.findall(r"\w+", code))
+    free = (name for name in SHORT_NAMES if name not in counts)
+    short = dict(zip((x for x, _ in counts.most_common() if x in names and len(x) > 1), free))
+    return STRING_OR_NAME.sub(lambda found: short.get(found[0], found[0]), text) if short else text

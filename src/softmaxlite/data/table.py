@@ -1,0 +1,214 @@
+"""Raw cells by column, and where each came from."""
+
+from __future__ import annotations
+
+from array import array
+from collections import Counter
+from itertools import chain, repeat
+from math import isnan
+from operator import getitem
+from typing import (
+    Any,
+    Dict,
+    Hashable,
+    Iterable,
+    Iterator,
+    Mapping,
+    NamedTuple,
+    Sequence,
+)
+
+from ..errors import InputError
+from ..features.cells import NAN
+from ..features.columns import Column
+from .layout import Layout
+
+Record = Dict[Any, Any]
+
+
+class FilePlaces(NamedTuple):
+    """The line of each row, and the number of each column, from 1."""
+
+    lines: Sequence[int]
+    columns: Mapping[Hashable, int]
+
+
+class Table:
+    """The `rows` are the numbers, within `cells`, of the rows that it has: `take` copies no cell.
+
+    Once there is a `schema`, which has a `Column` for each name, the cells are parsed values.
+    `order` names the cells of a record that is a sequence. A file has a `layout` and `places`.
+    """
+
+    def __init__(
+        self,
+        cells: dict[Hashable, Any],
+        rows: Sequence[int],
+        *,
+        order: Sequence[Hashable] | None = None,
+        schema: Sequence[Column] = (),
+        layout: Layout | None = None,
+        places: FilePlaces | None = None,
+    ) -> None:
+        self.cells = cells
+        self.rows = rows
+        self.order = order
+        self.schema = schema
+        self.layout = layout
+        self.places = places
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def _has_all_rows(self) -> bool:
+        return isinstance(self.rows, range) and self.rows.step == 1
+
+    def replace(self, **changes: Any) -> Table:
+        return Table(**{**vars(self), **changes})
+
+    def take(self, kept: Sequence[int]) -> Table:
+        """The rows at these positions, which are in order."""
+        return self if len(kept) == len(self) else self.replace(rows=[self.rows[i] for i in kept])
+
+    def column(self, name: Hashable) -> Sequence[Any]:
+        """Its cells in these rows. They are not copied, if that is all of them."""
+        cells = self.iter_column(name)
+        return cells if isinstance(cells, (array, list)) else list(cells)
+
+    def iter_column(self, name: Hashable) -> Iterable[Any]:
+        """The same, to go through once. A file's strings then need not all be made at once."""
+        cells: Sequence[Any] = self.cells[name]
+        if self._has_all_rows:
+            return cells
+        taken = map(cells.__getitem__, self.rows)
+        return array("d", taken) if isinstance(cells, array) else taken
+
+    def tuples(self, names: Iterable[Hashable]) -> Iterator[tuple[Any, ...]]:
+        """Each row's cells in these columns."""
+        columns = map(self.cells.__getitem__, names)
+        if self._has_all_rows:
+            return zip(*columns)
+        return zip(*(map(cells.__getitem__, self.rows) for cells in columns))
+
+    def records(self) -> list[Record]:
+        names = list(self.cells)
+        return [dict(zip(names, cells)) for cells in self.tuples(names)]
+
+    def locate(self, i: int, name: Hashable) -> str:
+        """Where a cell is, for a message."""
+        if not (self.places and self.layout):
+            return f"X[{self.rows[i]}][{name!r}]"
+        line = self.places.lines[self.rows[i]]
+        if self.layout.format != "table":
+            return f"line {line} ({name})"
+        place = f"line {line}, column {self.places.columns[name]} ({name})"
+        may_be_header = line == 1 and not self.layout.header
+        return f"{place}, unless this line is a --header" if may_be_header else place
+
+    def parsed(
+        self,
+        schema: Sequence[Column],
+        known: Mapping[Hashable, Sequence[float]] | None = None,
+        *,
+        is_training: bool = False,
+    ) -> Table:
+        """The values of these columns. Those of some may be `known` already."""
+        values: dict[Hashable, Any] = {}
+        for column in schema:
+            found = known.get(column.name) if known else None
+            values[column.name] = found or self._values(column, is_training=is_training)
+        places = self.places
+        if places and not self._has_all_rows:
+            places = places._replace(lines=[places.lines[i] for i in self.rows])
+        return self.replace(cells=values, rows=range(len(self)), schema=schema, places=places)
+
+    def _values(self, column: Column, *, is_training: bool) -> Sequence[Any]:
+        try:
+            return column.parse_all(self.iter_column(column.name))
+        except (TypeError, InputError):
+            values = []  # go through them one by one, to find the cell
+        for i, cell in enumerate(self.iter_column(column.name)):
+            try:
+                values.append(column.parse(cell))
+            except InputError as error:
+                flags = "--categorical or --drop" if isinstance(cell, str) else "--drop"
+                advice = f". Or name the column in {flags}" if is_training else ""
+                raise InputError(f"{self.locate(i, column.name)}: {error}{advice}") from None
+        return values
+
+    def count_missing(self) -> dict[Hashable, int]:
+        """For each column of values that has any."""
+        counts = {name: _count_missing(self.column(name)) for name in self.cells}
+        return {name: count for name, count in counts.items() if count}
+
+    def refuse_missing(self) -> None:
+        for name in self.count_missing():
+            i = next(i for i, value in enumerate(self.column(name)) if value != value)
+            raise InputError(
+                f"{self.locate(i, name)}: the cell is missing (NaN). Fill it, or train with"
+                ' --missing median (in Python, missing="median")'
+            )
+
+
+def _count_missing(values: Sequence[Any]) -> int:
+    if isinstance(values, array):
+        return sum(map(isnan, values)) if isnan(sum(values)) else 0
+    return values.count(NAN)  # parsing always gives this very object
+
+
+class _CellsOfRows:
+    """One column of the caller's rows, which is not copied out of them."""
+
+    def __init__(self, rows: Sequence[Any], key: Hashable) -> None:
+        self.rows = rows
+        self.key = key
+
+    def __iter__(self) -> Iterator[Any]:
+        return map(getitem, self.rows, repeat(self.key))
+
+
+def table_of_rows(rows: Sequence[Any], keys: Mapping[Hashable, Hashable]) -> Table:
+    """Each column is the cell that every row has under its key, or at its index."""
+    return Table({name: _CellsOfRows(rows, key) for name, key in keys.items()}, range(len(rows)))
+
+
+def table_of_records(records: Sequence[Record], dropped: Sequence[Hashable] = ()) -> Table:
+    """Every record must have every column, unless that is `dropped`."""
+    keys = dict.fromkeys(chain.from_iterable(records))
+    needed = [key for key in keys if unpadded_name(key) not in dropped]
+    for i, record in enumerate(records):
+        for key in needed if len(record) < len(keys) else ():
+            if key not in record:
+                raise InputError(
+                    f"X[{i}] lacks {key!r}, which other records have (None is how to say that a"
+                    " cell is missing)"
+                )
+    return table_of_rows(records, dict(zip(distinct_names(keys), keys)))
+
+
+def distinct_names(keys: Iterable[Hashable]) -> list[Hashable]:
+    """The columns' names without their padding."""
+    names = list(map(unpadded_name, keys))
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise InputError(f"X has two columns named {name!r}")
+    return names
+
+
+def as_record(row: Any) -> Record | None:
+    """A mapping, an sqlite3.Row, a frame's row or a named tuple, as a dict."""
+    if type(row) is dict:
+        return row
+    if hasattr(row, "_asdict"):
+        return dict(row._asdict())
+    return dict(row) if hasattr(row, "keys") else None
+
+
+def unpadded(record: Record) -> Record:
+    """csv.DictReader leaves a header's padding, and its byte order mark, in the keys."""
+    return {unpadded_name(name): cell for name, cell in record.items()}
+
+
+def unpadded_name(name: Hashable) -> Hashable:
+    return name.replace("\ufeff", "").strip() if isinstance(name, str) else name

@@ -1,0 +1,250 @@
+"""The text of a predictor: the constants of one model, after the code that they need."""
+
+from __future__ import annotations
+
+from copy import copy
+from enum import Enum
+from itertools import groupby, permutations
+from math import ceil, log2
+from typing import Any, Callable, Dict, Hashable
+from unicodedata import normalize
+
+from ..data.terms import Term, numbered_names
+from ..errors import InputError
+from ..features.cells import meaning
+from ..features.columns import Category, Column, Text
+from ..features.encoder import Encoder
+from ..features.text import words
+from ..fitted import Fitted
+from ..linalg import Vector
+from ..storage.schema import in_fixed_order, settings_of, usual_na_values
+from . import runtime
+from .library import code_for
+from .literals import Call, Name, literal
+from .runtime import BASE, ZERO
+
+Constants = Dict[str, object]  # each takes the place of the one of its name in runtime.py
+Step = Callable[[Any], Any]
+
+
+class Reading(Enum):
+    """How much a predictor does with a row, for the most bytes first."""
+
+    RECORDS = "encodes a raw record"
+    CHECKED = "refuses any plain row that the model would"
+    TRUSTED = "takes a plain row as it comes"
+
+
+def predictor_parts(
+    fitted: Fitted, kept: dict[int, Vector], digits: int | None, reading: Reading
+) -> tuple[str, str]:
+    """The code, and then the constants. The `kept` terms' weights may be quantised to `digits`."""
+    predictor, encoder = fitted.predictor, fitted.schema.encoder
+    kept = dict(sorted(kept.items(), key=lambda item: predictor.terms[item[0]][1] is not None))
+    terms = [predictor.terms[j] for j in kept]  # the numbers come first, and then the levels
+    centres = (predictor.centres[j] for j in kept)
+    constants: Constants = {
+        "CLASSES": fitted.classes,
+        "BIASES": predictor.biases,
+        "CENTRES": {i: centre for i, centre in enumerate(centres) if centre},
+        "FILLS": predictor.fill,
+        **_weight_constants(list(kept.values()), digits),
+    }
+    is_checked = reading is Reading.CHECKED
+    steps: list[Step]
+    if encoder and reading is Reading.RECORDS:
+        steps = [runtime.encode, runtime.mapping]
+        constants.update(_term_constants(terms), **_encoder_constants(encoder, terms))
+    elif predictor.positional:
+        steps = _guards(encoder, terms, constants)
+        steps += _sequence_steps(predictor.terms, list(kept), constants, is_checked=is_checked)
+    else:
+        constants.update(_term_constants(terms))
+        steps = [runtime.check_mapping] if is_checked else []
+        steps += [*_guards(encoder, terms, constants), runtime.mapping]
+    constants["STEPS"] = [Name(step.__name__) for step in steps]
+
+    wanted = {"predict", "predict_proba"}
+    if _takes_words(fitted, terms):
+        wanted.add("words")
+        constants.update(_letter_constants(encoder, terms))
+    assignments = "".join(f"{name}={literal(x, wanted)}\n" for name, x in constants.items())
+    return code_for(wanted, defined=constants), assignments
+
+
+def _weight_constants(by_term: list[Vector], digits: int | None) -> Constants:
+    if digits:
+        codes = b"".join(quantised(weights, digits)[1] for weights in by_term)
+        return {"CODES": codes, "DIGITS": digits, "_weights": Name(runtime.decoded.__name__)}
+    text = ";".join(" ".join(map(repr, weights)) for weights in by_term)
+    return {"WEIGHTS": Call(runtime.unpacked, text), "_weights": Name(runtime.stored.__name__)}
+
+
+def quantised(weights: Vector, digits: int) -> tuple[Vector, bytes]:
+    """One term's weights as `runtime.decoded` will see them, and their codes."""
+    half, middle = BASE**digits // 2, BASE**2 // 2
+    exponent = max(-middle, ceil(4 * (log2(max(map(abs, weights))) - log2(half))))
+    if exponent > middle:
+        raise InputError("a weight is too large to quantise: rescale its column")
+    step = 2 ** (exponent / 4)
+    levels = [round(weight / step) for weight in weights]
+    places = [BASE**power for power in reversed(range(digits))]
+    codes = [*divmod(exponent + middle, BASE)]
+    codes += [(level + half) // place % BASE for level in levels for place in places]
+    return [level * step for level in levels], bytes(code + ZERO for code in codes)
+
+
+def _sequence_steps(
+    all_terms: list[Term], kept: list[int], constants: Constants, *, is_checked: bool
+) -> list[Step]:
+    """For plain rows of numbers. A mapping is put in their order."""
+    names = [name for name, _ in all_terms]
+    width, used = len(names), set(kept)
+    mask = "".join("1" if j in used else "0" for j in range(width))
+    listings = [Call(range, width)] if len(kept) == width else [kept, Call(runtime.ones, mask)]
+    constants.update(WIDTH=width, PLACES=min(listings, key=lambda x: len(literal(x, set()))))
+    is_numbered = names == numbered_names(width)
+    if is_checked:
+        constants["ORDER"] = () if is_numbered else names
+        checks = [runtime.check_names, runtime.in_order, runtime.check_numbers]
+        return [*checks, runtime.sequence]
+    if is_numbered:
+        return [runtime.sequence]
+    constants["ORDER"] = [name if j in used else 0 for j, name in enumerate(names)]
+    return [runtime.in_order, runtime.sequence]
+
+
+def _term_constants(terms: list[Term]) -> Constants:
+    names = [name for name, level in terms if level is None]
+    listing = " ".join(map(str, names)) if _are_words(terms) else names
+    levels = {term: i for i, term in enumerate(terms) if term[1] is not None}
+    return {"NAMES": Call(runtime.numbered, listing) if names else {}, "LEVELS": levels}
+
+
+def _are_words(terms: list[Term]) -> bool:
+    """Are there terms that are numbers, each named by a string with no space in it?"""
+    names = [name for name, level in terms if level is None]
+    return bool(names) and all(isinstance(name, str) and " " not in name for name in names)
+
+
+def _guards(left_out: Encoder | None, terms: list[Term], constants: Constants) -> list[Step]:
+    """Where there was no room for the encoder: a raw record must not be misread."""
+    if not left_out:
+        return []
+    used, texts = {name for name, _ in terms}, left_out.text_columns
+    text_names = [text.name for text in texts]
+    needed = [name for name in left_out.names if name in used and name not in text_names]
+    weighted = [(text.n_texts, _frequencies(text, terms)) for text in texts if text.n_texts]
+    steps: list[Step] = []
+    if needed:
+        steps.append(runtime.require_columns)
+        constants["NEEDED"] = needed
+    if texts:
+        steps.append(runtime.refuse_texts)
+        constants["TEXT_NAMES"] = text_names
+    if weighted:
+        steps.append(runtime.weigh_counts)
+        constants["TEXTS"] = weighted
+    return steps
+
+
+def _encoder_constants(encoder: Encoder, terms: list[Term]) -> Constants:
+    paired = {x.name for pair in encoder.interactions for x in (pair.left, pair.right)}
+    kept, usual = set(terms), usual_na_values(encoder)
+    columns = [x if x.name in paired else _with_levels_among(x, kept) for x in encoder.columns]
+
+    def making(column: Column) -> tuple[type, object, dict[str, object]]:
+        settings = settings_of(column)
+        if isinstance(column, Text) and "frequencies" in settings:
+            settings["frequencies"] = _frequencies(column, terms)
+        na_values = None if column.na_values == usual else in_fixed_order(column.na_values)
+        return type(column), na_values, settings
+
+    # Columns that are made alike share their settings.
+    groups = [
+        (Name(kind.__name__), [column.name for column in alike], na_values, Call(dict, **settings))
+        for (kind, na_values, settings), alike in groupby(columns, making)
+    ]
+    place = {name: j for j, name in enumerate(encoder.names)}
+    pairs = [(place[x.left.name], place[x.right.name], x.origins) for x in encoder.interactions]
+    is_in_order = encoder.order == encoder.names
+    made = Name("COLUMNS")
+    return {
+        "COLUMNS": Call(runtime.columns_of, groups, in_fixed_order(usual)),
+        "ENCODER": Call(
+            Encoder,
+            made,
+            Call(runtime.interactions_of, pairs) if pairs else (),
+            Call(runtime.names_of, made) if is_in_order else encoder.order,
+            # With no import there is no way to warn, so such a column is refused.
+            on_absent="error" if encoder.on_absent == "warn" else encoder.on_absent,
+            accepts_counts=encoder.accepts_counts,
+        ),
+    }
+
+
+def _with_levels_among(column: Column, terms: set[Term]) -> Column:
+    """A level that has no weight may go, unless a cell of it would then be taken for another."""
+    if not isinstance(column, Category):
+        return column
+    name, by_meaning = column.name, column.by_meaning
+    levels = [x for x in column.levels if (name, x) in terms or by_meaning[meaning(x)] is None]
+    return Category(name, column.na_values, levels=levels)
+
+
+def _frequencies(column: Text, terms: list[Term]) -> Call:
+    counts = {name: int(x) if x % 1 == 0 else x for name, x in column.frequencies.items()}
+    of_terms = [counts.pop(str(name), 0) for name, level in terms if level is None]
+    return Call(runtime.frequencies_of, of_terms, counts)
+
+
+def pruned(encoder: Encoder, terms: list[Term]) -> Encoder:
+    """The same encoder, but that its texts know only these terms."""
+    names = {name for name, _ in terms}
+    columns = list(map(copy, encoder.columns))
+    for text in columns:
+        if isinstance(text, Text):
+            text.frequencies = {name: x for name, x in text.frequencies.items() if name in names}
+    return Encoder(
+        columns,
+        encoder.interactions,
+        encoder.order,
+        on_absent=encoder.on_absent,
+        accepts_counts=encoder.accepts_counts,
+    )
+
+
+def _takes_words(fitted: Fitted, terms: list[Term]) -> bool:
+    """An encoder says so. Of a plain model from Python, we know only that it took mappings."""
+    if fitted.schema.encoder:
+        return bool(fitted.schema.encoder.text_columns)
+    return not (fitted.predictor.positional or fitted.schema.layout) and _are_words(terms)
+
+
+def _letter_constants(encoder: Encoder | None, terms: list[Term]) -> Constants:
+    """What the predictor must know of Unicode, for the words that the model knows."""
+    names: list[Hashable] = [name for name, _ in terms]
+    for text in encoder.text_columns if encoder else ():
+        names += text.frequencies
+    characters = sorted(set("".join(name for name in names if isinstance(name, str))))
+    foreign = [c for c in characters if not c.isascii()]
+    spellings = [(spelling, c) for c in foreign for spelling in _other_spellings(c)]
+    return {
+        "LETTERS": "".join(filter(words, foreign)),
+        "COMPOSED": sorted(spellings, key=lambda pair: (-len(normalize("NFD", pair[1])), pair)),
+    }
+
+
+def _other_spellings(letter: str) -> set[str]:
+    """A letter with its marks apart from it, or with only some of them, in any order.
+
+    >>> sorted(map(len, _other_spellings("\\u1ec7")))
+    [2, 2, 3, 3]
+    """
+    base, *marks = list(normalize("NFD", letter))
+    spellings = {
+        normalize("NFC", base + "".join(order[:n])) + "".join(order[n:])
+        for order in permutations(marks)
+        for n in range(len(marks))
+    }
+    return {x for x in spellings if x != letter and normalize("NFC", x) == letter}

@@ -1,0 +1,122 @@
+"""One cell: any library's as Python's own, and numbers as people write them, such as $1,200.50."""
+
+from __future__ import annotations
+
+from typing import Any, Callable, Hashable, Sequence, Union
+
+from ..errors import InputError
+
+Value = Union[float, str]
+
+NAN = float("nan")
+EXACT_DIGITS = 1e15  # past this, different whole numbers may be one float
+LARGEST = 1e307  # so that the difference of any two cells is finite too
+UNITS = "%$£€¥₹"
+POINT_CURRENCIES = "$£¥₹"  # beside these, the comma of 1,200 separates thousands
+SPACES = " \xa0\u202f"
+SIGNS = {"0": 1, "+0": 1, "-0": -1, "\u22120": -1, "(0)": -1}  # 0 stands for the digits
+
+# MicroPython's differ from these, so an exported predictor has its own: see export/runtime.py.
+stripped = str.strip
+to_float = float
+
+
+def cleaned(cell: Any) -> Value:
+    """Any library's cell as a number, or as a string with no padding. A missing one is NaN."""
+    if isinstance(cell, str):
+        return stripped(cell)
+    if isinstance(cell, (int, float)):
+        return cell
+    if isinstance(cell, (list, tuple, dict, bytes)):
+        raise InputError(f"{shown(cell)} is not one number or string: flatten it")
+    if cell is None or str(cell) in ("NaT", "<NA>"):
+        return NAN
+    if not hasattr(cell, "__round__"):
+        return str(cell)
+    value = float(cell)
+    is_whole = value % 1 == 0 and cell == int(cell)
+    return int(cell) if is_whole else value  # as a float, a long code would lose its last digits
+
+
+def meaning(text: str) -> Value:
+    """What stays when a spreadsheet or a database respells a code.
+
+    >>> meaning("2.0") == meaning("002"), meaning("TRUE") == meaning("true") == meaning("1")
+    (True, True)
+    """
+    value = plain_number({"true": "1", "false": "0"}.get(text.lower(), text))
+    return value if value is not None and abs(value) < EXACT_DIGITS else text
+
+
+def shown(value: object) -> str:
+    """A cell or a name, for a message."""
+    return repr(value)[:60]
+
+
+def listed(names: Sequence[Hashable], show: Callable[[Any], str] = shown) -> str:
+    """The first few names, for a message."""
+    more = f" and {len(names) - 10} more" if len(names) > 10 else ""
+    return ", ".join(map(show, names[:10])) + more
+
+
+def number_readings(text: str) -> tuple[float | None, float | None]:
+    """Its value with a decimal point, and with a decimal comma. None where that cannot be.
+
+    >>> number_readings("1.200"), number_readings("1 200,50 €"), number_readings("(35)")
+    ((1.2, 1200.0), (None, 1200.5), (-35.0, -35.0))
+    """
+    plain = plain_number(text.replace(",", "."))
+    if plain is not None and text[-4:-3] not in (".", ","):  # most cells, and quick
+        return None if "," in text else plain, None if "." in text else plain
+
+    digits = stripped(text, UNITS + SPACES + "+-\u2212()")
+    outline = "".join(x for x in text.replace(digits, "0") if x not in UNITS + SPACES)
+    if not digits or outline not in SIGNS:
+        return None, None
+    return _value(SIGNS[outline], digits, ".", ","), _value(SIGNS[outline], digits, ",", ".")
+
+
+def separator_shown(text: str) -> str:
+    """The decimal separator that this cell shows, if any.
+
+    >>> [separator_shown(text) for text in ["1,5", "1.200.000", "$1,200", "1,200", "12"]]
+    [',', ',', '.', '', '']
+    """
+    with_point, with_comma = number_readings(text)
+    if with_point == with_comma:
+        return ""
+    if with_point is None:
+        return ","
+    if with_comma is None or ("," in text and any(x in text for x in POINT_CURRENCIES)):
+        return "."
+    return ""
+
+
+def plain_number(cell: str | float) -> float | None:
+    """What `float` makes of it, but for infinity, NaN and Python's own 1_000."""
+    try:
+        value = to_float(cell)
+    except (ValueError, OverflowError):
+        return None
+    has_underscore = isinstance(cell, str) and "_" in cell
+    return value if abs(value) < LARGEST and not has_underscore else None
+
+
+def _value(sign: int, digits: str, decimal: str, thousands: str) -> float | None:
+    whole, has_decimal, fraction = digits.partition(decimal)
+    for separator in thousands + SPACES + "'\u2019":
+        if separator in whole:
+            groups = whole.split(separator)
+            if not _are_thousands(groups):
+                return None
+            whole = "".join(groups)
+            break
+    value = plain_number(whole + "." + fraction if has_decimal else whole)
+    return None if value is None else sign * value
+
+
+def _are_thousands(groups: list[str]) -> bool:
+    """A group in the middle may have two digits, as in India."""
+    if not "".join(groups).isdigit() or not 1 <= len(groups[0]) <= 3 or groups[0][0] == "0":
+        return False
+    return len(groups[-1]) == 3 and all(len(group) in (2, 3) for group in groups[1:-1])

@@ -1,0 +1,246 @@
+"""All the columns of a model, and their interactions: a record in, the terms of a plain row out."""
+
+from __future__ import annotations
+
+from functools import cached_property, lru_cache
+from typing import Any, Hashable, Iterable, Iterator, Sequence
+
+from ..data.table import Record, Table, as_record, unpadded
+from ..data.terms import KeyCells, cells_by_key, weight_of_each
+from ..errors import InputError
+from ..linalg import Vector
+from ..scaling import lower_median
+from .cells import Value, listed, shown
+from .columns import Column, Quantity, Terms, Text
+from .options import Features, has_numbers
+
+
+class Interaction:
+    """Each term of one column times each term of another.
+
+    Numbers are measured from their `origins`, the medians, so that an offset changes nothing,
+    and a missing cell is at its median here too.
+
+    >>> x, job = Column("x", set()), Column("job", set())
+    >>> Interaction(x, job, origins={"x": 10}).transform_one(12, "cook")
+    {'x:job=cook': 2.0}
+    """
+
+    rank = 2
+
+    def __init__(self, left: Column, right: Column, origins: dict[str, float]) -> None:
+        self.left = left
+        self.right = right
+        self.origins = origins
+
+    def update(self, table: Table, weights: Vector) -> None:
+        """The first values settle the origins."""
+        for column in self.left, self.right:
+            is_measured = isinstance(column, Quantity)
+            weight_of = weight_of_each(table.column(column.name), weights) if is_measured else {}
+            if weight_of:
+                median = lower_median(list(weight_of), list(weight_of.values()))
+                for name, x in column.transform_one(median).items():
+                    if not isinstance(x, str):
+                        self.origins.setdefault(str(name), x)
+
+    def transform_one(self, left: Value, right: Value) -> Terms:
+        lefts = self._factors(self.left.transform_one(left))
+        rights = self._factors(self.right.transform_one(right))
+        return {a + ":" + b: x * y for a, x in lefts for b, y in rights}
+
+    def _factors(self, terms: Terms) -> list[tuple[str, float]]:
+        factors = []
+        for name, value in terms.items():
+            if isinstance(value, str):
+                factors.append((f"{name}={value}", 1.0))
+            elif value == value:
+                factors.append((str(name), value - self.origins.get(str(name), 0.0)))
+        return factors
+
+    def transform(self, table: Table) -> Iterable[KeyCells]:
+        lefts, rights = table.column(self.left.name), table.column(self.right.name)
+        return cells_by_key(list(map(lru_cache(None)(self.transform_one), lefts, rights)))
+
+    def has_term(self, name: str) -> bool:
+        """A column's name or a level may have colons of its own, so each colon is tried."""
+        colons = (i for i, character in enumerate(name) if character == ":")
+        return any(
+            _is_factor(name[:i], self.left) and _is_factor(name[i + 1 :], self.right)
+            for i in colons
+        )
+
+
+def _is_factor(title: str, column: Column) -> bool:
+    return any(title == str(x) or title.startswith(f"{x}=") for x in column.term_names())
+
+
+class Encoder:
+    """If there is an `order` of the columns, a record may be a sequence of cells too.
+
+    `on_absent` says what a column is that a record lacks: an "error", the number "zero" as in
+    LIBSVM, or no terms and a reason to "warn". If it `accepts_counts`, a record may have
+    `words(text, prefix)` in place of a text.
+    """
+
+    def __init__(
+        self,
+        columns: Sequence[Column],
+        interactions: Sequence[Interaction] = (),
+        order: Sequence[Hashable] | None = None,
+        *,
+        on_absent: str = "error",
+        accepts_counts: bool = False,
+    ) -> None:
+        self.columns = columns
+        self.interactions = interactions
+        self.order = order
+        self.on_absent = on_absent
+        self.accepts_counts = accepts_counts
+        self.names = [column.name for column in columns]
+        self.name_set = set(self.names)
+        # By kind and not by class, or every exported predictor would need `Text`.
+        self.text_columns: list[Text] = [x for x in columns if x.kind == "text"]  # type: ignore[misc]
+        self._column_of_term: dict[Hashable, Column] = {}  # made when it is first needed
+
+    # One record.
+
+    def as_record(self, row: Any) -> Record:
+        """Any kind of row, as a mapping from the columns' names to their cells."""
+        record = as_record(row)
+        if record is not None:
+            if record.get(None) and any(record[None]):  # where csv.DictReader puts them
+                raise InputError("it has more cells than the header has names")
+            return record if self.name_set.issubset(record) else unpadded(record)
+        is_one_cell = isinstance(row, str) or not hasattr(row, "__len__")
+        if is_one_cell and self.text_columns and len(self.columns) == 1:
+            return {self.names[0]: row}
+        if is_one_cell or not self.order:
+            raise InputError(f"{shown(row)} is not a record: pass rows like {{name: value}}")
+        if len(row) != len(self.order):
+            raise InputError(f"it has {len(row)} features: every row needs {len(self.order)}")
+        return dict(zip(self.order, row))
+
+    def parse_one(self, record: Record) -> list[Any]:
+        """A value for each column. It is None if the column is absent, and that is allowed."""
+        counts = {}
+        if self.accepts_counts:
+            for text in self.text_columns:
+                counts[text.name] = text.counts_in(record)
+        values: list[Any] = []
+        for column in self.columns:
+            name = column.name
+            if counts and counts.get(name) is not None:
+                values.append(counts[name])
+            elif name in record:
+                try:
+                    values.append(column.parse(record[name]))
+                except InputError as error:
+                    raise InputError(f"in {shown(name)}, {error}") from None
+            else:
+                values.append(column.parse(0.0) if self.on_absent == "zero" else None)
+        if None in values:
+            # In a plain row of numbers, a key that is unknown is an error too.
+            is_misnamed = self.order and not self.name_set.issuperset(record)
+            if self.on_absent == "error" or is_misnamed:
+                raise InputError(self.what_is_absent(record, values))
+        return values
+
+    def what_is_absent(self, record: Record, values: list[Any]) -> str:
+        absent = [name for name, value in zip(self.names, values) if value is None]
+        unknown = [name for name in record if name not in self.name_set]
+        message = f"the record lacks {listed(absent)} (None is how to say that a cell is missing)"
+        return f"{message}, and has the unknown {listed(unknown)}" if unknown else message
+
+    def transform_one(self, values: Sequence[Any]) -> Terms:
+        """The terms of one record, from its values."""
+        terms: Terms = {}
+        for column, value in zip(self.columns, values):
+            if value is not None:
+                terms.update(column.transform_one(value))
+        for pair in self.interactions:
+            left, right = (values[self.names.index(x.name)] for x in (pair.left, pair.right))
+            terms.update(pair.transform_one(left, right))
+        return terms
+
+    # A table of values.
+
+    def update(self, table: Table, weights: Vector) -> None:
+        """Learn from these rows, each counted as often as its weight says."""
+        for column in self.columns:
+            column.update(table.column(column.name), weights)
+        for pair in self.interactions:
+            pair.update(table, weights)
+        self._column_of_term = {}
+
+    def transform(self, table: Table) -> Iterator[KeyCells]:
+        """What `transform_one` gives for each training row, but gathered by term."""
+        parts: list[Column | Interaction] = [*self.columns, *self.interactions]
+        seen = set()
+        for part in sorted(parts, key=lambda part: part.rank):
+            if isinstance(part, Interaction):
+                gathered = part.transform(table)
+            else:
+                gathered = part.transform(table.column(part.name))
+            for name, rows, cells in gathered:
+                if name in seen:
+                    raise same_name_error(name)
+                seen.add(name)
+                yield name, rows, cells
+
+    # What it says of itself.
+
+    def keeps_numbers(self) -> bool:
+        """Are the terms of a sequence of cells just their values?"""
+        is_in_order = self.order is not None and list(self.order) == self.names
+        return (
+            is_in_order and not self.interactions and all(x.is_plain_number() for x in self.columns)
+        )
+
+    @cached_property
+    def has_numeric_na(self) -> bool:
+        """If so, even a row of plain numbers must be parsed."""
+        return any(has_numbers(column.na_values) for column in self.columns)
+
+    def columns_of(self, term_name: Hashable) -> list[Hashable]:
+        """The name of a term's column, or of its interaction's two. A token has none."""
+        if not self._column_of_term:
+            self._column_of_term = {
+                x: column for column in self.columns for x in column.term_names()
+            }
+        if term_name in self._column_of_term:
+            return [self._column_of_term[term_name].name]
+        pairs = (pair for pair in self.interactions if pair.has_term(str(term_name)))
+        return next(([pair.left.name, pair.right.name] for pair in pairs), [])
+
+    def describe(self) -> dict[Hashable, str]:
+        return {column.name: column.describe() for column in self.columns}
+
+
+def same_name_error(name: Hashable) -> InputError:
+    return InputError(f"two columns give a term named {name!r}: rename one of them")
+
+
+def untrained_encoder(table: Table, features: Features | None) -> Encoder:
+    """For a table whose types are known. It has the terms that `features` ask for."""
+    wanted = features or Features()
+    columns = {column.name: column.untrained(wanted) for column in table.schema}
+    usable = [name for name, column in columns.items() if not isinstance(column, Text)]
+    for name in (name for pair in wanted.interactions for name in pair):
+        if name not in usable:
+            raise InputError(f"{name!r} cannot be in an interaction: use two of {listed(usable)}")
+    pairs = [Interaction(columns[a], columns[b], origins={}) for a, b in wanted.interactions]
+
+    file_format = table.layout.format if table.layout else None
+    on_absent = "error"
+    if file_format == "libsvm":
+        on_absent = "zero"
+    elif file_format == "table" and features is None:  # such a model takes plain rows too
+        on_absent = "warn"
+    return Encoder(
+        list(columns.values()),
+        pairs,
+        table.order,
+        on_absent=on_absent,
+        accepts_counts=file_format in ("table", "jsonl"),
+    )

@@ -1,0 +1,189 @@
+"""Which column of a file is which: by the flags, or by the columns that a model needs."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from typing import Container, Hashable, NamedTuple, Sequence
+
+from ..data.layout import Layout
+from ..data.terms import numbered_names
+from ..errors import InputError
+from ..features.columns import Column, plain_columns
+from ..features.options import Features, changed
+from ..model import Model, classifier_of
+from .header import name_key
+from .options import Hints, ReadOptions, Split
+
+ONE_COLUMN = ". If a line has several cells, name what separates them with --delimiter"
+UNKNOWN_LABEL = ""  # the name of the label's column, for a model that was fitted in Python
+
+
+class Roles(NamedTuple):
+    """A name for each of a row's cells, and the places among them of the features and the label."""
+
+    names: Sequence[str]
+    features: dict[Hashable, int]
+    label: int | None
+
+
+class Names:
+    """Finds columns by their names, in any spelling, or by their numbers."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self.names = names
+        self.alike: dict[str, list[int]] = defaultdict(list)
+        for j, name in enumerate(names):
+            self.alike[name_key(name)].append(j)
+
+    def called(self, name: str) -> list[int]:
+        """The columns of this very spelling, or else of any."""
+        alike = self.alike.get(name_key(name), [])
+        return [j for j in alike if self.names[j] == name] or alike
+
+    def places(self, reference: str | int) -> list[int]:
+        """By name, by number from 1, or by several of those with commas between."""
+        text, names = str(reference).strip(), self.names
+        found = self.called(text) if isinstance(reference, str) else []
+        if found:
+            return found
+        if "," in text:
+            return [j for part in text.split(",") for j in self.places(part)]
+        if not (text.isdecimal() and len(text) < 10 and 1 <= int(text) <= len(names)):
+            raise InputError(f"no column {text!r}: use 1 to {len(names)}, or one of {names!r:.300}")
+        return [int(text) - 1]
+
+    def one_place(self, reference: str | int) -> int:
+        place, *others = self.places(reference)
+        if others:
+            raise InputError(f"{reference!r} must be one column")
+        return place
+
+
+def training_roles(split: Split, options: ReadOptions) -> tuple[Roles, Features]:
+    """And the features that say how the flags want the columns read."""
+    names = list(split.layout.columns)
+    if len(set(names)) < len(names):
+        raise InputError(f"the header has two columns named {max(names, key=names.count)!r:.40}")
+    finder, given = Names(names), {}
+    flags = {"category": options.categorical, "text": options.text, "drop": options.drop}
+    for kind, references in flags.items():
+        for reference in references:
+            given.update(dict.fromkeys(finder.places(reference), kind))
+    last = len(names) - 1
+    if options.weights is not None:
+        weights = finder.one_place(options.weights)
+        given[weights] = "drop"
+        last = last - 1 if weights == last else last
+    label, *others = [last] if options.label is None else finder.places(options.label)
+    if others or given.get(label) in ("text", "drop"):
+        raise InputError("the label must be one column, not dropped or text: name it with --label")
+    if split.has_row_names:
+        given.setdefault(0, "drop")
+    places = [j for j in range(len(names)) if j != label and given.get(j) != "drop"]
+    if not places:
+        hint = ONE_COLUMN if len(names) == 1 else ": drop fewer"
+        raise InputError(f"no column is left beside the label{hint}")
+    features = changed(
+        options.notation(),
+        text=[names[j] for j in places if given.get(j) == "text"],
+        categorical=[names[j] for j in places if given.get(j) == "category"],
+    )
+    return Roles(names, {names[j]: j for j in places}, label), features
+
+
+def model_columns(model: Model) -> Sequence[Column]:
+    """Its encoder's; or for a model of plain rows, a column for each name among its terms."""
+    classifier = classifier_of(model)
+    encoder = classifier.schema.encoder
+    return encoder.columns if encoder else plain_columns(classifier.predictor.terms)
+
+
+def hints_for(model: Model, columns: Sequence[Column], flags: ReadOptions, use: Hints) -> Hints:
+    """What a reader should expect of a prediction file, which is read for this `use`."""
+    classifier = classifier_of(model)
+    layout = classifier.schema.layout
+    if not (layout and layout.columns):
+        layout = _made_up_layout(model, columns, flags)
+    has_no_others = len(layout.columns) == len(columns) + 1
+    kinds = [column.kind for column in columns]
+    is_one_text = has_no_others and kinds == ["text"]
+    may_be_lines = is_one_text and use.answers_all and not (use.keep or flags.delimiter)
+    return use._replace(
+        layout=layout,
+        needed=[str(column.name) for column in columns],
+        may_be_contest=has_no_others and set(kinds) <= {"number", "empty"},
+        text_labels=classifier.classes if may_be_lines else (),
+    )
+
+
+def _made_up_layout(model: Model, columns: Sequence[Column], flags: ReadOptions) -> Layout:
+    """For a model that was not trained on a table: its columns, and then the label."""
+    schema = classifier_of(model).schema
+    used = dict.fromkeys(column.name for column in columns)
+    names = list(used)
+    if schema.encoder:
+        dropped = model.features.drop if isinstance(model.features, Features) else ()
+        names = list(dict.fromkeys([*(schema.encoder.order or ()), *used, *dropped]))
+    is_libsvm = schema.names is None and all(isinstance(name, int) for name in names)
+    label = flags.label if isinstance(flags.label, str) else UNKNOWN_LABEL
+    return (schema.layout or Layout("libsvm" if is_libsvm else "contest"))._replace(
+        columns=[*(str(name) for name in names if name != label or name in used), label],
+        label=label,
+        header=not is_libsvm and names != numbered_names(len(names)),
+    )
+
+
+def prediction_roles(
+    split: Split,
+    columns: Sequence[Column],
+    training: Layout,
+    flags: ReadOptions,
+    keep: Sequence[str],
+) -> Roles:
+    """By name if both files have a header, and otherwise by position. The label may be absent."""
+    needed = dict.fromkeys(str(column.name) for column in columns)
+    label = training.label
+    if split.layout.format == "jsonl":  # an object is asked for each name
+        label = flags.label if isinstance(flags.label, str) else label
+        extras = [*keep, *([] if flags.weights is None else [flags.weights])]
+        others = (name.strip() for text in extras for name in str(text).split(","))
+        names = list(dict.fromkeys([*needed, label or UNKNOWN_LABEL, *others]))
+    elif split.layout.header and training.header:
+        names, label = _by_name(split.layout.columns, training, needed)
+    else:
+        names = _by_position(len(split.layout.columns), training)
+    place = {name: j for j, name in enumerate(names)}
+    features = {column.name: place[str(column.name)] for column in columns}
+    return Roles(names, features, None if label is None else place.get(label))
+
+
+def _by_name(
+    header: Sequence[str], training: Layout, needed: Container[str]
+) -> tuple[list[str], str | None]:
+    """The header, spelt as in the training file where both have a name; and the label's name."""
+    finder, names = Names(header), list(header)
+    spare = set(range(len(header)))
+    # Those that are spelt alike go first, so that no other spelling can take their columns.
+    spellings = set(header)
+    for name in sorted(training.columns, key=lambda name: name not in spellings):
+        places = finder.called(name)
+        if len(places) == 1 and places[0] in spare:
+            names[places[0]] = name
+            spare.remove(places[0])
+        elif name in needed:
+            raise InputError(
+                f"the model needs one column named {name!r:.40}, but the header is"
+                f" {header!r:.200}. If that line is data, pass --no-header"
+            )
+    is_label_spare = training.label == UNKNOWN_LABEL and len(spare) == 1
+    return names, names[spare.pop()] if is_label_spare else training.label
+
+
+def _by_position(width: int, training: Layout) -> list[str]:
+    unlabelled = [name for name in training.columns if name != training.label]
+    if width not in (len(training.columns), len(unlabelled)):
+        raise InputError(
+            f"the rows have {width} columns, but the model needs {len(unlabelled)}, and may have"
+            f" a label too{ONE_COLUMN if width == 1 else ''}"
+        )
+    return list(training.columns) if width == len(training.columns) else unlabelled

@@ -1,0 +1,75 @@
+"""A file a batch at a time, to predict or to learn online: memory does not grow with its rows."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import Any, Callable, Hashable, Iterator, Sequence
+
+from ..data.table import Table
+from ..errors import InputError
+from ..model import Model, classifier_of
+from . import notices
+from .batches import Batch, open_data
+from .dataset import Dataset, as_rows, training_input
+from .labels import as_classes, sortable
+from .options import Hints, ReadOptions, Row, Source
+
+
+def stream(source: Source, *, like: Model, **options: Any) -> Iterator[list[Row]]:
+    """All the file's rows, in batches that are ready for `like.predict`, in constant memory."""
+    batches = prediction_batches(source, like, ReadOptions(**options))
+    return (rows_for(like, batch) for batch in batches)
+
+
+def rows_for(model: Model, batch: Batch) -> list[Row]:
+    return as_rows(batch.rows, as_sequences=classifier_of(model).predictor.positional)
+
+
+def prediction_batches(
+    source: Source,
+    model: Model,
+    flags: ReadOptions,
+    keep: Sequence[str] = (),
+    on_notice: Callable[[str], object] | None = None,
+) -> Iterator[Batch]:
+    """Every row asks for an answer. After the last, `on_notice` hears what a user should know."""
+    unseen: Counter[Hashable] = Counter()
+    with open_data(source, flags, model, Hints(answers_all=True, keep=keep)) as file:
+        for batch in file.batches:
+            if isinstance(batch.rows, Table):
+                if not classifier_of(model).predictor.fill:
+                    batch.rows.refuse_missing()  # the model would too, but could not name the line
+                unseen += notices.count_unseen(batch.rows)
+            yield batch
+    if on_notice:
+        for notice in notices.unseen_notices(unseen) + file.notices:
+            on_notice(notice)
+
+
+def learn_file(
+    source: Source, flags: ReadOptions, start: Model | Callable[[Dataset], Model]
+) -> tuple[Model, int, list[str]]:
+    """A file through `partial_fit`.
+
+    It goes on from a fitted model, or from the one that a function makes for the first batch.
+    Returns the model, the number of labelled rows, and any notices about their labels.
+    """
+    model = start if isinstance(start, Model) else None
+    n_rows = 0
+    label_notices: list[str] = []
+    with open_data(source, flags, model, Hints()) as file:
+        for batch in file.batches:
+            if not batch.labels or (batch.weights and not any(batch.weights)):
+                continue
+            n_rows += len(batch.labels)
+            if model:
+                labels = as_classes(sortable(batch.labels), classifier_of(model).classes)
+                label_notices = label_notices or notices.full_stops(batch.labels, labels)
+                model.partial_fit(batch.split(batch.rows)[0], labels, None, batch.weights)
+            elif not isinstance(start, Model):
+                data = Dataset(batch, flags, like=None)
+                model = start(data)
+                model.partial_fit(training_input(data, model.features), data.y, None, data.weights)
+    if not (n_rows and model):
+        raise InputError("no labelled row: the label column is absent, or holds no label but ?")
+    return model, n_rows, label_notices

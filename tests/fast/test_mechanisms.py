@@ -1,0 +1,155 @@
+"""Each mechanism of the fast engine does its job. Passes and calls are counted, never timed.
+
+Every ceiling is tried with its mechanism switched off too, to show that it can fail.
+"""
+
+import random
+
+import pytest
+from pytest import approx
+from support import documents, flat, problem, traced
+from switches import SWITCHES, switched_off
+
+from softmaxlite import Model
+from softmaxlite.data.samples import read_samples
+from softmaxlite.fast import FastProblem
+from softmaxlite.fast.kernels.lanes import Lanes
+from softmaxlite.fast.samples import growing_samples
+from softmaxlite.fast.solvers.batches import batch_descent
+from softmaxlite.inference import summarize
+from softmaxlite.model import options_of
+from softmaxlite.training import Clock
+
+
+def correlated():
+    X, y = problem(1500, 60, 3, noise=2)
+    return [[first, *(x + 3 * first for x in rest)] for first, *rest in X], y
+
+
+def with_sentinels():
+    X, y = problem(1000, 30, 3, noise=3)
+    for j in range(3):
+        X[100 * j][j] = 9999999
+    return X, y
+
+
+def pixels():
+    X, y = problem(2100, 130, 5, noise=4)
+    return [bytes(round(60 * x + 128) for x in row) for row in X], y
+
+
+def fast_objective(X, y, weights=None, **options):
+    samples = read_samples(X, y, weights)
+    return FastProblem(samples, options_of(Model(**options)), Clock()).objective(1.0)
+
+
+SAVINGS = {  # the rows, and the most passes over all of them
+    "growing samples": (lambda: problem(8000, 8, 4), 4),
+    "dual": (lambda: documents(400, 3000, 8), 2),
+    "outliers": (with_sentinels, 10),
+    "factored block": (correlated, 8),
+}
+
+
+@pytest.mark.parametrize("mechanism", SAVINGS)
+def test_it_saves_passes(mechanism):
+    rows, ceiling = SAVINGS[mechanism]
+    X, y = rows()
+    model = Model().fit(X, y)
+    with switched_off(mechanism):
+        without = Model().fit(X, y)
+    assert model.converged_ and model.n_iter_ <= ceiling < without.n_iter_
+    assert model.history_[-1].objective < 1.001 * without.history_[-1].objective
+
+
+@pytest.fixture(scope="module")
+def optima():
+    sets = pixels(), with_sentinels(), documents(200, 3000, 8)
+    return [(X, y, Model(tol=1e-8).fit(X, y).history_[-1].objective) for X, y in sets]
+
+
+@pytest.mark.parametrize("mechanism", SWITCHES)
+def test_no_mechanism_changes_the_optimum(optima, mechanism):
+    with switched_off(mechanism):
+        for X, y, optimum in optima:
+            assert Model().fit(X, y).history_[-1].objective == approx(optimum, rel=1e-3)
+
+
+def test_most_rows_cost_a_gradient_nothing(monkeypatch):
+    X, y = problem(2000, 50, 3, noise=0.5)
+    moved, combine = [], Lanes.combine
+
+    def counting(self, vectors, multipliers, count):
+        if len(multipliers) == len(X):
+            moved.append(len(X) - multipliers.count(0))
+        return combine(self, vectors, multipliers, count)
+
+    monkeypatch.setattr(Lanes, "combine", counting)
+    Model().fit(X, y)
+    assert 0 < sum(moved) < 0.5 * len(X) * len(moved)
+
+
+def test_many_rows_of_bytes_are_packed_to_predict():
+    X, y = problem(300, 30, 3)
+    X = [[round(60 * x + 128) for x in row] for row in X]
+    model = Model().fit(X, y)
+    assert ("linalg", "matvec") not in traced(lambda: model.predict(X))
+    one_by_one = flat(model.decision_function([row])[0] for row in X)
+    assert flat(model.decision_function(X)) == approx(one_by_one, abs=1e-12)
+
+
+def test_a_large_summary_takes_its_hessian_from_the_kernel():
+    X, y = problem(600, 20, 3, noise=6)
+    calls = traced(lambda: summarize(X, y))
+    assert ("fast.objective", "hessian") in calls and ("objective", "hessian") not in calls
+
+
+def test_l1_takes_only_a_few_times_the_passes_of_l2():
+    X, y = problem(800, 25, 12, noise=2)
+    ridge, lasso = (Model(l1_ratio=x).fit(X, y) for x in (0, 1))
+    assert lasso.converged_ and lasso.n_iter_ <= 3 * ridge.n_iter_
+
+
+def test_each_sample_holds_the_last_and_stands_for_all_the_rows():
+    draw = random.Random(0)
+    y = sorted(draw.choices(range(3), weights=[70, 29.95, 0.05], k=40_000))
+    whole = read_samples([[i] for i in range(len(y))], y, None)
+    samples = list(growing_samples(whole, Clock()))
+    assert [x.n for x in samples] == approx([625, 2500, 10_000], rel=0.03)
+    for sample, larger in zip(samples, [*samples[1:], whole]):
+        assert set(sample.X.numbers) < set(larger.X.numbers)
+        for k in range(3):
+            total = sum(w for w, label in zip(sample.weights, sample.y) if label == k)
+            assert total == approx(y.count(k), rel=0.15)
+
+
+def test_one_pass_of_batches_goes_most_of_the_way():
+    X, y = pixels()
+    objective = fast_objective(X, y)
+    start = [0.0] * len(objective.penalty.ridge)
+    *_, end = batch_descent(objective, start)
+    first, reached = (objective.at(weights).value for weights in (start, end))
+    optimum = Model().fit(X, y).history_[-1].objective
+    assert reached - optimum < 0.3 * (first - optimum)
+
+
+@pytest.mark.parametrize("kind", ["plain", "weighted", "signed", "no intercept", "two"])
+def test_the_dual_alone_nears_the_optimum(kind):
+    X, y = documents(80, 400, 5) if kind != "two" else documents(80, 40_000, 2)
+    X[0] = {}
+    if kind == "signed":
+        X = [{word: x * (-1.3) ** len(word) for word, x in row.items()} for row in X]
+    options = {"fit_intercept": kind != "no intercept", "tol": 1e-10}
+    weights = [10 if i % 3 == 0 and kind == "weighted" else 1 for i in range(80)]
+    optimum = Model(backend="lists", **options).fit(X, y, weights).history_[-1].objective
+    model = Model(**{**options, "tol": 1e-4})
+    calls = traced(lambda: model.fit(X, y, weights))
+    assert ("fast.solvers.newton", "path") not in calls
+    assert model.converged_ and 1 - 1e-5 < model.history_[-1].objective / optimum < 1.0004
+
+
+def test_fixed_point_cannot_span_an_outlier_so_the_dual_leaves_it_to_newton():
+    X, y = documents(80, 400, 5)
+    X[1]["w0"] = 1e30
+    calls = traced(lambda: Model().fit(X, y, callback=lambda step: True))
+    assert ("fast.solvers.newton", "path") in calls and ("fast.solvers.dual", "_visit") not in calls

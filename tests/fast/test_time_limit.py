@@ -1,0 +1,85 @@
+"""A time limit is kept, and wastes no work. The clock is a fake that ticks when it is looked at."""
+
+import warnings
+from itertools import count
+from math import inf
+
+import pytest
+from support import documents, problem
+
+import softmaxlite
+from softmaxlite.formats import read
+
+
+@pytest.mark.parametrize("solver", ["gd", "newton", "lbfgs"])
+@pytest.mark.parametrize("sparse", [False, True])
+def test_time_limit_gives_a_model_wherever_it_strikes(monkeypatch, solver, sparse):
+    X, y = documents(600, 20, 3) if sparse else problem(600, 4, 3, noise=0.2)
+    for limit in [1, 100, 3000, 10_000, 30_000]:
+        ticks = count()
+        monkeypatch.setattr("softmaxlite.training.perf_counter", ticks.__next__)
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            model = softmaxlite.Model(solver=solver, backend="packed", time_limit=limit).fit(X, y)
+        assert model.stop_reason_ == ("time_limit" if caught else "converged")
+        assert next(ticks) <= limit + 10
+        assert model.classes_ == [0, 1, 2] and len(model.predict(X)) == 600
+    assert model.score(X, y) > 0.6 or solver == "gd"  # whose start is random
+
+
+def test_on_the_reference_backend_time_limit_is_one_more_stop_rule(monkeypatch):
+    X, y = problem(100, 4, 3)
+    monkeypatch.setattr("softmaxlite.training.perf_counter", count().__next__)
+    with pytest.warns(softmaxlite.FitWarning, match="time_limit"):
+        limited = softmaxlite.Model(time_limit=6).fit(X, y)
+    with pytest.warns(softmaxlite.FitWarning, match="max_iter"):
+        counted = softmaxlite.Model(max_iter=limited.n_iter_).fit(X, y)
+    assert limited.n_iter_ > 1 and limited.coef_ == counted.coef_
+
+
+@pytest.mark.parametrize("solver", ["newton", "lbfgs"])
+@pytest.mark.parametrize("options", [{"l1_ratio": 0.5}, {"C": inf}, {}], ids=str)
+def test_a_deadline_strikes_within_an_iteration_of_any_kind(monkeypatch, solver, options):
+    X, y = problem(400, 5, 3, noise=3)
+    ticks = count()
+    monkeypatch.setattr("softmaxlite.training.perf_counter", ticks.__next__)
+    model = softmaxlite.Model(solver=solver, backend="packed", time_limit=1e9, **options)
+    needed = model.fit(X[:100], y[:100], validation=(X[100:], y[100:])).history_[-1].seconds
+    assert needed > 100 * model.n_iter_  # it looks at the clock often
+    for limit in 0.3 * needed, 0.6 * needed, 0.9 * needed:
+        began = next(ticks)
+        with pytest.warns(softmaxlite.FitWarning, match="time_limit"):
+            model.set_params(time_limit=limit).fit(X[:100], y[:100], validation=(X[100:], y[100:]))
+        assert next(ticks) - began <= limit
+
+
+@pytest.mark.filterwarnings("ignore:.*time_limit")
+@pytest.mark.parametrize("kind", ["texts", "wide", "narrow"])
+def test_more_time_is_never_clearly_worse(monkeypatch, lib, kind):
+    X, y = {
+        "texts": lambda: documents(4500, 1500, 16),
+        "wide": lambda: problem(4500, 120, 6),
+        "narrow": lambda: problem(10_000, 6, 4),
+    }[kind]()
+    clock = lib.Model.fit.__globals__["Clock"].__init__.__globals__  # the bundle has its own
+    monkeypatch.setitem(clock, "perf_counter", count().__next__)
+    scores, model = [], lib.Model(time_limit=1000)
+    while not scores or model.stop_reason_ == "time_limit":
+        model.set_params(time_limit=2 * model.time_limit).fit(X[2000:], y[2000:])
+        scores.append(model.score(X[:2000], y[:2000]))
+    assert len(set(scores)) > 2 and scores[-1] > 0.6
+    assert all(later > earlier - 0.01 for earlier, later in zip(scores, scores[1:]))
+
+
+@pytest.mark.parametrize("backend", ["auto", "packed"])
+@pytest.mark.parametrize("n, period", [(151, 50), *((150 + 7 * i, 30 + i) for i in range(25))])
+def test_an_ample_time_limit_changes_nothing_though_a_class_is_rare(backend, n, period):
+    X, y = [[i] for i in range(n)], [i % period == 0 for i in range(n)]
+    limited, free = (softmaxlite.Model(time_limit=x, backend=backend).fit(X, y) for x in (60, None))
+    assert (limited.coef_, limited.intercept_) == (free.coef_, free.intercept_)
+
+
+def test_nor_on_news_wires_with_rare_topics(data):
+    wires = read(data / "text/reuters8-train.tsv.gz", label=1, text=2)
+    limited, free = (wires.fit(time_limit=x) for x in (1e6, None))
+    assert limited.converged_ and limited.coef_ == free.coef_

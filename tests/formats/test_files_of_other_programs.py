@@ -1,0 +1,167 @@
+"""Files that other programs write, where a misreading would be silent."""
+
+import json
+from datetime import date, timedelta
+
+import pytest
+from pytest import approx
+from support import contents, parsed
+
+from softmaxlite import InputError
+
+
+@pytest.fixture
+def answers(cli, write, tmp_path):
+    def answers(training, rows, *flags, training_flags=()):
+        cli("train", write(training, "training"), "-o", tmp_path / "m", *training_flags)
+        out, err = cli("predict", tmp_path / "m", write(rows), *flags)
+        return out.split(), err
+
+    return answers
+
+
+TRAINING = "a,b,y\n1,1,u\n2,1,u\n1,2,u\n9,3,v\n9,4,v\n"  # its medians are answered u
+
+
+@pytest.mark.parametrize(
+    "rows, expected",
+    [
+        ("a,b\n9,3\n,\n9,3\n", "vuv"),
+        ("a,b\n,\n,\n9,3\n", "uuv"),
+        ("a\tb\n9\t3\n\t\n9\t3\n", "vuv"),
+        ('a,b\n9,3\n"",""\n9,3\n', "vuv"),
+        (",\n9,3\n", "uv"),
+        ("Title,\n,\na,b\n9,3\n\n9,3\n,\n,\n", "vv"),
+    ],
+)
+def test_an_empty_row_is_answered(answers, rows, expected):
+    found, notice = answers(TRAINING, rows)
+    assert found == [*expected] and ("empty row" in notice) == ("u" in expected)
+
+
+def test_an_empty_row_keeps_its_place(answers):
+    found, _ = answers(TRAINING, "id,a,b\n7,9,3\n,,\n8,9,3\n", "--keep", "id")
+    assert found == ["id,answer", "7,v", ",u", "8,v"]
+
+
+@pytest.mark.parametrize("missing", ["", '""'])
+def test_with_one_column_a_blank_line_is_a_row(answers, missing):
+    assert answers("a,y\n" + "1,u\n1,u\n9,v\n" * 5, f"a\n9\n{missing}\n9\n\n")[0] == [*"vuv"]
+    texts, flags = "t,y\nhi,u\nhey,u\nwin,v\n", ["--text", "t"]
+    assert answers(texts, f"win\n{missing}\nwin\n", training_flags=flags)[0] == [*"vuv"]
+    assert answers(texts, "win\r\r\nwin\r\r\n", training_flags=flags)[0] == [*"vv"]
+
+
+def test_in_a_file_with_labels_an_empty_row_asks_only_among_questions(cli, write):
+    spaced = TRAINING.replace("9,3", ",,\n9,3") + ",,\n"
+    assert cli(write(spaced + "9,3,?\n,,\n9,3,?\n"))[0].split() == [*"vv"]
+    assert cli(write(spaced + "9,3,\n,,\n9,3,\n"))[0].split() == [*"vuv"]
+
+
+def test_labels_with_a_full_stop(cli, write, tmp_path):
+    cli("train", write(TRAINING), "-o", tmp_path / "m")
+    test = write("a,b,y\n1,1,u.\n9,3,v.\n9,3,u.\n", "test")
+    out, err = cli("evaluate", tmp_path / "m", test, "--json")
+    assert json.loads(out)["accuracy"] == approx(2 / 3) and "full stop" in err
+    _, err = cli("train", test, "--resume", tmp_path / "m")
+    assert "has 2 classes" in err and "full stop" in err
+
+
+@pytest.mark.parametrize("delimiter", [" ", "\t", ",", ";"])
+@pytest.mark.parametrize("row_names", [["1", "2", "7"], ["Fiat 128", "Lotus", "Volvo"]])
+@pytest.mark.parametrize("flags", [{}, {"label": "y"}, {"header": True}, {"format": "table"}])
+def test_rs_write_table(delimiter, row_names, flags):
+    cells = [["1.5", r'"say \"hi\", 5\" tall"', '"a"'], ["2", r'"6\""', '"b"'], ["3", '"z"', '"a"']]
+    lines = [['"x"', '"g"', '"y"'], *([f'"{name}"', *x] for name, x in zip(row_names, cells))]
+    X, y, _ = contents("\n".join(map(delimiter.join, lines)), **flags)
+    assert X == [{"x": 1.5, "g": 'say "hi", 5" tall'}, {"x": 2, "g": '6"'}, {"x": 3, "g": "z"}]
+    assert y == [*"aba"]
+
+
+def test_predicting_rs_table(answers):
+    found, notice = answers(TRAINING, '"b" "a"\n"1" 3 9\n"2" 1 1\n')
+    assert found == [*"vu"] and "row names" in notice
+    assert answers("a y\n1 u\n9 v\n", '"a"\n"1" 9\n"2" 1\n')[0] == [*"vu"]
+
+
+@pytest.mark.parametrize(
+    "cell, meant",
+    [
+        (r'"C:\dir\"', "C:\\dir\\"),
+        (r'"a \""b"', 'a \\"b'),
+        (r"raw \" text", r"raw \" text"),
+        ('"a \\"b\\"\nc \\"d\\""', 'a "b"\nc "d"'),
+    ],
+)
+def test_a_backslash_before_a_quote(cell, meant):
+    assert contents(f'x,g,y\n1,{cell},"a"\n2,z,b\n')[0][0]["g"] == meant
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1,red,a\n2,blue,b\n3,red,a\n",
+        "1,New York,a\n2,San Jose,b\n3,New York,a\n",
+        "1,,3,a\n,5,6,b\n7,8,,a\n",
+        "1,2,class 1\n3,4,class 2\n5,6,class 1\n",
+        "1,2,a\n3,4,b\n5,6,\n",
+        "1,2,a\n3,4,b\n" * 500 + "5,,a\n",
+    ],
+    ids=range(6),
+)
+def test_tabs_with_no_header_are_read_as_commas_are(text):
+    assert repr(contents(text.replace(",", "\t"))) == repr(contents(text))
+
+
+@pytest.mark.parametrize("text", ["1\t2\ta\n3\t4\tb", "1\t\t2\ta\n3\t4\tb", "1\t\t2\ta\n3\t\t4\tb"])
+def test_tabs_between_numbers_are_still_white_space(text):
+    assert parsed(text).layout.format == "contest" and parsed(text).X == [[1, 2], [3, 4]]
+
+
+@pytest.mark.parametrize("delimiter", ",;\t ")
+@pytest.mark.parametrize("labels", ["ab", "01"])
+@pytest.mark.parametrize("header", ["2010,2020,y", "450,550,y", "3,1,class"])
+def test_figures_as_names_are_a_question(delimiter, labels, header):
+    rows = "".join(f"{i},{i % 3},{labels[i // 2]}\n" for i in range(4))
+    text = f"{header}\n{rows}".replace(",", delimiter)
+    with pytest.raises(InputError, match="--header"):
+        parsed(text)
+    assert len(parsed(text, header=True).y) == 4 and len(parsed(text, header=False).y) == 5
+
+
+@pytest.mark.parametrize("delimiter", ",\t")
+@pytest.mark.parametrize(
+    "title", ["|1x3 Cross validator\n", "My data,,,,\n\n", "# by: me\n# on: today\n"]
+)
+def test_a_title_with_no_header(delimiter, title):
+    rows = "1,red,5,5,a\n2,blue,5,6,b\n3,red,6,5,a\n4,red,6,6,b\n"
+    data = parsed((title + rows).replace(",", delimiter))
+    assert data.X == parsed(rows).X and "title is skipped: line 1" in data.notice
+
+
+def test_between_tabs_a_quote_spans_lines_but_swallows_no_row():
+    rows = 'g\th\ty\n"one\n\ntwo"\t"p\nq"\ta\n"stray\t"too\tb\nend"\tz\ta\n'
+    cells = [(row["g"], row["h"]) for row in parsed(rows).X]
+    assert cells == [("one\n\ntwo", "p\nq"), ('"stray', '"too'), ('end"', "z")]
+    assert parsed('y\tg\na\t"open\n\nb\tshut"\n', label="y").X == [{"g": '"open'}, {"g": 'shut"'}]
+
+
+@pytest.mark.parametrize("form", ["%d %b %Y", '"%B %d, %Y"', "%d-%b-%Y", "%d %B %Y 00:00"])
+def test_months_by_name(form):
+    def table(form):
+        days = (date(2023, 1, 9) + timedelta(31 * i) for i in range(12))
+        return "at,y\n" + "".join(f"{day:{form}},{day.month % 2}\n" for day in days)
+
+    assert contents(table(form)) == contents(table("%Y-%m-%d"))
+    assert "years have four digits: at" in parsed(table("%d/%m/%y")).notice
+
+
+@pytest.mark.parametrize("note", ["```json", "// exported", "# exported"])
+def test_a_note_above_json_lines_is_named(note):
+    with pytest.raises(InputError, match="line 1 is not JSON"):
+        parsed(note + '\n{"x": 1, "y": "a"}\n{"x": 2, "y": "b"}\n')
+
+
+def test_a_first_row_of_its_own_class_is_a_row_with_a_notice():
+    assert "pass --header" in parsed("2,1,y\n1,1,a\n2,2,a\n3,1,b\n4,2,b\n").notice
+    assert len(parsed("2001,2005,a\n2002,2009,b\n2003,2004,b\n").y) == 3
