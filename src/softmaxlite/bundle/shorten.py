@@ -48,6 +48,8 @@ def _local_variables(function: ast.FunctionDef) -> set[str]:
             others.add(node.attr)
         elif isinstance(node, (ast.arg, ast.keyword)):
             others.add(node.arg)
+        elif isinstance(node, (ast.FunctionDef, ast.ClassDef)):
+            others.add(node.name)
         elif isinstance(node, ast.JoinedStr):
             others |= _names_in_strings(node)
         elif isinstance(node, (ast.Global, ast.Import, ast.ImportFrom)):

@@ -24,7 +24,6 @@ from .literals import Call, Name, literal
 from .runtime import BASE, ZERO
 
 Constants = Dict[str, object]  # each takes the place of the one of its name in runtime.py
-Step = Callable[[Any], Any]
 
 
 class Reading(Enum):
@@ -33,6 +32,18 @@ class Reading(Enum):
     RECORDS = "encodes a raw record"
     CHECKED = "refuses any plain row that the model would"
     TRUSTED = "takes a plain row as it comes"
+
+
+class Steps:
+    """What a predictor does with a row, in order, and the constants that those steps need."""
+
+    def __init__(self) -> None:
+        self.names: list[Name] = []
+        self.constants: Constants = {}
+
+    def add(self, step: Callable[[Any], Any], **constants: object) -> None:
+        self.names.append(Name(step.__name__))
+        self.constants.update(constants)
 
 
 def predictor_parts(
@@ -50,19 +61,20 @@ def predictor_parts(
         "FILLS": predictor.fill,
         **_weight_constants(list(kept.values()), digits),
     }
-    is_checked = reading is Reading.CHECKED
-    steps: list[Step]
+    steps = Steps()
     if encoder and reading is Reading.RECORDS:
-        steps = [runtime.encode, runtime.mapping]
-        constants.update(_term_constants(terms), **_encoder_constants(encoder, terms))
-    elif predictor.positional:
-        steps = _guards(encoder, terms, constants)
-        steps += _sequence_steps(predictor.terms, list(kept), constants, is_checked=is_checked)
+        steps.add(runtime.encode, **_encoder_constants(encoder, terms))
     else:
-        constants.update(_term_constants(terms))
-        steps = [runtime.check_mapping] if is_checked else []
-        steps += [*_guards(encoder, terms, constants), runtime.mapping]
-    constants["STEPS"] = [Name(step.__name__) for step in steps]
+        if reading is Reading.CHECKED and not predictor.positional:
+            steps.add(runtime.check_mapping)
+        if encoder:
+            _add_guards(steps, encoder, terms)
+    if predictor.positional and reading is not Reading.RECORDS:
+        _add_sequence_steps(steps, predictor.terms, list(kept), reading)
+    else:
+        steps.add(runtime.mapping)
+        constants.update(_term_constants(terms))  # these come first, as others are made from them
+    constants.update(steps.constants, STEPS=steps.names)
 
     wanted = {"predict", "predict_proba"}
     if _takes_words(fitted, terms):
@@ -94,24 +106,23 @@ def quantised(weights: Vector, digits: int) -> tuple[Vector, bytes]:
     return [level * step for level in levels], bytes(code + ZERO for code in codes)
 
 
-def _sequence_steps(
-    all_terms: list[Term], kept: list[int], constants: Constants, *, is_checked: bool
-) -> list[Step]:
+def _add_sequence_steps(
+    steps: Steps, all_terms: list[Term], kept: list[int], reading: Reading
+) -> None:
     """For plain rows of numbers. A mapping is put in their order."""
     names = [name for name, _ in all_terms]
     width, used = len(names), set(kept)
+    is_numbered = names == numbered_names(width)
+    if reading is Reading.CHECKED:
+        steps.add(runtime.check_names, ORDER=() if is_numbered else names)
+        steps.add(runtime.in_order)
+        steps.add(runtime.check_numbers)
+    elif not is_numbered:
+        steps.add(runtime.in_order, ORDER=[x if j in used else 0 for j, x in enumerate(names)])
     mask = "".join("1" if j in used else "0" for j in range(width))
     listings = [Call(range, width)] if len(kept) == width else [kept, Call(runtime.ones, mask)]
-    constants.update(WIDTH=width, PLACES=min(listings, key=lambda x: len(literal(x, set()))))
-    is_numbered = names == numbered_names(width)
-    if is_checked:
-        constants["ORDER"] = () if is_numbered else names
-        checks = [runtime.check_names, runtime.in_order, runtime.check_numbers]
-        return [*checks, runtime.sequence]
-    if is_numbered:
-        return [runtime.sequence]
-    constants["ORDER"] = [name if j in used else 0 for j, name in enumerate(names)]
-    return [runtime.in_order, runtime.sequence]
+    shortest = min(listings, key=lambda listing: len(literal(listing, set())))
+    steps.add(runtime.sequence, WIDTH=width, PLACES=shortest)
 
 
 def _term_constants(terms: list[Term]) -> Constants:
@@ -127,25 +138,18 @@ def _are_words(terms: list[Term]) -> bool:
     return bool(names) and all(isinstance(name, str) and " " not in name for name in names)
 
 
-def _guards(left_out: Encoder | None, terms: list[Term], constants: Constants) -> list[Step]:
+def _add_guards(steps: Steps, left_out: Encoder, terms: list[Term]) -> None:
     """Where there was no room for the encoder: a raw record must not be misread."""
-    if not left_out:
-        return []
     used, texts = {name for name, _ in terms}, left_out.text_columns
     text_names = [text.name for text in texts]
     needed = [name for name in left_out.names if name in used and name not in text_names]
     weighted = [(text.n_texts, _frequencies(text, terms)) for text in texts if text.n_texts]
-    steps: list[Step] = []
     if needed:
-        steps.append(runtime.require_columns)
-        constants["NEEDED"] = needed
+        steps.add(runtime.require_columns, NEEDED=needed)
     if texts:
-        steps.append(runtime.refuse_texts)
-        constants["TEXT_NAMES"] = text_names
+        steps.add(runtime.refuse_texts, TEXT_NAMES=text_names)
     if weighted:
-        steps.append(runtime.weigh_counts)
-        constants["TEXTS"] = weighted
-    return steps
+        steps.add(runtime.weigh_counts, TEXTS=weighted)
 
 
 def _encoder_constants(encoder: Encoder, terms: list[Term]) -> Constants:
