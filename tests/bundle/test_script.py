@@ -1,11 +1,12 @@
 """`bundle SCRIPT`: the file does what the script does with the installed package."""
 
 import os
+import re
 import subprocess
 import sys
 
 import pytest
-from support import ANSWERS, ENV, EXAMPLE, run
+from support import ANSWERS, ENV, EXAMPLE, PACKAGE, run
 
 from softmaxlite import InputError
 from softmaxlite.bundle import write_bundle
@@ -153,8 +154,10 @@ print(*Model().fit(X, y).predict(questions))
     assert alone(bundle, EXAMPLE.read_text()).split() == ANSWERS
     assert bundle.read_text().endswith(source)
     if readable:  # it brings no more than the program needs
-        unwanted = "formats/table.py", "incremental.py", "storage/", "selection.py"
-        assert not any(name in bundle.read_text() for name in unwanted)
+        held = set(re.findall(r"module\('(.+)'\)", bundle.read_text()))
+        unwanted = {"formats/delimited.py", "online.py", "explain.py", "storage/schema.py"}
+        assert "model.py" in held and not held & unwanted
+        assert all((PACKAGE / name).exists() for name in unwanted)
 
 
 @FORMS

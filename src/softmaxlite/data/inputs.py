@@ -45,9 +45,9 @@ def as_input(
         X = _unwrapped(X)
     if schema.encoder and not (schema.names and _are_plain_numbers(X, schema.encoder)):
         table = _values(X, schema.encoder)
-        return EncodedRows(
-            table, table.rows, schema._replace(names=None) if schema.names else schema
-        )
+        if schema.names:  # a record may lack a column, so its terms are a mapping
+            schema = schema._replace(names=None)
+        return EncodedRows(table, table.rows, schema)
     if type(X) is not list:
         X = _rows_of_frame(X, schema, terms)
     return _prediction_rows(X, schema)
