@@ -62,7 +62,7 @@ def _count_weights(samples: Samples) -> int:
 
 
 def _solver_work(samples: Samples, options: Options) -> int:
-    """In the longest iteration, beside its pass over the rows."""
+    """The work of the longest iteration, beside its pass over the rows."""
     n_weights = _count_weights(samples)
     solver = choose_solver(options, samples.n, n_weights)
     newton_work = newton_cost(samples.n, n_weights)
@@ -76,7 +76,7 @@ def _solver_work(samples: Samples, options: Options) -> int:
 
 
 def subsample(samples: Samples, options: Options, clock: Clock) -> Samples:
-    """The rows whose texts there is time to learn from. Usually these are the very same."""
+    """The rows whose texts there is time to learn from. Usually that is all of them."""
     if options.time_limit is None or not samples.X.text_columns() or not _has_fast():
         return samples
     from .fast import split_in_time

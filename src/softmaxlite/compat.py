@@ -13,7 +13,7 @@ from .data.layout import Layout
 from .data.rows import Schema
 from .data.table import Record, Table, as_record
 from .features.columns import Category, Column, Date, Number, Text, plain_columns
-from .features.encoder import Encoder
+from .features.encoder import Encoder, rank
 from .features.infer import infer_types
 from .features.options import NA_VALUES, Features, changed
 from .features.text import words
@@ -48,7 +48,7 @@ def counted_rows(table: Table) -> list[Any]:
     """Numbers, then categories and dates, then words. A missing cell is NaN."""
     texts = [column for column in table.schema if isinstance(column, Text)]
     others = [column for column in table.schema if not isinstance(column, Text)]
-    names = [column.name for column in sorted(others, key=lambda column: column.rank)]
+    names = [column.name for column in sorted(others, key=rank)]
     rows: list[Any] = [CountedRow() if texts else {} for _ in range(len(table))]
     for row, values in zip(rows, table.tuples(names)):
         row.update(zip(names, values))
@@ -143,7 +143,7 @@ class WordCounts(Text):
 
 
 def migrated(schema: Schema, kinds: dict[str, str], decimal: str, predictor: Predictor) -> Schema:
-    """For a table's model that has no encoder. `kinds` are those of its layout's features."""
+    """The schema of a table's model that was saved with no encoder. `kinds` are its columns'."""
     encoder = _implied_encoder(kinds, decimal, predictor)
     if encoder is None:  # a program added terms to Dataset.X, so the model is one of plain rows
         return schema._replace(layout=None)
@@ -158,7 +158,7 @@ def with_added_columns(layout: Layout, encoder: Encoder, kinds: dict[str, str]) 
 
 
 def _implied_encoder(kinds: dict[str, str], decimal: str, predictor: Predictor) -> Encoder | None:
-    """From the layout and the terms. None unless the layout's columns account for every term."""
+    """The encoder that the layout implies, or None if its columns leave a term unexplained."""
     of_terms = {str(column.name): column for column in plain_columns(predictor.terms)}
     columns: list[Column] = []
     for name, kind in kinds.items():

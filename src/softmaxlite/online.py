@@ -113,7 +113,8 @@ def _learn_early_batch(
 ) -> OnlineLearner:
     """Each time that the rows have doubled, they are all measured and learnt afresh."""
     early = before.extended(learner.rows_to_keep(batch.X), batch)
-    if len(early.rows).bit_length() > len(before.rows).bit_length():
+    passes_power_of_two = len(early.rows).bit_length() > len(before.rows).bit_length()
+    if passes_power_of_two:
         old, schema = learner, learner.schema
         names = None if schema.encoder else schema.names
         rows = as_input(early.as_X(), names=names, features=early.features)
@@ -128,7 +129,7 @@ def _learn_early_batch(
 
 
 def _new_learner(rows: Rows, batch: Batch, options: Options) -> OnlineLearner:
-    """One that has the encoder, centres and scales of these rows, and has learnt from them."""
+    """A learner that has learnt from these rows, and has their encoder, centres and scales."""
     read_labels(batch.labels, len(rows))
     rows = rows.update_encoder(batch.sample_weight, fill=options.fills_missing)
     weighted = list(compress(range(len(rows)), batch.sample_weight))
@@ -200,7 +201,7 @@ class OnlineLearner:
         return deepcopy(self)
 
     def rows_to_keep(self, X: Any) -> list[Any]:
-        """In a form from which a new model can work out the columns again."""
+        """The rows, in a form from which a new model can work out the columns again."""
         if self.schema.encoder:
             return raw_rows(X)
         return list(as_input(X, self.schema))
@@ -217,7 +218,7 @@ class OnlineLearner:
         self.learn_rows(rows, batch, options)
 
     def learn_rows(self, rows: Rows, batch: Batch, options: Options) -> None:
-        """For rows that the encoder has learnt from already."""
+        """Take a step for each row. The encoder must have learnt from them already."""
         clock, predictor = Clock(), self.predictor
         classes = self._classes_with(batch)
         factors = self._class_factors(batch, options)
@@ -263,13 +264,13 @@ class OnlineLearner:
         return dict(zip(totals, class_factors(options.class_weight, [*totals], [*totals.values()])))
 
     def _presumed_evidence(self, options: Options) -> Evidence:
-        """For a model from `fit`. Each term's is worked out when it is first met."""
+        """Evidence for a model from `fit`. A term gets its own when a batch first has it."""
         width, n_rows = len(self.predictor.terms), len(self.predictor.weights)
         for_bias = 1 + self._past_curvature() if options.fit_intercept else 0.0
         return Evidence([0.0] * width, [[0.0] * width for _ in range(n_rows)], [for_bias] * n_rows)
 
     def _past_curvature(self) -> float:
-        """Roughly the sum of p (1 - p) for one class, over the rows so far: their loss says it."""
+        """Roughly the sum of p (1 - p) for one class, over the rows so far, from their loss."""
         loss = min(self.history[-1].objective, 1) if self.history else 1
         return (sum(self.totals) or PRESUMED_ROWS) * loss / max(len(self.classes), 2)
 
@@ -287,11 +288,10 @@ class OnlineLearner:
         distances = defaultdict(list)
         for x in rows:
             for j, value in list(x.items()):
-                if not value or (
-                    not scales[j] and abs(value) <= noise_around(predictor.centres[j])
-                ):
+                is_new = not scales[j]
+                if not value or (is_new and abs(value) <= noise_around(predictor.centres[j])):
                     del x[j]
-                elif not scales[j]:
+                elif is_new:
                     distances[j].append(value)
                 elif abs(value) > FARTHEST * scales[j]:
                     x[j] *= FARTHEST * scales[j] / abs(value)

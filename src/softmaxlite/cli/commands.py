@@ -35,9 +35,7 @@ NOT_ONLINE = "l1_ratio solver tol max_iter time_limit learning_rate stop folds".
 SETTLED_BY_MODEL = (
     "ngrams curves interactions missing missing_indicators fit_intercept standardize".split()
 )
-SEARCH_FRACTION = (
-    0.7  # of a time limit, for choosing C: the search is many fits, and the last is one
-)
+SEARCH_FRACTION = 0.7  # of a time limit, for choosing C: that is many fits, and the final is one
 LEAST_FIT_FRACTION = 0.1  # of it, for that last fit, even if the search has overrun
 
 

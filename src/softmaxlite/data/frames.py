@@ -7,7 +7,7 @@ from typing import Any, Hashable, Sequence
 from ..errors import InputError
 from ..features.cells import listed
 from .arrays import check_size
-from .table import Table, distinct_names
+from .table import Table, check_distinct, distinct_names
 from .terms import numbered_names
 
 MAX_SPARSE_COLUMNS = 10_000_000  # each has a name and a weight, though it may be empty
@@ -38,7 +38,7 @@ def training_rows(
         return _as_mappings(rows, frame), None
     present = column_names(frame)
     if not names and _are_named(present):
-        _check_distinct(present, present)
+        check_distinct(present, among=present)
         return rows, present
     return rows, names
 
@@ -75,14 +75,7 @@ def require_columns(names: Sequence[Hashable], frame: Any) -> None:
     if absent:
         in_order = [name for name in names if name in absent]
         raise InputError(f"X lacks the columns {listed(in_order)}, which the model was fitted with")
-    _check_distinct(names, present)
-
-
-def _check_distinct(names: Sequence[Hashable], present: list[Hashable]) -> None:
-    if len(set(present)) < len(present):
-        for name in names:
-            if present.count(name) > 1:
-                raise InputError(f"X has two columns named {name!r}")
+    check_distinct(names, among=present)
 
 
 def _are_named(columns: Sequence[Hashable]) -> bool:
@@ -116,7 +109,7 @@ def _cells(column: Any) -> list[Any]:
 
 
 def _rows(frame: Any) -> tuple[list[Any], bool]:
-    """And whether all the cells are known to be numbers, which are quicker to take out."""
+    """Its rows, and whether they are known to be all numbers, which are quicker to take out."""
     check_size(len(frame) * len(column_names(frame)))
     kinds = {getattr(dtype, "kind", "O") for dtype in getattr(frame, "dtypes", [None])}
     if kinds <= set("biuf") and (cells := frame.__array__()).dtype != object:
@@ -126,7 +119,7 @@ def _rows(frame: Any) -> tuple[list[Any], bool]:
 
 def _as_mappings(rows: list[Any], frame: Any) -> list[Any]:
     names = column_names(frame)
-    _check_distinct(names, names)
+    check_distinct(names, among=names)
     return [dict(zip(names, row)) for row in rows]
 
 

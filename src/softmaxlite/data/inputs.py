@@ -21,6 +21,7 @@ from .terms import Term, numbered_names
 TEXT_COLUMN = "text"  # the name of rows that are strings
 GLANCE = 200  # rows of strings that are looked at, for numbers among them
 MANY_ROWS = 50  # that repay parsing by columns, where each different cell is parsed once
+CALLER_OF_FIT = 7  # the stack level of the user's own line, from `_warn_of_unread_numbers`
 
 
 def as_input(
@@ -59,7 +60,7 @@ def _unwrapped(X: Any) -> Any:
 
 
 def features_for(X: object, features: Features | None) -> Features | None:
-    """With a frame's own categories. Those that are not strings need an encoder."""
+    """The features, with a frame's own categories added. Levels of strings need no encoder."""
     if not is_frame(X):
         return features
     from .frames import declared_levels
@@ -112,11 +113,11 @@ def _are_texts(X: Any) -> bool:
 
 
 def _training_table(X: Any, schema: Schema, features: Features | None) -> Rows:
-    """With an encoder that is yet to learn."""
+    """The parsed table, with an encoder that is yet to learn."""
     if isinstance(X, Table) and X.schema:
         table = X
     elif _are_texts(X):
-        [name, *_] = (features and features.text) or schema.names or [TEXT_COLUMN]
+        name = _name_of_texts(schema, features)
         table = infer_types(Table({name: X}, range(len(X))), Features(text=[name]))
     else:
         choices = features or Features()
@@ -126,24 +127,36 @@ def _training_table(X: Any, schema: Schema, features: Features | None) -> Rows:
     return EncodedRows(table, table.rows, schema).with_encoder(encoder).prepared()
 
 
+def _name_of_texts(schema: Schema, features: Features | None) -> Hashable:
+    """For the one column of rows that are strings: any name that the caller gave it."""
+    given: Sequence[Hashable] = features.text if features and features.text else schema.names or ()
+    return given[0] if given else TEXT_COLUMN
+
+
 def as_table(X: Any, schema: Schema, dropped: Sequence[Hashable] = ()) -> Table:
     """The raw cells of a frame, or of rows. The schema has any names for the cells of sequences."""
-    rows = X if is_frame(X) else raw_rows(X)
-    _require_rows(rows)
     if is_frame(X):
         from .frames import frame_table
 
-        table = frame_table(X)
-    elif schema.layout and schema.layout.format == "libsvm":  # an index that is left out is 0
+        _require_rows(X)
+        return _named_table(frame_table(X), schema)
+    rows = raw_rows(X)
+    _require_rows(rows)
+    if schema.layout and schema.layout.format == "libsvm":  # an index that is left out is 0
         indices = sorted(set(chain.from_iterable(rows)))
         check_size(len(indices) * len(rows))
-        table = Table({j: [row.get(j, 0.0) for row in rows] for j in indices}, range(len(rows)))
-    elif len(records := [x for x in map(as_record, rows) if x is not None]) == len(rows):
-        table = table_of_records(records, dropped)
-    else:
-        order = _column_names(plain_rows(rows, schema), schema.names)
-        table = table_of_rows(rows, {name: j for j, name in enumerate(order)})
-        return table.replace(order=order, layout=schema.layout)
+        cells = {j: [row.get(j, 0.0) for row in rows] for j in indices}
+        return _named_table(Table(cells, range(len(rows))), schema)
+    records = [record for record in map(as_record, rows) if record is not None]
+    if len(records) == len(rows):
+        return _named_table(table_of_records(records, dropped), schema)
+    order = _column_names(plain_rows(rows, schema), schema.names)
+    table = table_of_rows(rows, {name: j for j, name in enumerate(order)})
+    return table.replace(order=order, layout=schema.layout)
+
+
+def _named_table(table: Table, schema: Schema) -> Table:
+    """A table whose columns came with names of their own."""
     if schema.names is not None:
         raise InputError("feature_names is for sequences: records name their own columns")
     return table.replace(layout=schema.layout)
@@ -207,14 +220,15 @@ def _warn_of_unread_numbers(rows: Sequence[Mapping[Hashable, object]]) -> None:
             numeric.append(name)
     if numeric:
         message = f"the numbers in {listed(numeric)} are strings, so each is a category of its own"
-        warn(f"{message}: to read them, use Model(features=Features())", FitWarning, stacklevel=7)
+        message += ": to read them, use Model(features=Features())"
+        warn(message, FitWarning, stacklevel=CALLER_OF_FIT)
 
 
 # To predict, or to go on learning.
 
 
 def _are_plain_numbers(X: Any, encoder: Encoder) -> bool:
-    """Then an encoder that keeps numbers as they are has nothing to do.
+    """Are these sequences of numbers, which an encoder that keeps numbers need not see?
 
     A frame or a named tuple that lacks the encoder's names is taken by position, if at all.
     """
@@ -258,13 +272,14 @@ def _are_complete(rows: Iterable[Any], encoder: Encoder) -> bool:
 
 
 def _rows_of_frame(X: Any, schema: Schema, terms: Sequence[Term]) -> list[Any]:
-    """Or of a sparse matrix."""
+    """The plain rows of a frame, or of a sparse matrix."""
     from .frames import prediction_rows, require_columns, sparse_rows
 
     if is_sparse_matrix(X):
         return sparse_rows(X, schema.names)[0]
     if not schema.names:
-        require_columns([*dict.fromkeys(name for name, _ in terms)] or schema.frame_columns, X)
+        used = list(dict.fromkeys(name for name, _ in terms))
+        require_columns(used or schema.frame_columns, X)
     return prediction_rows(X, schema.names, schema.frame_columns)
 
 

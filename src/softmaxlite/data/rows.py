@@ -31,7 +31,7 @@ class Schema(NamedTuple):
 class Rows(ABC):
     """`numbers` are those of the rows that take part, among all that the caller gave."""
 
-    is_sparse: bool  # is a plain row a mapping, or a sequence?
+    is_sparse: bool  # true if a plain row is a mapping, and false if it is a sequence
 
     def __init__(self, items: Any, numbers: Sequence[int], schema: Schema) -> None:
         self.items = items
@@ -82,15 +82,15 @@ class Rows(ABC):
         return self
 
     def transformed(self) -> Rows:
-        """As plain rows that are all made, for those who go through them more than once."""
+        """The rows with their terms made now, for a caller that goes through them many times."""
         return self
 
     def text_columns(self) -> list[Text]:
-        """Those whose terms are TF-IDF."""
+        """The columns whose terms are TF-IDF."""
         return []
 
     def select(self, *, texts: bool) -> Rows:
-        """With only the terms of those texts, or with only the other terms."""
+        """The same rows, with only the terms of the texts, or with only the other terms."""
         return self
 
     def tokens(self, column: Text, i: int) -> Iterable[str]:
@@ -170,7 +170,7 @@ class EncodedRows(Rows):
         return SparseRows(list(self), range(len(self)), self.schema)
 
     def text_columns(self) -> list[Text]:
-        return [column for column in self.encoder.columns if isinstance(column, Text)]
+        return self.encoder.text_columns
 
     def select(self, *, texts: bool) -> EncodedRows:
         encoder = self.encoder

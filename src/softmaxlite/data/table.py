@@ -68,7 +68,7 @@ class Table:
         return Table(**{**vars(self), **changes})
 
     def take(self, kept: Sequence[int]) -> Table:
-        """The rows at these positions, which are in order."""
+        """The rows at these positions. They are in order and differ, so as many means all."""
         return self if len(kept) == len(self) else self.replace(rows=[self.rows[i] for i in kept])
 
     def column(self, name: Hashable) -> Sequence[Any]:
@@ -143,7 +143,9 @@ class Table:
         return {name: count for name, count in counts.items() if count}
 
     def refuse_missing(self) -> None:
-        for name in self.count_missing():
+        incomplete = list(self.count_missing())
+        if incomplete:
+            name = incomplete[0]
             i = next(i for i, value in enumerate(self.column(name)) if value != value)
             raise InputError(
                 f"{self.locate(i, name)}: the cell is missing (NaN). Fill it, or train with"
@@ -178,7 +180,9 @@ def table_of_records(records: Sequence[Record], dropped: Sequence[Hashable] = ()
     keys = dict.fromkeys(chain.from_iterable(records))
     needed = [key for key in keys if unpadded_name(key) not in dropped]
     for i, record in enumerate(records):
-        for key in needed if len(record) < len(keys) else ():
+        if len(record) == len(keys):
+            continue
+        for key in needed:
             if key not in record:
                 raise InputError(
                     f"X[{i}] lacks {key!r}, which other records have (None is how to say that a"
@@ -190,10 +194,16 @@ def table_of_records(records: Sequence[Record], dropped: Sequence[Hashable] = ()
 def distinct_names(keys: Iterable[Hashable]) -> list[Hashable]:
     """The columns' names without their padding."""
     names = list(map(unpadded_name, keys))
-    for name, count in Counter(names).items():
-        if count > 1:
-            raise InputError(f"X has two columns named {name!r}")
+    check_distinct(names, among=names)
     return names
+
+
+def check_distinct(names: Iterable[Hashable], among: Iterable[Hashable]) -> None:
+    """None of these names may belong to two columns."""
+    counts = Counter(among)
+    for name in names:
+        if counts[name] > 1:
+            raise InputError(f"X has two columns named {name!r}")
 
 
 def as_record(row: Any) -> Record | None:

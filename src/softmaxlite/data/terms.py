@@ -93,16 +93,16 @@ def term_columns(
     `row_numbers` are the caller's, for messages.
     """
     for name, rows, values in gathered:
-        numbers = _plain_numbers(values, fill=fill)
+        numbers = _plain_numbers(values)
         if numbers is None:
             yield from _mixed_columns(name, zip(rows, values), row_numbers, fill=fill)
         else:
             yield (name, None), TermColumn(rows, numbers)
 
 
-def _plain_numbers(values: Sequence[Any], *, fill: bool) -> Sequence[float] | None:
-    if isinstance(values, array):  # a column that was parsed, and so checked
-        return values if fill or not isnan(sum(values)) else None
+def _plain_numbers(values: Sequence[Any]) -> Sequence[float] | None:
+    if isinstance(values, array):  # a table's column, which has been parsed and checked
+        return values
     try:
         return array("d", values) if sum(map(abs, values)) < LARGEST else None
     except (TypeError, ValueError, OverflowError):

@@ -228,8 +228,8 @@ def _takes_words(fitted: Fitted, terms: list[Term]) -> bool:
 def _letter_constants(encoder: Encoder | None, terms: list[Term]) -> Constants:
     """What the predictor must know of Unicode, for the words that the model knows."""
     names: list[Hashable] = [name for name, _ in terms]
-    for text in encoder.text_columns if encoder else ():
-        names += text.frequencies
+    if encoder:
+        names += [name for text in encoder.text_columns for name in text.frequencies]
     characters = sorted(set("".join(name for name in names if isinstance(name, str))))
     foreign = [c for c in characters if not c.isascii()]
     spellings = [(spelling, c) for c in foreign for spelling in _other_spellings(c)]

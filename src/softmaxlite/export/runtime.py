@@ -25,9 +25,7 @@ CLASSES: Sequence[Any] = ()
 BIASES: Sequence[float] = ()
 CENTRES: dict[int, float] = {}  # of the terms whose centre is not 0
 FILLS = False  # is a missing value at its centre, rather than an error?
-STEPS: Sequence[
-    Callable[[Any], Any]
-] = ()  # each takes a row and passes it on; the last gives Cells
+STEPS: Sequence[Callable[[Any], Any]] = ()  # each passes a row on; the last gives Cells
 
 WEIGHTS: Sequence[Sequence[float]] = ()  # for each term
 CODES = b""  # in their place, if they are quantised
@@ -67,7 +65,7 @@ def _scores(row: Any) -> list[float]:
             scores[k] += w * x
     # The biases come last, as in the model, since a large one would round the other terms.
     scores = [z + b for z, b in zip(scores, BIASES)]
-    if sum(scores) * 0 != 0:
+    if sum(scores) * 0 != 0:  # true only of infinity and NaN
         raise ValueError("the scores overflow")
     return [0.0] * (len(CLASSES) - len(scores)) + scores  # the first of two classes scores 0
 
@@ -213,7 +211,7 @@ def stripped(text: str, characters: str = WHITE_SPACE) -> str:
     return text[start:end]
 
 
-def to_float(cell: str | float) -> float:
+def as_float(cell: str | float) -> float:
     """MicroPython takes a number with no digits before its exponent, such as "E9", for 0."""
     if isinstance(cell, str) and not cell.lower().partition("e")[0].strip(" +-."):
         raise ValueError(cell)
@@ -231,7 +229,7 @@ JOINING = (
 
 
 def is_letter(c: str) -> bool:
-    """Or a mark, or a digit."""
+    """Can it be part of a word: is it a letter, a mark or a digit?"""
     if not hasattr(c, "isalnum"):  # on MicroPython
         return c.isalpha() or c.isdigit() or c in LETTERS
     return c.isalnum() or c in ENCLOSING or (("a" + c).isidentifier() and c not in JOINING)

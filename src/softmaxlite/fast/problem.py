@@ -179,7 +179,7 @@ class FastProblem(Problem):
     # A head start leaves no iteration on record, but its weights are kept if time runs out.
 
     def _dual_path(self, C: float, run: Run) -> Iterates:
-        """All its rounds are one iteration. It starts afresh, as weights give it no beliefs."""
+        """All its rounds are one iteration. It starts afresh, as weights give no dual variables."""
         samples, penalty = self.samples, self.penalty(C)
         ridge, intercepts = penalty.ridge[: self.width], self.start()[self.width - 1 :: self.width]
         value = None

@@ -18,7 +18,7 @@ SIGNS = {"0": 1, "+0": 1, "-0": -1, "\u22120": -1, "(0)": -1}  # 0 stands for th
 
 # MicroPython's differ from these, so an exported predictor has its own: see export/runtime.py.
 stripped = str.strip
-to_float = float
+as_float = float
 
 
 def cleaned(cell: Any) -> Value:
@@ -95,7 +95,7 @@ def separator_shown(text: str) -> str:
 def plain_number(cell: str | float) -> float | None:
     """What `float` makes of it, but for infinity, NaN and Python's own 1_000."""
     try:
-        value = to_float(cell)
+        value = as_float(cell)
     except (ValueError, OverflowError):
         return None
     has_underscore = isinstance(cell, str) and "_" in cell

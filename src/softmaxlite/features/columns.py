@@ -42,7 +42,6 @@ class Column:
     """What every kind of column can do. A batch fit is one `update` of an untrained column."""
 
     kind = ""
-    rank = 0  # the terms of columns of a lower rank come first
 
     def __init__(self, name: Hashable, na_values: NaValues) -> None:
         self.name = name
@@ -270,7 +269,6 @@ class Date(Quantity):
     """A trend, in days, and the categories weekday and month; and hour, if it `has_hours`."""
 
     kind = "date"
-    rank = 1
 
     def __init__(
         self,
@@ -337,7 +335,6 @@ class Category(Column):
     """A cell is the level of the same spelling, or else the only one of the same meaning."""
 
     kind = "category"
-    rank = 1
 
     def __init__(self, name: Hashable, na_values: NaValues, *, levels: Iterable[str] = ()) -> None:
         super().__init__(name, na_values)
@@ -352,7 +349,7 @@ class Category(Column):
             self.by_meaning[key] = None if key in self.by_meaning else level
 
     def level_of(self, text: str) -> str | None:
-        """None if training never saw it."""
+        """The level that this text stands for, or None if training never saw it."""
         return text if text in self.levels else self.by_meaning.get(meaning(text))
 
     def parse(self, cell: object) -> Value:
@@ -390,7 +387,6 @@ class Text(Column):
     """
 
     kind = "text"
-    rank = 3  # after the interactions
 
     def __init__(
         self,
@@ -426,8 +422,10 @@ class Text(Column):
 
     def counts_in(self, record: Mapping[Any, Any]) -> dict[str, float] | None:
         """The counts of its terms, if the record has `words(text, prefix)` in place of the text."""
-        if self.name in record and (self.prefix or not isinstance(record[self.name], int)):
-            return None  # with no prefix, its name may be one of the words that were counted
+        # With no prefix, the column's own name may be one of the words that were counted.
+        is_counted_word = not self.prefix and isinstance(record.get(self.name), int)
+        if self.name in record and not is_counted_word:
+            return None
         words = [name for name in record if str(name).startswith(self.prefix)]
         if record and not words:
             return None
@@ -449,7 +447,7 @@ class Text(Column):
         return _SplitTexts(values, self)
 
     def update(self, values: Sequence[Iterable[str]], weights: Vector) -> None:
-        """The values are prepared ones."""
+        """The values must have come from `prepare`."""
         by_weight: dict[float, list[Iterable[str]]] = {}
         for names, weight in zip(values, weights):
             by_weight.setdefault(weight, []).append(names or ())  # None if it is absent
@@ -472,7 +470,7 @@ class Text(Column):
         return []  # each token stands for itself
 
     def idfs(self) -> Vector:
-        """Of each term, in the order of `frequencies`."""
+        """The idf of each term, in the order of `frequencies`."""
         return [idf(self.n_texts, frequency) for frequency in self.frequencies.values()]
 
     def spreads(self) -> Vector:
@@ -496,6 +494,14 @@ class _SplitTexts(Sequence[Any]):
         if isinstance(self.items[i], str):
             self.items[i] = tuple(map(intern, self.column.split(self.items[i])))
         return self.items[i]
+
+
+def are_numbers(columns: Iterable[Column]) -> bool:
+    return all(isinstance(column, (Number, Empty)) for column in columns)
+
+
+def have_decimal_commas(columns: Iterable[Column]) -> bool:
+    return any(isinstance(column, Number) and column.decimal == "," for column in columns)
 
 
 def plain_columns(terms: Sequence[Term]) -> list[Column]:

@@ -14,6 +14,9 @@ from .cells import Value, listed, shown
 from .columns import Column, Quantity, Terms, Text
 from .options import Features, has_numbers
 
+# Terms are ordered by these ranks, and within a rank by column. Numbers have rank 0.
+RANKS = {"category": 1, "date": 1, "interaction": 2, "text": 3}
+
 
 class Interaction:
     """Each term of one column times each term of another.
@@ -26,7 +29,7 @@ class Interaction:
     {'x:job=cook': 2.0}
     """
 
-    rank = 2
+    kind = "interaction"
 
     def __init__(self, left: Column, right: Column, origins: dict[str, float]) -> None:
         self.left = left
@@ -36,8 +39,9 @@ class Interaction:
     def update(self, table: Table, weights: Vector) -> None:
         """The first values settle the origins."""
         for column in self.left, self.right:
-            is_measured = isinstance(column, Quantity)
-            weight_of = weight_of_each(table.column(column.name), weights) if is_measured else {}
+            if not isinstance(column, Quantity):
+                continue
+            weight_of = weight_of_each(table.column(column.name), weights)
             if weight_of:
                 median = lower_median(list(weight_of), list(weight_of.values()))
                 for name, x in column.transform_one(median).items():
@@ -71,6 +75,10 @@ class Interaction:
         )
 
 
+def rank(part: Column | Interaction) -> int:
+    return RANKS.get(part.kind, 0)
+
+
 def _is_factor(title: str, column: Column) -> bool:
     return any(title == str(x) or title.startswith(f"{x}=") for x in column.term_names())
 
@@ -78,9 +86,9 @@ def _is_factor(title: str, column: Column) -> bool:
 class Encoder:
     """If there is an `order` of the columns, a record may be a sequence of cells too.
 
-    `on_absent` says what a column is that a record lacks: an "error", the number "zero" as in
-    LIBSVM, or no terms and a reason to "warn". If it `accepts_counts`, a record may have
-    `words(text, prefix)` in place of a text.
+    `on_absent` says what happens when a record lacks a column. "error" refuses the record, "zero"
+    reads the cell as 0, as LIBSVM does, and "warn" leaves the column's terms out, with a warning.
+    If it `accepts_counts`, a record may have `words(text, prefix)` in place of a text.
     """
 
     def __init__(
@@ -101,7 +109,6 @@ class Encoder:
         self.name_set = set(self.names)
         # By kind and not by class, or every exported predictor would need `Text`.
         self.text_columns: list[Text] = [x for x in columns if x.kind == "text"]  # type: ignore[misc]
-        self._column_of_term: dict[Hashable, Column] = {}  # made when it is first needed
 
     # One record.
 
@@ -171,13 +178,13 @@ class Encoder:
             column.update(table.column(column.name), weights)
         for pair in self.interactions:
             pair.update(table, weights)
-        self._column_of_term = {}
+        vars(self).pop("_column_of_term", None)  # the columns may have new terms
 
     def transform(self, table: Table) -> Iterator[KeyCells]:
         """What `transform_one` gives for each training row, but gathered by term."""
         parts: list[Column | Interaction] = [*self.columns, *self.interactions]
         seen = set()
-        for part in sorted(parts, key=lambda part: part.rank):
+        for part in sorted(parts, key=rank):
             if isinstance(part, Interaction):
                 gathered = part.transform(table)
             else:
@@ -202,12 +209,12 @@ class Encoder:
         """If so, even a row of plain numbers must be parsed."""
         return any(has_numbers(column.na_values) for column in self.columns)
 
+    @cached_property
+    def _column_of_term(self) -> dict[Hashable, Column]:
+        return {name: column for column in self.columns for name in column.term_names()}
+
     def columns_of(self, term_name: Hashable) -> list[Hashable]:
         """The name of a term's column, or of its interaction's two. A token has none."""
-        if not self._column_of_term:
-            self._column_of_term = {
-                x: column for column in self.columns for x in column.term_names()
-            }
         if term_name in self._column_of_term:
             return [self._column_of_term[term_name].name]
         pairs = (pair for pair in self.interactions if pair.has_term(str(term_name)))

@@ -33,13 +33,12 @@ def infer_types(table: Table, features: Features) -> Table:
     """The table of the columns that take part, with their schema and their cells parsed."""
     na_values = na_values_of(features)
     given = _given_kinds(list(table.cells), features)
-    inferred = {
-        name: Inferred(given[name])
-        if name in given
-        else infer_type(table.iter_column(name), na_values)
-        for name in table.cells
-        if given.get(name) != "drop"
-    }
+    inferred = {}
+    for name in table.cells:
+        if name not in given:
+            inferred[name] = infer_type(table.iter_column(name), na_values)
+        elif given[name] != "drop":
+            inferred[name] = Inferred(given[name])
     if not inferred:
         raise InputError("no column is left to learn from: check what is dropped")
     all_separators = frozenset().union(*(found.separators for found in inferred.values()))
@@ -151,7 +150,7 @@ def _as_floats(cells: list[Any], types: set[type], na_values: NaValues) -> Seque
     elif not types <= {int, float, type(None)}:
         return None
     missing: Any = dict.fromkeys([None, *na_values], nan)
-    may_be_missing = types - {int, float} or has_numbers(na_values)
+    may_be_missing = not types <= {int, float} or has_numbers(na_values)
     try:
         values = array("d", map(float, map(missing.get, cells, cells)) if may_be_missing else cells)
     except (ValueError, OverflowError):

@@ -78,8 +78,9 @@ def has_numbers(na_values: NaValues) -> bool:
 def changed(features: Features | None, **options: Any) -> Features:
     """New features that are like these, but for some options."""
     current = vars(features or Features())
-    for name in options.keys() - current.keys():
-        raise InputError(f"{name!r} is not an option of Features: use one of {list(current)}")
+    for name in options:
+        if name not in current:
+            raise InputError(f"{name!r} is not an option of Features: use one of {list(current)}")
     return Features(**{**current, **options})
 
 

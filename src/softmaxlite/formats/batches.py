@@ -29,9 +29,10 @@ from .reader import checked_options, reading
 BATCH_ROWS = 2000
 BATCH_CELLS = 2_000_000
 CHUNK_CELLS = 20_000  # that are transposed at a time, so as to stay in the processor's cache
+CHUNK_ROWS = 100  # on top of those, so that a very wide table is not taken row by row
 
 Item = TypeVar("Item")
-Taken = TypeVar("Taken", Table, Union[Rows, Table])
+RowsOrTable = TypeVar("RowsOrTable", Table, Union[Rows, Table])
 
 
 class Batch(NamedTuple):
@@ -44,12 +45,14 @@ class Batch(NamedTuple):
     weights: Vector | None = None  # likewise
     raw: RawCells | None = None
 
-    def split(self, rows: Taken) -> tuple[Taken, Taken]:
-        """Its rows in any form, as those that have a label and those that ask for one."""
-        asking = [i for i, has_label in enumerate(self.has_label) if not has_label]
-        if not asking:
-            return rows, rows.take([])
-        return rows.take(list(compress(range(len(rows)), self.has_label))), rows.take(asking)
+    def labelled(self, rows: RowsOrTable) -> RowsOrTable:
+        """Of its rows, in any form, those that have a label."""
+        if all(self.has_label):
+            return rows
+        return rows.take(list(compress(range(len(rows)), self.has_label)))
+
+    def unlabelled(self, rows: RowsOrTable) -> RowsOrTable:
+        return rows.take([i for i, has_label in enumerate(self.has_label) if not has_label])
 
 
 class RawCells(NamedTuple):
@@ -142,18 +145,21 @@ class TableReader:
         label_name = None if label is None else names[label]
         self.layout = split.layout._replace(columns=names, label=label_name)
         self.columns = columns
-        self.usual_decimal = ""  # if it differs from the training file's
+        # Another delimiter than in training suggests another decimal separator.
+        self.suggested_decimal = ""
         if hints.layout and hints.layout.delimiter != self.layout.delimiter:
-            self.usual_decimal = "," if self.layout.usual_decimal() == "," else ""
+            self.suggested_decimal = "," if self.layout.usual_decimal() == "," else ""
 
         finder = Names(names)
-        self.kept = {names[j]: j for reference in hints.keep for j in finder.places(reference)}
-        self.weights = None  # the place of their column
+        self.kept_places = {
+            names[j]: j for reference in hints.keep for j in finder.places(reference)
+        }
+        self.weights_place = None
         if flags.weights is not None and not hints.answers_all:
-            self.weights = finder.one_place(flags.weights)
-        self.unlabelled = UNLABELLED
+            self.weights_place = finder.one_place(flags.weights)
+        self.no_label = UNLABELLED  # the cells that ask for an answer
         if self.features.missing_values is not None:
-            self.unlabelled = {"", "?"} | UNLABELLED.intersection(self.features.missing_values)
+            self.no_label = {"", "?"} | UNLABELLED.intersection(self.features.missing_values)
 
     def batch(self, lines: CellRows) -> Batch:
         raw, has_label, labels, weights = self._gather(lines)
@@ -164,31 +170,31 @@ class TableReader:
         names, features, label = self.roles
         new_column = JoinedCells if self.layout.format == "table" else list
         cells: dict[Any, Any] = {name: new_column() for name in features}
-        kept: dict[str, list[str]] = {name: [] for name in self.kept}
+        kept: dict[str, list[str]] = {name: [] for name in self.kept_places}
         line_numbers, has_label = array("q"), bytearray()
         labels: list[Label] = []
         weight_cells: list[Any] = []
-        while chunk := list(islice(lines, CHUNK_CELLS // len(names) + 100)):
+        while chunk := list(islice(lines, CHUNK_CELLS // len(names) + CHUNK_ROWS)):
             numbers, rows = zip(*chunk)
             columns = list(zip(*rows))
             for name, j in features.items():
                 cells[name].extend(columns[j])
-            for name, j in self.kept.items():
+            for name, j in self.kept_places.items():
                 kept[name] += [row.originals[j] for row in rows]
             label_cells = [""] * len(rows) if label is None else columns[label]
-            is_labelled = [cell not in self.unlabelled for cell in label_cells]
+            is_labelled = [cell not in self.no_label for cell in label_cells]
             has_label.extend(is_labelled)
             labels += map(intern, compress(label_cells, is_labelled))
-            if self.weights is not None:
-                weight_cells += compress(columns[self.weights], is_labelled)
+            if self.weights_place is not None:
+                weight_cells += compress(columns[self.weights_place], is_labelled)
             line_numbers.extend(numbers)
             check_size(len(line_numbers) * len(names))
 
         places = FilePlaces(line_numbers, {name: j + 1 for name, j in features.items()})
         raw = Table(cells, range(len(line_numbers)), layout=self.layout, places=places)
         weights_name = weights = None
-        if self.weights is not None:
-            weights_name = names[self.weights]
+        if self.weights_place is not None:
+            weights_name = names[self.weights_place]
             weights = self._weights(weight_cells, compress(line_numbers, has_label), weights_name)
         return RawCells(raw, self.features, weights_name, kept), has_label, labels, weights
 
@@ -215,8 +221,9 @@ class TableReader:
             return table
         columns = list(map(copy, self.columns))
         if self.features.missing_values is not None:
+            na_values = na_values_of(self.features)
             for column in columns:
-                column.na_values = na_values_of(self.features)
+                column.na_values = na_values
         inferred = {
             column.name: infer_type(raw.iter_column(column.name), column.na_values)
             for column in columns
@@ -234,9 +241,9 @@ class TableReader:
     def _adapt_numbers(self, numbers: list[tuple[Number, Inferred]]) -> None:
         """If one column shows another decimal separator than in training, the rest presume it."""
         shown = ((only(found.separators), x.separator()) for x, found in numbers)
-        foreign = next((new for new, old in shown if new and new != old), self.usual_decimal)
+        foreign = next((new for new, old in shown if new and new != old), self.suggested_decimal)
         for column, found in numbers:
             if foreign and foreign != column.decimal:
                 column.decimal, column.presumed = "", foreign
             column.decimal = self.features.decimal or only(found.separators) or column.decimal
-        self.usual_decimal = ""
+        self.suggested_decimal = ""  # the columns carry it to the next batch

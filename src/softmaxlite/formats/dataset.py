@@ -13,6 +13,7 @@ from ..data.rows import Rows, Schema, plain_rows
 from ..data.table import Table
 from ..data.terms import numbered_names
 from ..errors import InputError
+from ..features.columns import are_numbers
 from ..features.infer import infer_types
 from ..features.options import Features, changed
 from ..model import Callback, Model, classifier_of
@@ -44,7 +45,8 @@ class Dataset:
         self.y = as_classes(labels, classifier_of(like).classes) if like else sortable(labels)
         self.weights = batch.weights
         self.batch = batch
-        self.labelled, self.questions = batch.split(batch.rows)
+        self.labelled = batch.labelled(batch.rows)
+        self.questions = batch.unlabelled(batch.rows)
         self.for_prediction = like is not None
 
         self.feature_names = None
@@ -53,15 +55,16 @@ class Dataset:
         self.diagnostics: list[str] = []
         if isinstance(batch.rows, Table) and batch.raw:
             table = batch.rows
-            is_numeric = classifier_of(like).predictor.positional if like else _are_numbers(table)
+            if like:
+                is_numeric = classifier_of(like).predictor.positional
+                self.diagnostics = notices.unseen_notices(notices.count_unseen(table))
+            else:
+                is_numeric = are_numbers(table.schema)
+                self.diagnostics = _training_diagnostics(self, batch.raw.table, flags)
             if is_numeric:
                 self.feature_names = [str(name) for name in table.cells]
             self.facts = notices.reading_facts(self.layout, table.schema, batch.raw.weights_name)
             self.missing_counts = table.count_missing()
-            if like:
-                self.diagnostics = notices.unseen_notices(notices.count_unseen(table))
-            else:
-                self.diagnostics = _training_diagnostics(batch, table, batch.raw.table, flags)
         self.diagnostics += [*file_notices, *notices.twins(sorted_classes(self.y), "the labels")]
         if like:
             self.diagnostics += notices.full_stops(labels, self.y)
@@ -72,11 +75,11 @@ class Dataset:
         """Made when first asked for, as a fit has no need of them. Edits to them count in a fit."""
         if isinstance(self.labelled, Table) and self.feature_names is not None:
             return self._move_numbers_to_rows(self.labelled)
-        return rows_of(self, self.labelled)
+        return _public_rows(self, self.labelled)
 
     @cached_property
     def unlabelled(self) -> list[Row]:
-        return rows_of(self, self.questions)
+        return _public_rows(self, self.questions)
 
     def _move_numbers_to_rows(self, table: Table) -> list[Row]:
         """From now on X holds the cells. Our columns shrink as it grows, so none is held twice."""
@@ -96,15 +99,11 @@ class Dataset:
         return fit_to(self, model_for(self, options))
 
 
-def rows_of(data: Dataset, rows: Rows | Table) -> list[Row]:
-    """Some of its rows, in the form that `X` has."""
+def _public_rows(data: Dataset, rows: Rows | Table) -> list[Row]:
+    """Some of its rows, in the form that `X` and `unlabelled` have."""
     if isinstance(rows, Table) and data.feature_names is None and not data.for_prediction:
         return counted_rows(rows)
     return as_rows(rows, as_sequences=data.feature_names is not None)
-
-
-def _are_numbers(table: Table) -> bool:
-    return all(column.kind in ("number", "empty") for column in table.schema)
 
 
 def as_rows(rows: Rows | Table, *, as_sequences: bool) -> list[Row]:
@@ -116,10 +115,12 @@ def as_rows(rows: Rows | Table, *, as_sequences: bool) -> list[Row]:
     return list(rows.records())
 
 
-def _training_diagnostics(batch: Batch, table: Table, raw: Table, flags: ReadOptions) -> list[str]:
-    labelled, unlabelled = batch.split(table)
-    found = notices.unseen_notices(notices.count_unseen(unlabelled, labelled))
-    found += notices.column_diagnostics(raw, table.schema)
+def _training_diagnostics(data: Dataset, raw: Table, flags: ReadOptions) -> list[str]:
+    batch, labelled, questions = data.batch, data.labelled, data.questions
+    assert isinstance(labelled, Table)
+    assert isinstance(questions, Table)
+    found = notices.unseen_notices(notices.count_unseen(questions, labelled))
+    found += notices.column_diagnostics(raw, labelled.schema)
     if flags.label is None:
         found += notices.unlikely_label(batch.labels)
     if not batch.layout.header and flags.header is None:
@@ -145,7 +146,9 @@ def columns_meant(data: Dataset, references: Iterable[Any]) -> list[Hashable]:
 
 def model_for(data: Dataset, options: dict[str, Any]) -> Model:
     """An unfitted model. Its features have each column under the column's own name."""
-    model = Model(**{"missing": "median", **options} if data.batch.raw else options)
+    if data.batch.raw:
+        options = {"missing": "median", **options}
+    model = Model(**options)
     given = model.features
     if isinstance(given, Features):
         model.features = changed(
@@ -169,10 +172,13 @@ def training_input(data: Dataset, features: Features | None) -> Rows | Table:
     reading = _with_choices(flags, features, raw)
 
     def read_again(choices: Features) -> Table:
-        return data.batch.split(infer_types(raw, choices))[0]
+        return data.batch.labelled(infer_types(raw, choices))
+
+    def is_edited() -> bool:
+        return has_X and not are_same_rows(data.X, _public_rows(data, read_again(flags)))
 
     # Only the file's own cells can be read in another way, so they serve unless X was edited.
-    if reading != flags and (not has_X or are_same_rows(data.X, rows_of(data, read_again(flags)))):
+    if reading != flags and not is_edited():
         return read_again(reading)
     return edited_table(data.X, data.feature_names, table, reading) if has_X else table
 

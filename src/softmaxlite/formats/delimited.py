@@ -34,14 +34,14 @@ class Delimited(Split):
     def rows(self, names: Sequence[str], needed: Sequence[int], label: int | None) -> CellRows:
         width = len(names)
         line, cells = 0, [""]
-        for line, cells in self._with_empty_rows(width, width if label is None else label):
+        for line, cells in self._with_empty_rows(width, label):
             if len(cells) != width and (len(cells) < width or any(cells[width:])):
                 raise _width_error(line, cells, width)
             yield line, cells
         if width > 1:
             self.notices += total_row(line, cells)
 
-    def _with_empty_rows(self, width: int, label: int) -> Iterator[Record]:
+    def _with_empty_rows(self, width: int, label: int | None) -> Iterator[Record]:
         """Among rows that ask for an answer, an empty one asks too, or later answers would shift.
 
         Anywhere else it is a spacer. A blank line is one too, unless there is only one column.
@@ -57,8 +57,7 @@ class Delimited(Split):
                     waiting.append(line)
                 continue
             if waiting:
-                labels = [row[label : label + 1] for row in (previous, cells)]
-                if self.answers_all or labels == [[""], [""]]:
+                if self.answers_all or (_asks(previous, label) and _asks(cells, label)):
                     yield from ((number, empty_row) for number in waiting)
                     first_answered = first_answered or waiting[0]
                 del waiting[:]
@@ -67,6 +66,11 @@ class Delimited(Split):
         if first_answered:
             message = f"each empty row gets an answer too: the first is line {first_answered}"
             self.notices.append(message)
+
+
+def _asks(cells: list[str], label: int | None) -> bool:
+    """Does the row have a cell for the label, and leave it empty?"""
+    return label is not None and label < len(cells) and not cells[label]
 
 
 def _width_error(line: int, cells: list[str], width: int) -> InputError:
@@ -131,8 +135,8 @@ def _header_place(sample: list[Record], options: ReadOptions, hints: Hints) -> i
     names = {name_key(x) for x in wanted if isinstance(x, str) and not x.isdecimal()}
     if training and training.header:
         names = set(map(name_key, hints.needed))
-    for i, (_, cells) in enumerate(sample[:MAX_TITLE_LINES] if names else ()):
-        if names <= set(map(name_key, cells)):
+    for i, (_, cells) in enumerate(sample[:MAX_TITLE_LINES]):
+        if names and names <= set(map(name_key, cells)):
             return i
     try:
         return find_header(sample, default=not training or training.header)
@@ -190,7 +194,7 @@ def _whole_lines(
     records = dropwhile(_is_blank, whole_records(lines, may_span=training.delimiter != "\t"))
     first = list(islice(records, 1))
     is_named = any(name_key(cells[0]) == name_key(name) for _, cells in first)
-    has_header = training.header and is_named if options.header is None else options.header
+    has_header = (training.header and is_named) if options.header is None else options.header
     layout = Layout("table", training.encoding, [name], None, has_header, training.delimiter)
     body = records if has_header else chain(first, records)
     return Delimited(layout, body, head, answers_all=True)

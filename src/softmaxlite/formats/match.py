@@ -8,7 +8,7 @@ from typing import Container, Hashable, NamedTuple, Sequence
 from ..data.layout import Layout
 from ..data.terms import numbered_names
 from ..errors import InputError
-from ..features.columns import Column, plain_columns
+from ..features.columns import Column, are_numbers, plain_columns
 from ..features.options import Features, changed
 from ..model import Model, classifier_of
 from .header import name_key
@@ -60,7 +60,7 @@ class Names:
 
 
 def training_roles(split: Split, options: ReadOptions) -> tuple[Roles, Features]:
-    """And the features that say how the flags want the columns read."""
+    """The roles of the columns, and features that say how the flags want them read."""
     names = list(split.layout.columns)
     if len(set(names)) < len(names):
         raise InputError(f"the header has two columns named {max(names, key=names.count)!r:.40}")
@@ -105,13 +105,12 @@ def hints_for(model: Model, columns: Sequence[Column], flags: ReadOptions, use: 
     if not (layout and layout.columns):
         layout = _made_up_layout(model, columns, flags)
     has_no_others = len(layout.columns) == len(columns) + 1
-    kinds = [column.kind for column in columns]
-    is_one_text = has_no_others and kinds == ["text"]
+    is_one_text = has_no_others and [column.kind for column in columns] == ["text"]
     may_be_lines = is_one_text and use.answers_all and not (use.keep or flags.delimiter)
     return use._replace(
         layout=layout,
         needed=[str(column.name) for column in columns],
-        may_be_contest=has_no_others and set(kinds) <= {"number", "empty"},
+        may_be_contest=has_no_others and are_numbers(columns),
         text_labels=classifier.classes if may_be_lines else (),
     )
 

@@ -13,7 +13,7 @@ from ..data.labels import Label
 from ..data.layout import Layout
 from ..data.table import Table
 from ..features.cells import UNITS, listed
-from ..features.columns import Category, Column, Date, Number
+from ..features.columns import Category, Column, Date, have_decimal_commas
 from ..features.text import is_unspaced
 from .labels import to_float
 
@@ -56,7 +56,7 @@ def reading_facts(layout: Layout, schema: Sequence[Column], weights: str | None)
     facts += _about("dropped", [name for name in layout.columns if name not in used], "dropped {}")
     if not layout.header:
         facts.append(Fact("no header", "no header"))
-    if any(isinstance(x, Number) and x.decimal == "," for x in schema):
+    if have_decimal_commas(schema):
         facts.append(Fact("decimal commas", "decimal commas"))
     for day_first, title in (True, "day first"), (False, "month first"):
         names = [x.name for x in schema if isinstance(x, Date) and x.day_first is day_first]
@@ -81,13 +81,18 @@ def headline(size: str, classes: list[Label], facts: Sequence[Fact]) -> str:
 
 
 def count_unseen(table: Table, training: Table | None = None) -> Counter[Hashable]:
-    """For each category, how many cells have a level that `training` lacks, or its column."""
+    """For each category, how many cells are none of its levels.
+
+    The levels are the column's own, or those in the `training` table if there is one.
+    """
     counts: Counter[Hashable] = Counter()
-    for column in table.schema if len(table) else ():
+    if not len(table):
+        return counts
+    for column in table.schema:
         if isinstance(column, Category):
             if training is not None:
                 column = Category(column.name, column.na_values)
-                column.update(training.column(column.name), weights=[])
+                column.update(training.column(column.name), weights=[])  # levels need no weights
             for value, count in Counter(table.column(column.name)).items():
                 if not column.transform_one(value):
                     counts[column.name] += count

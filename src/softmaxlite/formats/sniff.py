@@ -88,9 +88,8 @@ def is_tabbed_table(lines: list[str]) -> bool:
     """
     rows = (line.split("\t") for line in lines if line.strip())
     outlines = {tuple(not cell.strip() for cell in row) for row in rows}
-    has_empty_cells = (
-        len(outlines) > 1 and len(set(map(len, outlines))) == 1
-    )  # else tabs may only align
+    # If the rows differ in their number of tabs, the tabs may be there only to align the cells.
+    has_empty_cells = len(outlines) > 1 and len(set(map(len, outlines))) == 1
     features = (cell for line in lines for cell in line.split()[:-1])
     return has_empty_cells or any(map(isnan, map(to_float, features)))
 

@@ -65,7 +65,7 @@ def learn_file(
             if model:
                 labels = as_classes(sortable(batch.labels), classifier_of(model).classes)
                 label_notices = label_notices or notices.full_stops(batch.labels, labels)
-                model.partial_fit(batch.split(batch.rows)[0], labels, None, batch.weights)
+                model.partial_fit(batch.labelled(batch.rows), labels, None, batch.weights)
             elif not isinstance(start, Model):
                 data = Dataset(batch, flags, like=None)
                 model = start(data)

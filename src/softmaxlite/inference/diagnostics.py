@@ -15,7 +15,7 @@ RUNAWAY = 0.2  # of the largest weight, from which a column is named as having r
 
 
 def redundant_columns(rows: Matrix) -> list[int]:
-    """Each that is a mix of the intercept and earlier columns, so that no data can weigh it.
+    """Those that are linear combinations of the intercept and earlier columns.
 
     >>> redundant_columns([[1, 7, 3, 0], [2, 7, 5, 0], [4, 7, 9, 1]])
     [1, 2]

@@ -192,12 +192,10 @@ class Judged:
         """Round ones, placed by the fraction that they flag, so that they suit a rare class too."""
         is_positive = [label == rule.positive for label in self.truth]
         curve = ranked([p[rule.positive] for p in self.probabilities], is_positive, self.weights)
-        total = curve[-1].true_positives + curve[-1].false_positives
+        total = curve[-1].flagged
         tried = {0.5, 0.5 if rule.threshold is None else rule.threshold}
         for fraction in FLAGGED_FRACTIONS:
-            probability = next(
-                x.score for x in curve if x.true_positives + x.false_positives >= fraction * total
-            )
+            probability = next(x.score for x in curve if x.flagged >= fraction * total)
             tried.add(min(float(f"{probability:.2g}"), TOP_THRESHOLD))
         table = []
         for threshold in sorted(tried, reverse=True):

@@ -20,6 +20,10 @@ class RocPoint(NamedTuple):
     true_positives: float
     false_positives: float
 
+    @property
+    def flagged(self) -> float:
+        return self.true_positives + self.false_positives
+
 
 RocCurve = List[RocPoint]
 
@@ -58,15 +62,10 @@ def area_under_roc(curve: RocCurve) -> float:
 
 def mean_precision(curve: RocCurve) -> float:
     steps = zip([RocPoint(0, 0, 0), *curve], curve)
-    return (
-        sum(
-            (b.true_positives - a.true_positives)
-            * b.true_positives
-            / (b.true_positives + b.false_positives)
-            for a, b in steps
-        )
-        / curve[-1].true_positives
+    total = sum(
+        (b.true_positives - a.true_positives) * b.true_positives / b.flagged for a, b in steps
     )
+    return total / curve[-1].true_positives
 
 
 def roc_auc_score(

@@ -22,10 +22,7 @@ def trade_offs(judged: Judged, result: Evaluation, positive: int) -> list[str]:
         (0.0, 0.0),
         *((x.false_positives / n_other, x.true_positives / n_positive) for x in curve),
     ]
-    found = [
-        (x.true_positives / n_positive, x.true_positives / (x.true_positives + x.false_positives))
-        for x in curve
-    ]
+    found = [(x.true_positives / n_positive, x.true_positives / x.flagged) for x in curve]
     base_rate = n_positive / (n_positive + n_other)
     key = "The dashes are guessing, and the dot is the threshold in use."
     rows = [

@@ -24,7 +24,8 @@ def curve_points(fitted: Fitted, rows_of_weights: list[int]) -> dict[Hashable, l
         return sum(predictor.weights[k][j] * (value - predictor.centres[j]) for j, value in cells)
 
     lines = {}
-    for column in encoder.columns if encoder else ():
+    columns = encoder.columns if encoder else ()
+    for column in columns:
         if isinstance(column, Number) and column.ramps:
             knots = sorted({x for _, *ends in column.ramps for x in ends})
             lines[column.name] = [

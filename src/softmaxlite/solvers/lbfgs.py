@@ -19,9 +19,9 @@ from .search import is_converged, line_search, status, straight
 
 MEMORY = 20  # pairs; more would seldom save an iteration
 WINDOW = 10  # iterations over which the objective must have stopped decreasing
-PLATEAU = (
-    1e-12  # of the objective; until it finds an ill-conditioned direction, L-BFGS gains little
-)
+# A fraction of the objective. It is tiny because L-BFGS gains little until it finds an
+# ill-conditioned direction.
+PLATEAU = 1e-12
 
 Guess = Callable[[Vector, float], Vector]  # a number times H^-1 v, for the first guess at H
 

@@ -28,7 +28,8 @@ PIECE = 2**20  # bytes read at a time, as asking for more would set that much me
 
 
 def save(path: str | PathLike[str], fitted: Fitted, options: Options) -> None:
-    predictor, (_, encoder, layout, frame_columns) = fitted.predictor, fitted.schema
+    predictor, schema = fitted.predictor, fitted.schema
+    encoder, layout, frame_columns = schema.encoder, schema.layout, schema.frame_columns
     version = VERSION if encoder or options.features or fitted.evidence else 1
     fields = {
         "format": "softmaxlite",
@@ -161,9 +162,9 @@ def _evidence(fields: object, predictor: Predictor) -> Evidence:
     scales = _amounts(fields.get("units"), "evidence", len(predictor.terms))
     rows = checked_list(fields.get("for_weights"), "evidence", list)
     for_weights = [_amounts(row, "evidence", len(scales)) for row in rows]
-    if len(rows) != len(predictor.weights) or not all(
-        all(compress(x, scales)) for x in for_weights
-    ):
+    # A step divides by the curvature of each term that has a scale.
+    can_divide = all(all(compress(row, scales)) for row in for_weights)
+    if len(rows) != len(predictor.weights) or not can_divide:
         raise damaged("evidence")
     return Evidence(scales, for_weights, _amounts(fields.get("for_biases"), "evidence", len(rows)))
 

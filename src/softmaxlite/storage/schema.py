@@ -8,7 +8,7 @@ from ..compat import WordCounts, migrated, with_added_columns
 from ..data.layout import CELL_FORMATS, FORMATS, Layout
 from ..data.rows import Schema
 from ..features.cells import Value
-from ..features.columns import Category, Column, Date, Empty, Number, Text
+from ..features.columns import Category, Column, Date, Empty, Number, Text, have_decimal_commas
 from ..features.curves import Ramp
 from ..features.encoder import Encoder, Interaction
 from ..features.options import MAX_NGRAMS, NaValues
@@ -131,20 +131,22 @@ def layout_as_json(layout: Layout, encoder: Encoder | None) -> dict[str, object]
     """The file gives each column's kind, and the decimal separator, here too."""
     columns = encoder.columns if encoder else ()
     kinds = {str(x.name): x.kind if x.kind in FEATURE_KINDS else "number" for x in columns}
-    has_commas = any(isinstance(x, Number) and x.decimal == "," for x in columns)
     fields = {name: x for name, x in layout._asdict().items() if name in LAYOUT_FIELDS}
     fields["columns"] = [
         (name, "label" if name == layout.label else kinds.get(name, "drop"))
         for name in layout.columns
     ]
-    return {**fields, "decimal": "," if has_commas else "."}
+    return {**fields, "decimal": "," if have_decimal_commas(columns) else "."}
 
 
 def read_schema(fields: dict[str, Any], predictor: Predictor) -> Schema:
-    """That of an earlier version is migrated here, so that no other code knows of versions."""
+    """An earlier version's schema is migrated here, so that no other code knows of versions."""
     version = fields["version"]
-    saved = None if version == 1 else fields.get("encoder", "absent")
-    encoder = None if saved is None else _encoder(saved)
+    encoder = None
+    if version > 1:
+        _require("encoder" in fields)
+        if fields["encoder"] is not None:
+            encoder = _encoder(fields["encoder"])
     frame_columns = checked_list(fields.get("columns", []), "columns", str, int, bool)
     schema = Schema(None, encoder, None, frame_columns)
     if fields.get("layout") is not None:
@@ -168,7 +170,7 @@ def _has_columns_of(layout: Layout, encoder: Encoder) -> bool:
 
 
 def _layout(saved: Any) -> tuple[Layout, dict[str, str]]:
-    """And the kind of each of its features."""
+    """The layout, and the kind of each of its features."""
     if not isinstance(saved, dict) or set(saved) != LAYOUT_FIELDS:
         raise damaged("layout")
     checked_list([saved["encoding"], saved["delimiter"]], "layout", str)
