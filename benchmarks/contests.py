@@ -12,6 +12,7 @@ from statistics import geometric_mean
 from typing import NamedTuple
 
 import entries
+import grid
 from jobs import timed
 from measure import ENV, heading, job, row
 
@@ -63,11 +64,13 @@ def contests():
 def hurried():
     titles = "Naive Bayes", "`time_limit`", "Our accuracy in three runs"
     heading("Contests, against the clock", "Set", *titles)
-    with bundle() as path:
-        for name in TEXTS:
+    with bundle() as path, tempfile.TemporaryDirectory() as folder:
+        grid.write_tickets(f"{folder}/tickets.csv")
+        for name in *TEXTS, f"{folder}/tickets.csv":
             [bayes] = quickest(3, ("bayes", name))
             runs = [entry("ours", name, path, 3 * bayes.seconds) for _ in range(3)]
-            row(name, bayes, 3 * bayes.seconds, ", ".join(f"{x.accuracy:.3f}" for x in runs))
+            title = Path(name).stem
+            row(title, bayes, 3 * bayes.seconds, ", ".join(f"{x.accuracy:.3f}" for x in runs))
 
 
 def online():

@@ -32,6 +32,9 @@ def load(name):
     if name == "adult":
         files = (csv.reader(lines(f"tables/adult-{part}.csv.gz")) for part in parts)
         return [[(dict(enumerate(x[:-1])), ">" in x[-1]) for x in file if x] for file in files]
+    if name.endswith("tickets.csv"):
+        with open(name, newline="") as file:
+            return held_out([(row, row.pop("team")) for row in csv.DictReader(file)])
     if name == "SMS":
         return held_out(
             [x.rstrip("\n").split("\t", 1)[::-1] for x in lines("text/SMSSpamCollection")]
@@ -64,7 +67,11 @@ def bundled_model(name, path, **options):
 
     warnings.simplefilter("ignore")
     bundle = runpy.run_path(path)
-    return bundle["Model"](features=bundle["Features"]() if name == "adult" else None, **options)
+    if name == "adult":
+        options["features"] = bundle["Features"]()
+    if name.endswith("tickets.csv"):
+        options["features"] = bundle["Features"](text="text")
+    return bundle["Model"](**options)
 
 
 def ours(name, path, limit=None):
@@ -88,6 +95,8 @@ def bayes(name):
     """Multinomial naive Bayes, with one added to each count."""
     train, test = load(name)
     split = re.compile(r"\w+").findall
+    if name.endswith("tickets.csv"):  # a category is one more word
+        train, test = ([(" ".join(x.values()), y) for x, y in part] for part in (train, test))
     counts, sizes = defaultdict(Counter), Counter(label for _, label in train)
     for text, label in train:
         counts[label].update(split(text.lower()))

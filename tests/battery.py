@@ -83,15 +83,38 @@ def sparse_rows(draw, n, d, classes):
     return X, linear(X - X.mean(0), classes, draw, strength=15)
 
 
+def wide_rows(draw, n, d, classes):
+    """Fewer rows than columns, which share a few factors, and at times have heavy tails."""
+    n, d = min(n // 3, 120), 12 * d
+    X = draw.standard_t(draw.choice([1, 3, 30]), size=(n, d))
+    y = linear(np.clip(X, -3, 3), classes, draw)
+    return X + draw.choice([0, 1, 10]) * draw.normal(size=(n, 3)) @ draw.normal(size=(3, d)), y
+
+
+def many_classes(draw, n, d, classes):
+    X = draw.normal(size=(min(n, 600), d // 2)) + draw.normal(size=(min(n, 600), 1))
+    return X, linear(X, 12 * classes, draw, strength=draw.choice([1, 10]))
+
+
+def ids_and_amounts(draw, n, d, classes):
+    """Skewed numbers, and the logarithm of one of them, beside an id for every row or two."""
+    n = min(n, 300)
+    logs = draw.normal(size=(n, 2))
+    amounts = np.exp(draw.choice([1, 2, 4]) * logs)
+    amounts[: draw.choice([0, 1, 3]), 1] = 9999999
+    ids = np.eye(n)[draw.integers(n, size=n)]
+    return np.c_[amounts, logs[:, 0], ids], linear(logs, classes, draw, draw.choice([0, 3]))
+
+
 KINDS = [spectra, twins, powers, heavy_tails, sentinels, rare_classes, sorted_rows]
-KINDS += [extreme_weights, few_rows, sparse_rows]
-ALWAYS_SEPARATED = spectra, few_rows
+KINDS += [extreme_weights, few_rows, sparse_rows, wide_rows, many_classes, ids_and_amounts]
+ALWAYS_SEPARATED = spectra, few_rows, wide_rows, many_classes, ids_and_amounts
 
 
-def make(seed, *, quick=False):
+def make(seed, kind=None, *, quick=False):
     """The name of its kind, X, y, the rows' weights, and the model's options."""
     draw = np.random.default_rng(seed)
-    kind = KINDS[seed % len(KINDS)]
+    kind = kind or KINDS[seed % len(KINDS)]
     n = int(draw.choice([150, 600] if quick else [150, 600, 2500, 9000]))
     d = int(draw.choice([4, 12] if quick else [4, 12, 30]))
     X, y, *weights = kind(draw, n, d, int(draw.choice([2, 3] if quick else [2, 2, 3, 5])))
@@ -120,7 +143,7 @@ def lower_median(values, weights):
 
 
 def scale_of(column, weights, centred):
-    """A column's centre and unit, as docs/penalty.md defines them."""
+    """A column's centre and scale, as docs/penalty.md defines them."""
     centre = lower_median(column, weights) if centred else 0.0
     distances, weights = abs(column - centre)[column != centre], weights[column != centre]
     if not len(distances):
@@ -130,22 +153,22 @@ def scale_of(column, weights, centred):
 
 
 class Truth:
-    """The objective, on centred columns in their own units. `W` has a row for each class."""
+    """The objective, on centred columns in their own scales. `W` has a row for each class."""
 
     def __init__(self, X, y, weights, options):
         self.has_intercept = options.get("fit_intercept", True)
         scales = [scale_of(column, weights, self.has_intercept) for column in X.T]
-        self.centres, self.units = np.array(scales).T
-        self.X = np.c_[(X - self.centres) / self.units, np.full(len(y), 1.0 * self.has_intercept)]
-        self.y, self.shares = y, weights / weights.sum()
-        factors = np.ones(X.shape[1]) if options.get("standardize", True) else 1 / self.units
-        strength, ratio = 1 / (options["C"] * weights.sum()), options.get("l1_ratio", 0)
+        self.centres, self.scales = np.array(scales).T
+        self.X = np.c_[(X - self.centres) / self.scales, np.full(len(y), 1.0 * self.has_intercept)]
+        self.y, self.row_weights = y, weights / weights.sum()
+        factors = np.ones(X.shape[1]) if options.get("standardize", True) else 1 / self.scales
+        strength, ratio = 1 / (options.get("C", 1) * weights.sum()), options.get("l1_ratio", 0)
         self.ridge = np.r_[(1 - ratio) * strength * factors**2, 0]
         self.lasso = np.r_[ratio * strength * factors, 0]
 
     def weights_of(self, model):
         coef = np.array(model.coef_)
-        return np.c_[coef * self.units, model.intercept_ + coef @ self.centres]
+        return np.c_[coef * self.scales, model.intercept_ + coef @ self.centres]
 
     def log_probabilities(self, W):
         z = self.X @ W.T
@@ -154,7 +177,7 @@ class Truth:
 
     def value(self, W, softness=0.0):
         """With a `softness`, the corners of L1 are rounded off."""
-        loss = -self.shares @ self.log_probabilities(W)[np.arange(len(self.y)), self.y]
+        loss = -self.row_weights @ self.log_probabilities(W)[np.arange(len(self.y)), self.y]
         return loss + np.sum(self.ridge * W**2 / 2 + self.lasso * np.hypot(W, softness))
 
     def newton_step(self, W, softness):
@@ -162,10 +185,12 @@ class Truth:
         residuals = (p - np.eye(p.shape[1])[self.y])[:, -len(W) :]
         p = p[:, -len(W) :]
         size = np.hypot(W, softness)
-        gradient = (residuals.T * self.shares) @ self.X + self.ridge * W + self.lasso * W / size
+        gradient = (
+            (residuals.T * self.row_weights) @ self.X + self.ridge * W + self.lasso * W / size
+        )
         classes = range(len(W))
         curvatures = [
-            [self.shares * p[:, k] * ((k == m) - p[:, m]) for m in classes] for k in classes
+            [self.row_weights * p[:, k] * ((k == m) - p[:, m]) for m in classes] for k in classes
         ]
         hessian = np.block([[self.X.T * c @ self.X for c in row] for row in curvatures])
         hessian += np.diag((self.ridge + self.lasso * softness**2 / size**3).ravel())
@@ -205,9 +230,9 @@ def promise(X, y, options):
 
 
 def judge(Model, kind, X, y, weights, options):
-    """The fitted model, and its distance above the optimum as a share of the promise."""
+    """The fitted model, and its distance above the optimum as a fraction of the promise."""
     rows, names = X.tolist(), None
-    if kind == "sparse_rows":
+    if kind in ("sparse_rows", "ids_and_amounts"):
         rows, names = [{j: x for j, x in enumerate(row) if x} for row in rows], range(X.shape[1])
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")

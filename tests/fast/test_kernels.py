@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from itertools import cycle
 
 import pytest
 from pytest import approx
@@ -13,9 +14,10 @@ from softmaxlite.data.samples import read_samples
 from softmaxlite.fast import FastProblem
 from softmaxlite.fast.kernels.lanes import Lanes
 from softmaxlite.fast.measure import measure_sorted
-from softmaxlite.fast.solvers.pairs import draw_bends
+from softmaxlite.fast.solvers import sampled
+from softmaxlite.fast.solvers.outliers import write_out
+from softmaxlite.fast.solvers.pairs import draw_pairs
 from softmaxlite.fast.solvers.sampled import Sampled
-from softmaxlite.fast.solvers.written import write_out
 from softmaxlite.linalg import add_scaled, cholesky, cholesky_solve, matvec, split, times, transpose
 from softmaxlite.model import options_of
 from softmaxlite.problem import ListProblem
@@ -90,10 +92,10 @@ def test_a_rounded_step_has_exact_scores(kind):
     assert list(scores) == approx(flat(plain.scores(weights)), abs=1)
 
 
-def test_residuals_far_below_the_grain_still_add_up():
+def test_residuals_far_below_the_quantum_still_add_up():
     _, fast, _ = objectives("bytes", 2000, 2)
     residuals = [[0.1] * 2000]
-    [exact], [rough] = (fast.kernel.gradient(residuals, [grain]) for grain in (0.0, 1.0))
+    [exact], [rough] = (fast.kernel.gradient(residuals, [quantum]) for quantum in (0.0, 1.0))
     assert rough != approx(exact) and rough[-1] == approx(exact[-1], rel=0.2)
 
 
@@ -114,9 +116,13 @@ def test_gradient_and_hessian_match_finite_differences(backend, kind, classes):
 
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("classes", [2, 4])
-def test_all_the_pairs_make_the_whole_hessian(kind, classes):
+@pytest.mark.parametrize("least_rows", [0, 25, 100])
+def test_all_the_pairs_make_the_whole_hessian(monkeypatch, kind, classes, least_rows):
+    """Whether all the pairs of classes have a kernel of their own, or some, or none."""
+    sizes = cycle([10, 60])
+    monkeypatch.setattr(sampled, "deserves_kernel", lambda *_: next(sizes) > least_rows)
     plain, fast, weights = objectives(kind, 60, classes)
-    drawn = draw_bends(fast, fast.position(weights), [1e30] * classes, [1.0] * 60, seed=0)
+    drawn = draw_pairs(fast, fast.position(weights), [1e30] * classes, [1.0] * 60, seed=0)
     v = weights[::-1]
     expected = add_scaled(matvec(plain.hessian(weights), v), -1, times(plain.penalty.ridge, v))
     assert Sampled(fast, drawn).times(v, 0.0, 0.0) == approx(expected, abs=1e-8)
@@ -127,9 +133,9 @@ def test_a_sample_of_the_pairs_is_right_on_average():
     plain, fast, weights = objectives("floats", 60, 4)
     here, totals = fast.position(weights), Counter()
     for seed in range(400):
-        drawn = draw_bends(fast, here, [50, 100, 50, 200], [1.0, 3.0] * 30, seed)
+        drawn = draw_pairs(fast, here, [50, 100, 50, 200], [1.0, 3.0] * 30, seed)
         assert sum(map(len, drawn.values())) < 120  # of 360
-        totals.update({pair: sum(bends.values()) / 400 for pair, bends in drawn.items()})
+        totals.update({pair: sum(curvatures.values()) / 400 for pair, curvatures in drawn.items()})
     assert len(totals) == 6
     hessian = plain.hessian(weights)
     intercepts = [row[-1] for row in split(list(range(len(weights))), fast.width)]

@@ -38,8 +38,8 @@ def test_the_dual_proves_its_gap_beside_other_columns(options):
     weights = [1 + i % 3 for i in range(150)]
     model, exact = (Model(features=Features("t"), tol=x, **options) for x in (None, 1e-10))
     calls = traced(lambda: model.fit(X, y, weights))
-    assert ("fast.solvers.dual", "_examine") in calls and model.converged_
-    assert ("fast.solvers.newton", "path") not in calls or options
+    assert ("fast.solvers.dual", "examine") in calls and model.converged_
+    assert ("fast.solvers.newton", "iterates") not in calls or options
     optimum = exact.fit(X, y, weights).history_[-1].objective
     assert 1 - 1e-4 < model.history_[-1].objective / optimum < 1.001
 

@@ -9,26 +9,30 @@ from pytest import approx
 import softmaxlite
 from softmaxlite.formats import read
 
-HARDEST = [66, 96, 378, 385, 392, 488, 496, 618]  # full-sized seeds that can fool a stop rule
+HARDEST = [  # full-sized problems that can fool a stop rule
+    *((seed, battery.sorted_rows) for seed in (66, 96, 496)),
+    *((seed, battery.few_rows) for seed in (378, 488, 618)),
+    (385, battery.rare_classes),
+    (392, battery.powers),
+    (115, battery.many_classes),
+]
 
 
-@pytest.mark.parametrize(
-    "seed, quick", [*((seed, True) for seed in range(120)), *((seed, False) for seed in HARDEST)]
-)
-def test_the_battery(seed, quick):
-    model, share = battery.judge(softmaxlite.Model, *battery.make(seed, quick=quick))
-    assert model.stop_reason_ == "separation" or (model.converged_ and share <= 1)
+@pytest.mark.parametrize("seed, kind", [*((seed, None) for seed in range(130)), *HARDEST])
+def test_the_battery(seed, kind):
+    model, fraction = battery.judge(softmaxlite.Model, *battery.make(seed, kind, quick=not kind))
+    assert model.stop_reason_ == "separation" or (model.converged_ and fraction <= 1)
 
 
 def test_the_battery_catches_a_fit_that_stops_early():
     def hasty(**options):
         return softmaxlite.Model(**{**options, "tol": 0.1, "solver": "lbfgs", "backend": "packed"})
 
-    shares = [battery.judge(hasty, *battery.make(seed, quick=True))[1] for seed in range(10)]
-    assert max(filter(None, shares)) > 1
+    fractions = [battery.judge(hasty, *battery.make(seed, quick=True))[1] for seed in range(10)]
+    assert max(filter(None, fractions)) > 1
 
 
-def test_a_faint_signal_in_wide_columns_that_share_a_level(lib):
+def test_a_faint_signal_in_wide_columns_that_fraction_a_level(lib):
     draw, X, y = random.Random(0), [], []
     for _ in range(300):
         level, signal = draw.gauss(0, 1), [draw.gauss(0, 1) for _ in range(400)]

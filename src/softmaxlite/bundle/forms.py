@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import ast
+import re
 from base64 import b85encode
 from bz2 import compress
+from collections import Counter
 
 from .definitions import definitions_in, joined, names_bound
-from .shorten import with_short_locals
+from .shorten import with_short_locals, with_short_private_names
 from .sources import read_source
 from .strip import as_function_body, squeezed
 
@@ -18,9 +20,15 @@ LINE_LENGTH = 2000
 
 def compressed(package: str, files: dict[str, str]) -> str:
     items = [squeezed(_runtime_source("importer"))]
+    uses = Counter(word for source in files.values() for word in set(re.findall(r"\w+", source)))
+    shared = {word for word, n_files in uses.items() if n_files > 1}
     for path, source in files.items():
         code = squeezed(source)
-        items += [path, code if _reads_its_source(files) else with_short_locals(code)]
+        if not _reads_its_source(files):
+            code = with_short_locals(code)
+            if path.startswith("fast/"):  # which has no public names
+                code = with_short_private_names(code, shared)
+        items += [path, code]
     text = b85encode(compress("\0".join(items).encode())).decode()
     lines = [text[i : i + LINE_LENGTH] for i in range(0, len(text), LINE_LENGTH)]
     literal = "\n".join(['"""', *lines, '"""'])

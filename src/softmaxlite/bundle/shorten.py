@@ -57,6 +57,22 @@ def _local_variables(function: ast.FunctionDef) -> set[str]:
     return assigned - others
 
 
+def with_short_private_names(module: str, elsewhere: Collection[str]) -> str:
+    """For squeezed code that no user calls. Its constants and `_names` change, unless they are
+    among the words that are used `elsewhere`.
+
+    >>> with_short_private_names("LOW=1\\nHIGH=2\\ndef _f():return LOW\\n", elsewhere={"HIGH"})
+    'a=1\\nHIGH=2\\ndef b():return a\\n'
+    """
+    tree = ast.parse(module)
+    defined = {node.name for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)}
+    for statement in tree.body:
+        if isinstance(statement, ast.Assign):
+            defined |= names_bound(statement)
+    private = {name for name in defined if re.fullmatch(r"[A-Z_]+|_[a-z_]*[a-z]", name)}
+    return _renamed(module, private.difference(elsewhere, _names_in_strings(tree)), module)
+
+
 def with_short_names(code: str, constants: str, public: Collection[str]) -> str:
     """For a whole program that imports nothing: its code, and then assignments that the code uses.
 

@@ -18,7 +18,7 @@ from .deadline import watch, watched
 
 BLOCK_CELLS = 200_000  # that are transposed at a time, so as to stay in the processor's cache
 LEAST_BLOCK = 256  # rows; with fewer, each slice costs more than its cells
-EXACT = 1e-15  # the share of a value by which a multiple of the step may miss it: float rounding
+EXACT = 1e-15  # the fraction of a value by which a multiple of the step may miss it: float rounding
 
 Row = TypeVar("Row")
 

@@ -17,48 +17,65 @@ from .kernels.kernel import Kernel, Shape
 from .kernels.lanes import Lanes
 from .kernels.packed import PRECISE_HEADROOM, Coding, Packed
 from .kernels.sparse import Cells
+from .leverage import row_leverages
 from .measure import Measured
 
-WELL_FILLED = 0.04  # of the rows; a lane costs about this share of what a float cell does
-FAR = 8  # units from the centre, past which a cell is an outlier
-WILD = 1e9  # units; rounding the weight of a column that reaches so far would be seen
-LEAST_UNIT, MOST_UNIT = 1e-100, 1e100  # past these, products of steps and grains could overflow
+WELL_FILLED = 0.04  # of the rows; a lane costs about this fraction of what a float cell does
+FAR = 8  # scales from the centre, past which a cell is an outlier
+WILD = 1e9  # scales; rounding the weight of a column that reaches so far would be seen
+LEAST_SCALE, MOST_SCALE = 1e-100, 1e100  # past these, products of steps and quanta could overflow
 MAX_CODE_BYTES = 6  # as many as WHOLE leaves room for
 WHOLE = 2.0**52  # floats from here up are whole: adding it rounds, and the low bytes are the code
 NARROW = 40  # lanes; with fewer, a byte more of headroom costs little and saves splitting products
 INT_BYTES = 50  # that an integer takes beside its digits
 KEPT_BYTES = 75_000_000  # of packed rows and columns; a larger table is packed again each pass
-TYPICAL_SHARE = 0.1  # rounding's root mean square, times a cell's, against their largest
+TYPICAL_FRACTION = 0.1  # rounding's root mean square, times a cell's, against their largest
 
 
 class Needs(NamedTuple):
-    """`step` is the coarsest that a cell may be rounded to, in its column's unit.
+    """`step` is the coarsest that a cell may be rounded to, in its column's scale.
 
     `precise` asks for lanes with room for a float's digits.
     """
 
+    n: int
     step: float
     precise: bool
     has_intercept: bool
     centred: bool
 
 
-def largest_cells(columns: Sequence[Measured], needs: Needs) -> Vector:
-    """Of each column, as the solver sees it."""
-    centres = [x.scaling.centre if needs.centred else 0.0 for x in columns]
-    return [max(x.high - c, c - x.low) / x.scaling.scale for x, c in zip(columns, centres)]
+class Encoded(NamedTuple):
+    """The kernel, each row's leverage, and each column's largest cell."""
+
+    kernel: Kernel
+    leverages: Sequence[float]
+    sizes: Vector
 
 
-def byte_kernel(table: ByteRows, columns: list[Measured], needs: Needs, clock: Clock) -> Kernel:
+def encode(columns: list[Measured], table: ByteRows | None, needs: Needs, clock: Clock) -> Encoded:
+    """For the columns that vary. If there is a `table`, it has the codes of all these columns."""
+    kept = [x for x in columns if x.scaling.scale]
+    if table:
+        kernel = _byte_kernel(table, columns, needs, clock)
+    else:
+        kernel = _mixed_kernel([x.decoded() for x in kept], needs, clock)
+    sizes = [x.largest_cell(centred=needs.centred) for x in kept]
+    if needs.has_intercept:
+        sizes.append(0.0)  # the intercept is never damped
+    return Encoded(kernel, row_leverages(watch(clock, kept), needs.n, kernel.width), sizes)
+
+
+def _byte_kernel(table: ByteRows, columns: list[Measured], needs: Needs, clock: Clock) -> Kernel:
     """Bytes are their own codes, so these rows are not copied. Constant columns stay in them."""
     places, steps, centres = [], [], []
     kept: list[Measured] = []
     for x in columns:
-        centre, unit, _ = x.scaling
-        places.append(len(kept) if unit else -1)
-        steps.append(table.step / unit if unit else 0.0)
+        centre, scale, _ = x.scaling
+        places.append(len(kept) if scale else -1)
+        steps.append(table.step / scale if scale else 0.0)
         centres.append(centre / table.step if needs.centred else 0.0)
-        if unit:
+        if scale:
             kept.append(x)
     sizes = [_extent(x, needs) / table.step for x in kept]
     packed = _packed(table.rows, steps, centres, sizes, 1, needs, clock)
@@ -66,14 +83,15 @@ def byte_kernel(table: ByteRows, columns: list[Measured], needs: Needs, clock: C
     return Kernel(shape, packed, Cells([], clock), Cells([], clock))
 
 
-def mixed_kernel(columns: list[Measured], n: int, needs: Needs, clock: Clock) -> Kernel:
-    """For the columns that vary."""
+def _mixed_kernel(columns: list[Measured], needs: Needs, clock: Clock) -> Kernel:
+    n = needs.n
     sparse: dict[int, TermColumn] = {}
     far: dict[int, TermColumn] = {}
     full = {}
-    for j, (x, size) in enumerate(zip(watch(clock, columns), largest_cells(columns, needs))):
+    for j, x in enumerate(watch(clock, columns)):
+        size = x.largest_cell(centred=needs.centred)
         is_filled = len(x.column.rows) >= WELL_FILLED * n or x.robust.centre
-        is_tame = size < WILD and LEAST_UNIT < x.robust.scale < MOST_UNIT
+        is_tame = size < WILD and LEAST_SCALE < x.robust.scale < MOST_SCALE
         if is_filled and is_tame:
             full[j] = x
         else:
@@ -126,7 +144,7 @@ def _packed(
     elif len(steps) < NARROW:
         headroom = 3
     lanes = Lanes(code_bytes, headroom)
-    coding = Coding(steps, centres, lanes, reach=TYPICAL_SHARE * hypot(*sizes) or 1.0)
+    coding = Coding(steps, centres, lanes, row_length=TYPICAL_FRACTION * hypot(*sizes) or 1.0)
     keeps = needs.precise or len(rows) * (2 * len(steps) * lanes.size + INT_BYTES) < KEPT_BYTES
     return Packed(rows, coding, clock, keeps=keeps)
 
@@ -139,8 +157,8 @@ def _extent(x: Measured, needs: Needs) -> float:
 
 def _span(x: Measured) -> tuple[float, float]:
     """How far the packed cells lie below the centre, and above it."""
-    centre, unit, _ = x.robust
-    return min(max(centre - x.low, 0), FAR * unit), min(max(x.high - centre, 0), FAR * unit)
+    centre, scale, _ = x.robust
+    return min(max(centre - x.low, 0), FAR * scale), min(max(x.high - centre, 0), FAR * scale)
 
 
 def _bytes_needed(x: Measured, needs: Needs) -> int:
@@ -155,13 +173,13 @@ def _bytes_needed(x: Measured, needs: Needs) -> int:
 def _codes(x: Measured, n: int, code_bytes: int) -> tuple[bytes, float, int, TermColumn]:
     """Eight bytes for each row, the step, the centre's code, and the outliers that are left out."""
     below, above = _span(x)
-    centre, unit, _ = x.robust
+    centre, scale, _ = x.robust
     # A power of two keeps whole numbers exact.
     _, exponent = frexp((below + above) / (256**code_bytes - 2))
     step = ldexp(1, exponent)
     zero = ceil(below / step)
     rows, values = with_zeros(x.column, n) if centre else x.column
-    low, high = centre - FAR * unit, centre + FAR * unit
+    low, high = centre - FAR * scale, centre + FAR * scale
     far: list[int] = []
     if x.low < low or x.high > high:
         far = [at for at, value in enumerate(values) if not low <= value <= high]
@@ -169,8 +187,8 @@ def _codes(x: Measured, n: int, code_bytes: int) -> tuple[bytes, float, int, Ter
         [rows[at] for at in far], [(values[at] - centre) / x.scaling.scale for at in far]
     )
 
-    scale, whole = 1 / step, WHOLE + zero
-    codes = [(value - centre) * scale + whole for value in values]
+    per_value, whole = 1 / step, WHOLE + zero
+    codes = [(value - centre) * per_value + whole for value in values]
     for at in far:
         codes[at] = whole
     if len(rows) < n:

@@ -24,23 +24,23 @@ MAX_EXPONENT = 700  # exp overflows a little past this, and is far past SAFE_TOT
 
 
 def mean_loss(
-    scores: Sequence[Scores], labels: list[int], shares: Vector, clock: Clock
+    scores: Sequence[Scores], labels: list[int], row_weights: Vector, clock: Clock
 ) -> tuple[float, Sequence[Sequence[float]]]:
-    """The mean loss, and every class's masses: s p, each row's share times its probability."""
+    """The mean loss, and for every class s p: each row's weight times its probability."""
     loss = 0.0
-    masses = [array("d") for _ in range(max(2, len(scores)))]
+    weighted_p = [array("d") for _ in range(max(2, len(scores)))]
     size = max(BLOCK_SCORES // len(scores), LEAST_ROWS)
     for start in watch(clock, range(0, len(labels), size)):
         rows = slice(start, start + size)
-        part, more = _block_loss([z[rows] for z in scores], labels[rows], shares[rows])
+        part, more = _block_loss([z[rows] for z in scores], labels[rows], row_weights[rows])
         loss += part
-        for class_masses, class_more in zip(masses, more):
-            class_masses.fromlist(class_more)
-    return loss, masses
+        for class_weighted, class_more in zip(weighted_p, more):
+            class_weighted.fromlist(class_more)
+    return loss, weighted_p
 
 
 def _block_loss(
-    scores: Sequence[Scores], labels: list[int], shares: Vector
+    scores: Sequence[Scores], labels: list[int], row_weights: Vector
 ) -> tuple[float, Matrix]:
     powers = list(map(_powers, scores))
     if len(scores) == 1:  # two classes, of which the first scores 0
@@ -57,19 +57,21 @@ def _block_loss(
     for i in extreme:
         own_scores[i] = 0.0
         totals[i] = 1.0
-    loss = log(2) * dot(shares, map(log2, totals)) - dot(shares, own_scores)  # log2 is quicker
+    loss = log(2) * dot(row_weights, map(log2, totals)) - dot(
+        row_weights, own_scores
+    )  # log2 is quicker
 
-    factors = list(map(truediv, shares, totals))
-    masses = [times(class_powers, factors) for class_powers in powers]
+    factors = list(map(truediv, row_weights, totals))
+    weighted_p = [times(class_powers, factors) for class_powers in powers]
     if len(scores) == 1:
-        masses.insert(0, factors)
+        weighted_p.insert(0, factors)
 
     for i in extreme:
         z = class_scores([class_z[i] for class_z in scores])
-        loss += shares[i] * cross_entropy(z, labels[i])
-        for class_masses, p in zip(masses, softmax(z)):
-            class_masses[i] = shares[i] * p
-    return loss, masses
+        loss += row_weights[i] * cross_entropy(z, labels[i])
+        for class_weighted, p in zip(weighted_p, softmax(z)):
+            class_weighted[i] = row_weights[i] * p
+    return loss, weighted_p
 
 
 def _powers(scores: Scores) -> Vector:

@@ -13,7 +13,7 @@ from ..options import Options
 from ..problem import choose_scaling
 from ..scaling import OUTLIER_CAP, Scaling, measure, noise_around
 
-MANY_LEVELS = 100  # distinct values; with fewer, counting them is quicker than sorting
+VARIED = 0.3  # distinct values for each cell; with fewer, counting them is quicker than sorting
 FEW_LEVELS = 10  # a tally with so few is remembered: thousands of words have the same one
 GLANCE = 300  # cells that are looked at, to tell
 
@@ -22,6 +22,7 @@ class Measured(NamedTuple):
     """A column with nothing missing, and its least and greatest values, in the caller's units.
 
     `robust` is its `scaling`, but for descent, which takes columns as they are.
+    A column of bytes holds codes, and a value is its code times `step`.
     """
 
     column: TermColumn
@@ -29,6 +30,19 @@ class Measured(NamedTuple):
     robust: Scaling
     low: float
     high: float
+    step: float = 1.0
+
+    def decoded(self) -> Measured:
+        """The same column, with its values in place of any codes."""
+        rows, values = self.column
+        if not isinstance(values, bytearray):
+            return self
+        return self._replace(column=TermColumn(rows, [x * self.step for x in values]), step=1.0)
+
+    def largest_cell(self, *, centred: bool = True) -> float:
+        """In size, as the solver sees it."""
+        centre = self.scaling.centre if centred else 0.0
+        return max(self.high - centre, centre - self.low) / self.scaling.scale
 
 
 class Ruler:
@@ -45,7 +59,8 @@ class Ruler:
         options, values = self.options, observed(column.values)
         are_bytes = isinstance(values, bytearray)
         may_sort = self.counter.is_even and options.solver != "gd" and not are_bytes
-        if may_sort and len(set(values[:GLANCE])) > MANY_LEVELS:
+        is_filled = 2 * len(column.rows) > self.n  # or sorting its zeros would cost the most
+        if may_sort and is_filled and len(set(values[:GLANCE])) > VARIED * min(self.n, GLANCE):
             levels = [*values, *[0.0] * (self.n - len(column.rows))]
             levels.sort()
             scaling = robust = measure_sorted(levels, centred=options.fit_intercept)
@@ -55,7 +70,7 @@ class Ruler:
         ends = levels[:1] + levels[-1:]
         if len(values) < len(column.values):
             column, ends = filled(column, scaling.centre), [*ends, scaling.centre]
-        return Measured(column, scaling, robust, min(ends), max(ends))
+        return Measured(column, scaling, robust, min(ends), max(ends), self.step)
 
     def _measure_tally(self, levels: Vector, counts: Vector) -> tuple[Scaling, Scaling]:
         key = (*levels, *counts)
@@ -109,5 +124,5 @@ def measure_sorted(values: Vector, *, centred: bool) -> Scaling:
     near = values[bisect_left(values, centre - cap) : bisect_right(values, centre + cap)]
     squares = (dist(near, [centre] * len(near)) / median) ** 2
     squares += (len(values) - len(near)) * OUTLIER_CAP**2
-    unit = median * sqrt(squares / n_off)
-    return Scaling(centre, unit, spread=unit * sqrt(n_off / len(values)))
+    scale = median * sqrt(squares / n_off)
+    return Scaling(centre, scale, spread=scale * sqrt(n_off / len(values)))

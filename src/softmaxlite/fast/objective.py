@@ -1,4 +1,4 @@
-"""The reference objective, on a kernel. Scores and masses are lists of n, one for a class."""
+"""The reference objective, on a kernel. Scores and probabilities come class by class."""
 
 from __future__ import annotations
 
@@ -18,23 +18,38 @@ from .loss import mean_loss
 
 
 class Position(NamedTuple):
-    """Some weights, and what follows from them short of a gradient. A mass is s p."""
+    """Some weights, and what follows from them short of a gradient. `weighted_p` is s p."""
 
     weights: Vector
     scores: Sequence[Scores]
-    masses: Sequence[Sequence[float]]
+    weighted_p: Sequence[Sequence[float]]
     value: float
+
+
+def penalty_of(penalty: Penalty, places: Sequence[int]) -> Penalty:
+    """That of only these weights."""
+    ridge, lasso = penalty
+    return Penalty([ridge[j] for j in places], [lasso[j] for j in places] if lasso else [])
 
 
 class FastObjective:
     """It serves the reference backend's solvers, and offers `Position`s to those that round."""
 
-    def __init__(self, kernel: Kernel, labels: list[int], shares: Vector, penalty: Penalty) -> None:
+    def __init__(
+        self,
+        kernel: Kernel,
+        labels: list[int],
+        row_weights: Vector,
+        penalty: Penalty,
+        offsets: Sequence[Sequence[float]] = (),
+    ) -> None:
+        """Any `offsets` are added to each class's scores."""
+        self.offsets = offsets
         self.kernel = kernel
         self.clock = kernel.clock
         self.width = kernel.width
         self.labels = labels
-        self.shares = shares
+        self.shares = row_weights
         self.penalty = penalty
         n_classes = max(2, len(penalty.ridge) // kernel.width)
         self.members = [array("i") for _ in range(n_classes)]  # each class's rows
@@ -43,22 +58,27 @@ class FastObjective:
 
     def position(self, weights: Vector, scores: Sequence[Scores] | None = None) -> Position:
         """Evaluate the objective. A caller who already knows the scores may pass them."""
-        scores = scores or self.kernel.scores(split(weights, self.width))
-        loss, masses = mean_loss(scores, self.labels, self.shares, self.clock)
-        return Position(weights, scores, masses, loss + self.penalty.value(weights))
+        scores = scores or self.kernel.scores(split(weights, self.width), 0.0, self.offsets)
+        loss, weighted_p = mean_loss(scores, self.labels, self.shares, self.clock)
+        return Position(weights, scores, weighted_p, loss + self.penalty.value(weights))
+
+    def probabilities(self, here: Position) -> Matrix:
+        """For each class that has weights."""
+        classes = watch(self.clock, here.weighted_p[-len(here.scores) :])
+        return [list(map(truediv, weighted, self.shares)) for weighted in classes]
 
     def residuals(self, here: Position) -> Sequence[Sequence[float]]:
         """s (p - y), for each class that has weights."""
-        shares, n_rows = self.shares, len(here.scores)
-        residuals = [array("d", masses) for masses in here.masses[-n_rows:]]
+        row_weights, n_rows = self.shares, len(here.scores)
+        residuals = [array("d", weighted_p) for weighted_p in here.weighted_p[-n_rows:]]
         for class_residuals, rows in zip(watch(self.clock, residuals), self.members[-n_rows:]):
             for i in rows:
-                class_residuals[i] -= shares[i]
+                class_residuals[i] -= row_weights[i]
         return residuals
 
-    def gradient(self, here: Position, grains: Iterable[float] = repeat(0.0)) -> Vector:
+    def gradient(self, here: Position, quanta: Iterable[float] = repeat(0.0)) -> Vector:
         """Each class's X^T r, end to end, plus the penalty's part."""
-        flat = chain.from_iterable(self.kernel.gradient(self.residuals(here), grains))
+        flat = chain.from_iterable(self.kernel.gradient(self.residuals(here), quanta))
         return add_scaled(flat, 1, self.penalty.gradient(here.weights))
 
     def slopes(self, weights: Vector, gradient: Vector) -> Vector:
@@ -76,9 +96,13 @@ class FastObjective:
 
     def loss_of(self, rows: Sequence[int]) -> FastObjective:
         """These rows' part of the objective, with no ridge."""
-        labels, shares = [self.labels[i] for i in rows], [self.shares[i] for i in rows]
+        labels, row_weights = [self.labels[i] for i in rows], [self.shares[i] for i in rows]
         penalty = self.penalty._replace(ridge=[0.0] * len(self.penalty.ridge))
-        return FastObjective(self.kernel.take(rows), labels, shares, penalty)
+        offsets = [[scores[i] for i in rows] for scores in self.offsets]
+        return FastObjective(self.kernel.take(rows), labels, row_weights, penalty, offsets)
+
+    def with_offsets(self, offsets: Sequence[Sequence[float]]) -> FastObjective:
+        return FastObjective(self.kernel, self.labels, self.shares, self.penalty, offsets)
 
     def at(self, weights: Vector) -> Point:
         here = self.position(weights)
@@ -100,5 +124,5 @@ class FastObjective:
             sums = sum_of_squares(columns, list(map(abs, amounts)), self.clock)
             return [[sign * x for x in row] for row in sums]
 
-        p = [list(map(truediv, x, self.shares)) for x in here.masses[-len(here.scores) :]]
+        p = self.probabilities(here)
         return watched(self.clock, hessian_of(p, self.shares, block, self.penalty.ridge))

@@ -23,7 +23,7 @@ def scores(predictor: Predictor, rows: Rows, clock: Clock, *, may_pack: bool) ->
         if table and max(map(abs, predictor.centres)) <= 256 * table.step:
             width = len(predictor.terms)
             centres = [centre / table.step for centre in predictor.centres]
-            coding = Coding([table.step] * width, centres, Lanes(1, PRECISE_HEADROOM), reach=1.0)
+            coding = Coding([table.step] * width, centres, Lanes(1, PRECISE_HEADROOM), 1.0)
             packed = Packed(table.rows, coding, clock, keeps=False)
             shape = Shape(width, list(range(width)), has_intercept=False)
             kernel = Kernel(shape, packed, Cells([], clock), Cells([], clock))

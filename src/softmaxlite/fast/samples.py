@@ -16,7 +16,7 @@ LEAST_ROWS = 500  # in a sample; fewer say too little about the rest
 LEAST_LONG_ROWS = 50  # or down to so many, while a sample has over MANY_CELLS
 MANY_CELLS = 1_000_000
 CLASS_ROWS = 10  # in any sample, or all that the class has
-SPLITTING_SHARE = 0.2  # the rest is about enough to count their terms, and visit them once
+SPLITTING_FRACTION = 0.2  # the rest is about enough to count their terms, and visit them once
 GOLDEN = 0.6180339887498949  # its multiples spread evenly over 0 to 1, and have no period
 
 
@@ -25,8 +25,8 @@ def growing_samples(samples: Samples, clock: Clock) -> Iterator[Samples]:
     sizes = _sizes(samples)
     if not sizes:
         return
-    # A row is taken if its mark is under its chance. Marks are evenly spread within each class,
-    # so the order of the rows does not matter.
+    # Each row has a number from 0 to 1, and is taken if that is under its probability. The
+    # numbers are evenly spread within each class, so the order of the rows does not matter.
     members = [array("i") for _ in samples.classes]
     for i, label in enumerate(samples.y):
         members[label].append(i)
@@ -35,9 +35,9 @@ def growing_samples(samples: Samples, clock: Clock) -> Iterator[Samples]:
     candidates = []
     for rows in watch(clock, members):
         least = CLASS_ROWS / len(rows)
-        marked = ((i, rank * GOLDEN % 1) for rank, i in enumerate(rows))
+        numbered = ((i, rank * GOLDEN % 1) for rank, i in enumerate(rows))
         candidates += [
-            (i, x, least) for i, x in marked if x < least or x < largest_rate * weights[i]
+            (i, x, least) for i, x in numbered if x < least or x < largest_rate * weights[i]
         ]
 
     for size in watch(clock, sizes):
@@ -51,12 +51,13 @@ def growing_samples(samples: Samples, clock: Clock) -> Iterator[Samples]:
 
 
 def split_in_time(samples: Samples, clock: Clock) -> Samples:
-    """As many rows as can have their texts split in a share of the limit, with every class."""
+    """As many rows as can have their texts split in a part of the time left, with every class."""
     order = list(range(samples.n))
     Random(0).shuffle(order)
     texts = samples.X.text_columns()
+    began = clock.elapsed()
     for count, i in enumerate(order):
-        if clock.elapsed() > SPLITTING_SHARE * clock.limit:
+        if clock.elapsed() - began > SPLITTING_FRACTION * (clock.limit - began):
             one_of_each = dict(zip(samples.y, range(samples.n))).values()
             return samples.take(sorted({*order[:count], *one_of_each}))
         for text in texts:

@@ -9,8 +9,8 @@ from __future__ import annotations
 
 import gc
 from contextlib import suppress
-from itertools import chain
 from math import inf
+from typing import Iterator
 
 from ..data.labels import class_totals
 from ..data.samples import Samples
@@ -22,10 +22,11 @@ from ..objective import Penalty, best_intercepts
 from ..options import Options
 from ..problem import make_fitted
 from ..solvers import Iterates, Progress
-from ..training import Monitor, Run
+from ..training import Clock, Monitor, Run
+from .encode import WELL_FILLED
 from .kernels.dots import CPYTHON
 from .objective import FastObjective
-from .problem import FastProblem, allows_dual
+from .problem import FastProblem
 from .samples import growing_samples
 from .solvers.batches import batch_descent
 
@@ -33,7 +34,7 @@ FIRST_ITERATIONS, ITERATIONS = 4, 2  # on a sample; more would only fit its nois
 SAMPLE_TOL = 1e-3
 SAMPLE_DUAL_TOL = 0.1  # two or three rounds
 
-USABLE_SHARE = 0.97  # of the limit; the rest is for freeing the memory
+USABLE_FRACTION = 0.97  # of the limit; the rest is for freeing the memory
 HANDOVER_SECONDS = 5e-7  # for each weight, to put it in the caller's units
 NEARLY_AS_LOW = 1.1  # times a sample's objective, which flatters its weights
 
@@ -47,18 +48,27 @@ class SampleProblem(FastProblem):
         ridge, lasso = super().penalty(C)
         return Penalty([x + y for x, y in zip(ridge, extras * self.samples.n_weight_rows)], lasso)
 
+    @property
+    def suits_batches(self) -> bool:
+        """With fewer dense rows than weights, the solvers would only be slow to fit their noise."""
+        n = self.samples.n
+        return n < self.n_weights and self.n_cells >= WELL_FILLED * n * len(self.terms)
+
+    @property
+    def is_wide(self) -> bool:
+        return super().is_wide and not self.suits_batches
+
     def solve(self, C: float, monitor: Monitor, start: Vector | None = None) -> Run:
-        """With fewer rows than weights, Newton's method would only be slow to fit their noise."""
-        if self.suits_dual(monitor):
+        if self.suits_batches:
+            run = Run(start or self.start(), self.plan, monitor, self.predictor)
+            run.follow(_batch_iterates(self.objective(C), run))
+            return run
+        if self.is_wide:
             self.plan = self.plan._replace(tol=SAMPLE_DUAL_TOL)
-        if self.samples.n >= self.n_weights or self.is_sparse or self.text_scalings:
-            return super().solve(C, monitor, start)
-        run = Run(start or self.start(), self.plan, monitor, self.predictor)
-        run.follow(_batch_path(self.objective(C), run))
-        return run
+        return super().solve(C, monitor, start)
 
 
-def _batch_path(objective: FastObjective, run: Run) -> Iterates:
+def _batch_iterates(objective: FastObjective, run: Run) -> Iterates:
     """The pass counts as one iteration, and is undone if it did not help."""
     for weights in batch_descent(objective, run.start):
         run.weights = weights
@@ -70,39 +80,28 @@ def _batch_path(objective: FastObjective, run: Run) -> Iterates:
 
 def fit(samples: Samples, options: Options, monitor: Monitor) -> Fitted:
     clock = monitor.clock
-    usable = clock.limit = USABLE_SHARE * clock.limit
+    usable = clock.limit = USABLE_FRACTION * clock.limit
     # Descent starts where the textbook says, and validation must see the early weights. For
     # them, the samples are only something to fall back on.
     carries_on = options.solver != "gd" and not monitor.held_out_loss
-    needs_samples = carries_on or usable < inf
-    texts = samples.X.text_columns()
-    if texts and allows_dual(options, monitor):  # it needs no warm-up, and may be cut at any row
-        encoder = samples.X.schema.encoder
-        has_other_columns = bool(encoder and len(encoder.columns) > len(texts))
-        needs_samples = has_other_columns and usable < inf
-    subsamples = growing_samples(samples, clock) if needs_samples else iter(())
     best: Predictor | None = None
     lowest = inf
     with suppress(OutOfTime):
-        for stage in chain(subsamples, [samples]):
-            is_last = stage is samples
-            clock.note(f"fitting {stage.n:,} of {samples.n:,} rows")
-            if is_last:
-                problem, watchers = FastProblem(stage, options, clock), monitor
-            else:
-                rough = _rough(options, ITERATIONS if best else FIRST_ITERATIONS)
-                problem, watchers = SampleProblem(stage, rough, clock), Monitor(clock)
+        for problem in _problems(samples, options, clock, carries_on=carries_on):
+            is_last = problem.samples is samples
             clock.limit = usable - HANDOVER_SECONDS * problem.n_weights
             start = None
-            if best and not problem.suits_dual(watchers) and (carries_on or not is_last):
+            if best and not problem.is_wide and (carries_on or not is_last):
                 start = problem.start_like(best)
-            run = problem.solve(options.C, watchers, start)
+            run = problem.solve(options.C, monitor if is_last else Monitor(clock), start)
 
             # A run that began from nothing must catch up before it takes the last one's place.
             reached = run.history[-1].objective if run.history else inf
             begins_well = start is not None or problem.has_seen_all
             is_ahead = run.has_moved and (begins_well or reached <= NEARLY_AS_LOW * lowest)
-            if run.reason == "time_limit" and not is_ahead:
+            # Newton's first step on a new sample can lower the loss and the accuracy together.
+            is_half_done = best and run.history and not is_last
+            if run.reason == "time_limit" and (is_half_done or not is_ahead):
                 break
             _free_memory()
             if is_last:
@@ -111,6 +110,29 @@ def fit(samples: Samples, options: Options, monitor: Monitor) -> Fitted:
             del problem, run  # the next is four times the size
             _free_memory()
     return make_fitted(samples, best or _base_rates(samples, options), [], "time_limit")
+
+
+def _problems(
+    samples: Samples, options: Options, clock: Clock, *, carries_on: bool
+) -> Iterator[FastProblem]:
+    """Any growing samples that would be of use, and then all the rows."""
+    has_limit = clock.limit < inf
+    whole = None
+    if not has_limit or samples.X.text_columns():  # `split_in_time` has left time to measure them
+        clock.note(f"measuring {samples.n:,} rows")
+        whole = FastProblem(samples, options, clock)
+    if whole and whole.is_wide:  # it needs no warm-up, and the dual may be cut at any row
+        needs_samples = has_limit and options.l1_ratio > 0
+    else:
+        needs_samples = has_limit or carries_on
+    if needs_samples:
+        for number, sample in enumerate(growing_samples(samples, clock)):
+            clock.note(f"fitting {sample.n:,} of {samples.n:,} rows")
+            yield SampleProblem(
+                sample, _rough(options, ITERATIONS if number else FIRST_ITERATIONS), clock
+            )
+    clock.note(f"fitting {samples.n:,} of {samples.n:,} rows")
+    yield whole or FastProblem(samples, options, clock)
 
 
 def _free_memory() -> None:

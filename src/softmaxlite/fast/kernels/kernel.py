@@ -12,13 +12,14 @@ Products are for all classes at once. The caller says what rounding it can bear;
 from __future__ import annotations
 
 from array import array
-from itertools import repeat
+from itertools import compress, repeat
 from typing import Iterable, MutableSequence, Sequence
 
+from ...data.terms import TermColumn
 from ...linalg import Matrix, Vector, times
 from ...training import Clock
 from .gather import gatherer
-from .packed import Packed, finest, in_grains
+from .packed import Packed, finest, quantised
 from .sparse import Cells
 
 Scores = MutableSequence[float]  # one class's, for each row
@@ -69,30 +70,30 @@ class Kernel:
 
     def rounded(self, weights: Vector, error: float) -> Vector:
         """Nearby weights, whose `scores` with this `error` are exact."""
-        multipliers, grain = self._multipliers(weights, error)
+        multipliers, quantum = self._multipliers(weights, error)
         rounded = list(weights)
         for j, step, multiplier in zip(self.shape.places, self.packed.coding.steps, multipliers):
             if step:
-                rounded[j] = multiplier * grain / step
+                rounded[j] = multiplier * quantum / step
         return rounded
 
     def scores(
-        self, W: Matrix, error: float = 0.0, bases: Sequence[Scores] | None = None
+        self, W: Matrix, error: float = 0.0, bases: Sequence[Sequence[float]] = ()
     ) -> list[Scores]:
         """X w for each class, to within about `error`; plus that class's base, if there is one."""
-        multipliers, grains, offsets = [], [], []
+        multipliers, quanta, offsets = [], [], []
         for weights in W:
-            whole, grain = self._multipliers(weights, error)
+            whole, quantum = self._multipliers(weights, error)
             bias = weights[-1] if self.shape.has_intercept else 0.0
             multipliers.append(whole)
-            grains.append(grain)
-            offsets.append(bias + self.packed.offset(whole, grain))
+            quanta.append(quantum)
+            offsets.append(bias + self.packed.offset(whole, quantum))
 
         scores = [array("d") for _ in W]  # a quarter of a list's memory
         olds: list[Iterable[float]] = list(map(iter, bases)) if bases else [repeat(0.0)] * len(W)
         for k, sums in self.packed.code_sums(multipliers):
-            grain, offset = grains[k], offsets[k]
-            scores[k].fromlist([grain * x + offset + old for x, old in zip(sums, olds[k])])
+            quantum, offset = quanta[k], offsets[k]
+            scores[k].fromlist([quantum * x + offset + old for x, old in zip(sums, olds[k])])
         for cells in self.sparse, self.far:
             if cells.count:
                 for weights, class_scores in zip(W, scores):
@@ -100,32 +101,30 @@ class Kernel:
         return list(scores)
 
     def gradient(
-        self, R: Sequence[Sequence[float]], grains: Iterable[float] = repeat(0.0)
+        self, R: Sequence[Sequence[float]], quanta: Iterable[float] = repeat(0.0)
     ) -> Matrix:
-        """X^T r for each class, with r rounded to that class's grain."""
-        grains = [grain or finest(residuals) for residuals, grain in zip(R, grains)]
+        """X^T r for each class, with r rounded to that class's quantum."""
+        quanta = [quantum or finest(residuals) for residuals, quantum in zip(R, quanta)]
         multiples = []
-        for residuals, grain in zip(R, grains):
+        for residuals, quantum in zip(R, quanta):
             self.clock.check()
-            multiples.append(in_grains(residuals, grain))
+            multiples.append(quantised(residuals, quantum))
         gradients = []
-        for k, by_lane in enumerate(self.packed.gradient(multiples, grains)):
-            gradient = self._by_column(by_lane, intercept=sum(multiples[k]) * grains[k])
+        for k, by_lane in enumerate(self.packed.gradient(multiples, quanta)):
+            gradient = self._by_column(by_lane, intercept=sum(multiples[k]) * quanta[k])
             # Columns that add up to another must see the same rounding, or it looks like a slope.
             if self.sparse.count:
-                self.sparse.add_gradient(times(multiples[k], repeat(grains[k])), gradient)
+                self.sparse.add_gradient(times(multiples[k], repeat(quanta[k])), gradient)
             if self.far.count:  # but an outlier would magnify it
                 self.far.add_gradient(R[k], gradient)
             gradients.append(gradient)
         return gradients
 
-    def squares(self, amounts: Matrix) -> Matrix:
-        """For each class, roughly each column's sum of amount * cell^2."""
-        squares = []
-        for class_amounts, by_lane in zip(amounts, self.packed.squares(amounts)):
-            squares.append(self._by_column(by_lane, intercept=sum(class_amounts)))
-            self.sparse.add_squares(class_amounts, squares[-1])
-            self.far.add_squares(class_amounts, squares[-1])
+    def squares(self, amounts: Vector) -> Vector:
+        """Roughly each column's sum of amount * cell^2."""
+        squares = self._by_column(self.packed.squares(amounts), intercept=sum(amounts))
+        self.sparse.add_squares(amounts, squares)
+        self.far.add_squares(amounts, squares)
         return squares
 
     def column(self, j: int) -> Vector:
@@ -138,6 +137,15 @@ class Kernel:
             self.sparse.add_column(j, column)
         self.far.add_column(j, column)
         return column
+
+    def listed_column(self, j: int) -> TermColumn:
+        """The same, with no zeros listed if the column is sparse."""
+        for cells in self.sparse, self.far:
+            if j in cells.by_column and j not in self.shape.lanes:
+                found = cells.by_column[j]
+                return TermColumn([cells.rows[at] for at in found], gatherer(found)(cells.values))
+        column = self.column(j)
+        return TermColumn(list(compress(range(self.n), column)), list(filter(None, column)))
 
     def _multipliers(self, weights: Vector, error: float) -> tuple[list[int], float]:
         return self.packed.multipliers(self.shape.gather(weights), error)

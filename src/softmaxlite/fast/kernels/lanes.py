@@ -18,14 +18,11 @@ cannot is a lane outgrowing its space, so `combine` proves that none will before
 
 from __future__ import annotations
 
-from collections import defaultdict
-from functools import lru_cache, reduce
+from functools import lru_cache
 from itertools import compress
 from operator import add, mul
 from struct import unpack
 from typing import Sequence
-
-WORTH_GROUPING = 2000  # bits; in a shorter integer, a multiplication costs less than the sorting
 
 
 class Lanes:
@@ -71,13 +68,7 @@ class Lanes:
         vectors, multipliers = list(compress(vectors, multipliers)), list(filter(None, multipliers))
         total, n = sum(map(abs, multipliers)), len(multipliers)
         if total <= self.budget:
-            if total > n * n or 8 * self.size * count < WORTH_GROUPING:
-                return self.unpack(sum(map(mul, vectors, multipliers)), count)
-            # Small multipliers repeat, and adding is cheaper than multiplying: 3a + 3b = 3(a + b).
-            groups = defaultdict(list)
-            for multiplier, vector in zip(multipliers, vectors):
-                groups[multiplier].append(vector)
-            return self.unpack(sum(m * reduce(add, group) for m, group in groups.items()), count)
+            return self.unpack(sum(map(mul, vectors, multipliers)), count)
         if total <= 8 * self.budget and n > 1:  # a little over budget: take half at a time
             first = self.combine(vectors[: n // 2], multipliers[: n // 2], count)
             second = self.combine(vectors[n // 2 :], multipliers[n // 2 :], count)

@@ -4,6 +4,7 @@ A cell is  step * (code - centre),  with a step and a centre for each column. Th
 to the short vectors, so the codes themselves are never centred or scaled.
 
 Scores are sums of columns, and a gradient is a sum of rows, so a block is packed both ways.
+Multipliers must be whole too, so they are counted in *quanta*: steps of quantisation.
 """
 
 from __future__ import annotations
@@ -30,16 +31,16 @@ DITHER = [_draw() for _ in range(BLOCK)]
 
 SQUARE_BYTES = [bytes(code * code // place % 256 for code in range(256)) for place in (1, 256)]
 SQUARE_LANES = Lanes(width=2, headroom=2)
-SQUARE_STEPS = 8  # grains in a mean amount, when squares are summed
+SQUARE_QUANTA = 8  # quanta in a mean amount, when squares are summed
 
 
 class Coding(NamedTuple):
-    """What each lane of a row means. `reach` is the score that a rounding of 1 a code may add."""
+    """What each lane of a row means. `row_length` is a typical row's, in codes."""
 
     steps: Vector
     centres: Vector
     lanes: Lanes
-    reach: float
+    row_length: float
 
 
 class Block:
@@ -88,11 +89,11 @@ class Packed:
         }
 
     def multipliers(self, weights: Sequence[float], error: float) -> tuple[list[int], float]:
-        """Each code's weight in whole grains, and the grain. A score moves by about `error`."""
+        """Each code's weight in whole quanta, and the quantum. A score moves by about `error`."""
         per_code = times(weights, self.coding.steps)
-        grain = max(error / self.coding.reach, finest(per_code))
-        scale = 1 / grain
-        return [floor(x * scale + 0.5) for x in per_code], grain
+        quantum = max(error / self.coding.row_length, finest(per_code))
+        scale = 1 / quantum
+        return [floor(x * scale + 0.5) for x in per_code], quantum
 
     def code_sums(self, multipliers: list[list[int]]) -> Iterator[tuple[int, Sequence[int]]]:
         """Block by block, for each class: its number, and each row's sum of multiplier * code."""
@@ -103,8 +104,8 @@ class Packed:
                 self.clock.check()
                 yield k, combine(columns, class_multipliers, len(block.rows))
 
-    def gradient(self, multiples: list[list[int]], grains: Vector) -> Matrix:
-        """X^T r, for each class's residuals, which are given in whole grains."""
+    def gradient(self, multiples: list[list[int]], quanta: Vector) -> Matrix:
+        """X^T r, for each class's residuals, which are given in whole quanta."""
         steps, centres, lanes, _ = self.coding
         sums: list[Sequence[int]] = [()] * len(multiples)
         for start, block in self.blocks.items():
@@ -118,43 +119,30 @@ class Packed:
                 more = lanes.combine(rows, part, len(steps))
                 sums[k] = list(map(add, sums[k], more)) if start else more
         return [
-            [(x - total * centre) * grain * step for x, centre, step in zip(xs, centres, steps)]
-            for xs, total, grain in zip(sums, map(sum, multiples), grains)
+            [(x - total * centre) * quantum * step for x, centre, step in zip(xs, centres, steps)]
+            for xs, total, quantum in zip(sums, map(sum, multiples), quanta)
         ]
 
-    def squares(self, amounts: Matrix) -> Matrix:
-        """For each class, roughly each column's sum of amount * cell^2: by a code's top byte."""
+    def squares(self, amounts: Vector) -> Vector:
+        """Roughly each column's sum of amount * cell^2, by a code's top byte."""
         steps, centres, lanes, _ = self.coding
         count = len(steps)
-        grains = [max(sum(x) / len(x) / SQUARE_STEPS, finest(x)) for x in amounts]
-        multiples = list(map(in_grains, watch(self.clock, amounts), grains))
-        top_sums = [[0] * count for _ in amounts]
-        square_sums = [[0] * count for _ in amounts]
-        for start, block in self.blocks.items():
-            top = block.planes()[-1]
-            if lanes.width == 1:
-                top_lanes, tops = lanes, block.by_row()
-            else:
-                top_lanes, tops = SQUARE_LANES, SQUARE_LANES.pack([top], count)
-            squares = SQUARE_LANES.pack(list(map(top.translate, SQUARE_BYTES)), count or 1)
-            for k, class_multiples in enumerate(watch(self.clock, multiples)):
-                part = class_multiples[start : start + len(block.rows)]
-                top_sums[k] = list(map(add, top_sums[k], top_lanes.combine(tops, part, count)))
-                more = SQUARE_LANES.combine(squares, part, count)
-                square_sums[k] = list(map(add, square_sums[k], more))
+        quantum = max(sum(amounts) / len(amounts) / SQUARE_QUANTA, finest(amounts))
+        multiples = quantised(amounts, quantum)
+        tops, squares = [0] * count, [0] * count
+        for start, block in watch(self.clock, self.blocks.items()):
+            top, part = block.planes()[-1], multiples[start : start + len(block.rows)]
+            rows = SQUARE_LANES.pack([top], count or 1)
+            tops = list(map(add, tops, SQUARE_LANES.combine(rows, part, count)))
+            rows = SQUARE_LANES.pack(list(map(top.translate, SQUARE_BYTES)), count or 1)
+            squares = list(map(add, squares, SQUARE_LANES.combine(rows, part, count)))
 
         # (top - middle)^2 = top^2 - middle (2 top - middle)
-        span = 256 ** (lanes.width - 1)
+        span, total = 256 ** (lanes.width - 1), sum(multiples)
         middles = [(centre - (span - 1) / 2) / span for centre in centres]
-        top_steps = [step * span for step in steps]
         return [
-            [
-                max(square - middle * (2 * top - middle * total), 0) * grain * step * step
-                for top, square, middle, step in zip(tops, squares, middles, top_steps)
-            ]
-            for tops, squares, total, grain in zip(
-                top_sums, square_sums, map(sum, multiples), grains
-            )
+            max(square - middle * (2 * top - middle * total), 0) * quantum * (step * span) ** 2
+            for top, square, middle, step in zip(tops, squares, middles, steps)
         ]
 
     def column(self, lane: int) -> Vector:
@@ -165,17 +153,17 @@ class Packed:
         cell, from_bytes = slice(lane * width, (lane + 1) * width), int.from_bytes
         return [(from_bytes(row[cell], "little") - centre) * step for row in self.rows]
 
-    def offset(self, multipliers: list[int], grain: float) -> float:
+    def offset(self, multipliers: list[int], quantum: float) -> float:
         """What the centres add to every score."""
-        return -grain * dot(multipliers, self.coding.centres)
+        return -quantum * dot(multipliers, self.coding.centres)
 
 
 def finest(values: Sequence[float]) -> float:
-    """A grain that loses no more than floats do, still fits a precise lane, and is never 0."""
+    """A quantum that loses no more than floats do, still fits a precise lane, and is never 0."""
     return max(sum(map(abs, values)) * 2.0**-54, 1e-300)
 
 
-def in_grains(values: Sequence[float], grain: float) -> list[int]:
-    """Each value as a whole number of grains, the one above or the one below."""
-    scale = 1 / grain
+def quantised(values: Sequence[float], quantum: float) -> list[int]:
+    """Each value as a whole number of quanta, the one above or the one below."""
+    scale = 1 / quantum
     return [floor(x * scale + dither) for x, dither in zip(values, cycle(DITHER))]

@@ -19,7 +19,7 @@ CELLS_BETWEEN_LOOKS = 50_000  # at the clock: a few milliseconds
 class Cells:
     """Three arrays, in the order of the rows: each cell's row, its column and its value.
 
-    Each `add_` method adds this part's share to a result that the packed part has begun.
+    Each `add_` method adds these cells' part to a result that the packed part has begun.
     """
 
     def __init__(self, counts: Sequence[int], clock: Clock) -> None:
@@ -80,11 +80,11 @@ class Cells:
                 squares[j] += amounts[i] * x * x
 
     def add_column(self, j: int, column: Vector) -> None:
-        for at in self._by_column.get(j, ()):
+        for at in self.by_column.get(j, ()):
             column[self.rows[at]] += self.values[at]
 
     @cached_property
-    def _by_column(self) -> dict[int, list[int]]:
+    def by_column(self) -> dict[int, list[int]]:
         found = defaultdict(list)
         for at, j in enumerate(self.places):
             found[j].append(at)

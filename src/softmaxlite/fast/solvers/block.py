@@ -1,4 +1,4 @@
-"""X^T diag(bends) X, factored as far as a budget allows.
+"""X^T diag(curvatures) X, factored as far as a budget allows.
 
 Cholesky's method takes next the column that has the most curvature left to explain. When it
 stops early, a diagonal stands in for the columns that it has not reached.
@@ -13,12 +13,12 @@ from ...linalg import Matrix, Vector, add_scaled, dot, solve_lower, times
 from ..deadline import watch
 from ..kernels.dots import Dots
 from ..kernels.kernel import Kernel
-from .bowl import LEAST_CURVATURE
+from .pairs import LEAST_CURVATURE
 
-FLOOR_SHARE = 1e-11  # of a column's curvature, which no other column can explain: float rounding
-ROUGH_SHARE = 1e-3  # the same, where the factorisation stops early and so can afford to round
-GRAIN = 0.2  # the rounding of an entry, against the least floor
-CAUTION = 2  # what the pivots leave is correlated, which a diagonal cannot see: so step shorter
+FLOOR_FRACTION = 1e-11  # of a column's curvature, which no other column can explain: float rounding
+ROUGH_FRACTION = 1e-3  # the same, where the factorisation stops early and so can afford to round
+QUANTUM = 0.2  # the rounding of an entry, against the least floor
+DAMPING = 2  # what the pivots leave is correlated, which a diagonal cannot see: so step shorter
 
 
 class Block:
@@ -27,16 +27,16 @@ class Block:
     """
 
     def __init__(
-        self, kernel: Kernel, bends: Vector, squares: Vector, floors: Vector, rank: int
+        self, kernel: Kernel, curvatures: Vector, squares: Vector, floors: Vector, rank: int
     ) -> None:
         self.kernel = kernel
-        self.bends = bends
+        self.curvatures = curvatures
         self.is_whole = rank == kernel.width - 1
-        share = FLOOR_SHARE if self.is_whole else ROUGH_SHARE
-        self.floors = [floor + share * x + LEAST_CURVATURE for floor, x in zip(floors, squares)]
+        fraction = FLOOR_FRACTION if self.is_whole else ROUGH_FRACTION
+        self.floors = [floor + fraction * x + LEAST_CURVATURE for floor, x in zip(floors, squares)]
         self.diagonal = list(map(add, squares, self.floors))
-        noise = min(self.floors) if self.is_whole else share * sum(squares) / kernel.width
-        self.grain = GRAIN * noise / sqrt(kernel.n)
+        noise = min(self.floors) if self.is_whole else fraction * sum(squares) / kernel.width
+        self.quantum = QUANTUM * noise / sqrt(kernel.n)
 
         *self.last, corner = self._gram_column(kernel.width - 1)
         self.corner = corner + self.floors[-1]
@@ -46,11 +46,13 @@ class Block:
         self.free = list(range(kernel.width - 1))
         if rank:
             self._factor(rank)
-        caution = CAUTION if rank else 1
-        self.inverse = [1 / caution / max(x, floor) for x, floor in zip(self.rest, self.floors)]
+        damping = DAMPING if rank else 1
+        self.inverse = [1 / damping / max(x, floor) for x, floor in zip(self.rest, self.floors)]
 
     def _gram_column(self, j: int) -> Vector:
-        [column] = self.kernel.gradient([times(self.bends, self.kernel.column(j))], [self.grain])
+        [column] = self.kernel.gradient(
+            [times(self.curvatures, self.kernel.column(j))], [self.quantum]
+        )
         return column
 
     def _factor(self, rank: int) -> None:

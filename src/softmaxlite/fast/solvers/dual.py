@@ -1,161 +1,185 @@
-"""The solver for text and other wide, sparse data: coordinate ascent on the dual.
+"""The solver for wide data: stochastic dual coordinate ascent (SDCA).
 
-There, Newton's method spends its time on vectors of K d weights. But at the optimum the gradient
-is zero, so
+On wide data, Newton's method spends its time on vectors of K d weights. But at the optimum the
+gradient is zero, so
 
     ridge W = sum_i s_i (y_i - q_i) x_i^T,    where q_i = softmax(W x_i).
 
-So let the q_i, each row's *beliefs*, be the unknowns, and let W follow from them. A visit to a row
-moves its beliefs part of the way to its probabilities p_i, which changes only the weights of its
-own columns. A column's K weights share the lanes of one integer, so all classes cost little more
-than one. The objective is never more than  sum_i s_i KL(q_i, p_i)  above its least.
+So let the q_i, the dual variables, be the unknowns, and let W follow from them. A visit to a row
+moves its q_i part of the way to its probabilities p_i, which changes only the weights of its own
+columns. A column's K weights share the lanes of one integer, so all classes cost little more than
+one. The objective is above its minimum by at most the duality gap, sum_i s_i KL(q_i, p_i).
 """
 
 from __future__ import annotations
 
 from array import array
 from math import dist, exp, inf, log, sqrt
-from operator import mul, sub
+from operator import add, mul, sub
 from random import Random
 from struct import Struct
 from sys import byteorder
+from typing import Iterable, Sequence
 
 from ...linalg import Vector, dot, times
-from ...objective import Penalty
 from ...training import Clock
 from ..deadline import watch
-from ..rows import CODES_PER_UNIT, CodedRows
+from ..rows import CodedRows
 
 LANE_LIMIT = 2**62
-MOST_WHOLE, LEAST_WHOLE = 2**28, 2**16  # a probability of 1, in fixed point
+MOST_ONE, LEAST_ONE = 2**28, 2**16  # a probability of 1, in fixed point
 ROUNDER = 1.5 * 2**52  # adding this rounds a float, whose low bits are then that integer
-FINEST_GAP = 5e-5  # of the objective; the rows' rounding hides a smaller one
 
-FULL_ROUNDS = 2  # that visit every row
 SETTLED = 0.3  # of the mean gap; a row with less may be passed over
-REVISITS = 0.25  # the chance that it is not, since other rows may have unsettled it
-OPTIMISM = 1.5  # the gaps that a round sees are about so many times those that it leaves
-HALVING_ROUNDS = 12  # a gap that has not halved in so many is left to Newton's method
+REVISITS = 0.25  # the probability that it is not, since other rows may have unsettled it
 
 
 class Dual:
     """Two classes get a lane each, as more do. Their one row of weights is the difference."""
 
     def __init__(
-        self, rows: CodedRows, labels: list[int], shares: Vector, intercepts: Vector
+        self, rows: CodedRows, labels: list[int], row_weights: Vector, intercepts: Vector
     ) -> None:
         """`intercepts` are those to start from, one for each class."""
         self.rows = rows
         self.labels = labels
-        self.shares = shares
+        self.row_weights = row_weights
         self.n_classes = n_classes = len(intercepts)
-        self.rounds = 0
+        self.draw = Random(0)
+        self.order = list(range(len(labels)))
+        self.n_rounds = 0
         self.has_moved = False
 
-        # The penalty is never more than the entropy of the beliefs, and that bounds every score.
+        # The penalty is never more than the entropy of the dual variables, which bounds each score.
         largest_score = rows.longest * sqrt(2 * len(labels) * log(n_classes))
         largest_score += max(map(abs, intercepts))
-        self.whole = min(LANE_LIMIT / CODES_PER_UNIT**2 / largest_score, MOST_WHOLE)
-        self.grain = 1 / (CODES_PER_UNIT**2 * self.whole) if self.whole else 0.0
+        self.one = min(LANE_LIMIT / rows.codes_per_unit**2 / largest_score, MOST_ONE)
+        self.fits_lanes = self.one >= LEAST_ONE
+        if not self.fits_lanes:
+            return
+        self.weight_quantum = 1 / (rows.codes_per_unit * self.one)
+        self.quantum = self.weight_quantum / rows.codes_per_unit  # of a score
         self.integers, self.floats = Struct(f"{n_classes}q"), Struct(f"{n_classes}d")
         self.signs = int.from_bytes((bytes(7) + b"\x80") * n_classes, "little")
         self.zeros = int.from_bytes(self.floats.pack(*[ROUNDER] * n_classes), byteorder)
 
-        certain = [array("d", [0.0]) * n_classes for _ in intercepts]
-        for k, beliefs in enumerate(certain):
-            beliefs[k] = 1.0
-        self.beliefs = [certain[label] for label in labels]
+        one_hot = [array("d", [0.0]) * n_classes for _ in intercepts]
+        for k, q in enumerate(one_hot):
+            q[k] = 1.0
+        self.duals = [one_hot[label] for label in labels]
         self.gaps = [0.0] * len(labels)  # each row's part, when it was last seen
         self.values = [0.0] * len(labels)  # and of the objective
-        self.sums = [0] * len(rows.scales)
+        self.sums = [0] * len(rows.factors)  # each column's weights
+        self.offsets: list[Sequence[float]] = []  # each row's scores from columns that are not here
+        self.small_gap = -inf
 
-        # An intercept has no ridge, so it is given one, about a centre that follows it.
+        # The dual needs every weight to be penalised, and intercepts are not. So each round
+        # penalises their distance from the last round's values (a proximal step).
         self.centre = 0
-        if rows.has_intercept and self.whole >= LEAST_WHOLE:
-            step = self.grain * rows.scales[-1]
+        if rows.has_intercept:
+            step = self.weight_quantum * rows.factors[-1]
             self.sums[-1] = self.centre = self._packed([ROUNDER + x / step for x in intercepts])
 
-    def solve(self, allowed: float, penalty: Penalty, clock: Clock) -> float | None:
-        """The objective, once it is proven to be within the `allowed` share of its least.
-
-        None if Newton's method must finish.
-        """
-        draw = Random(0)
-        target = max(allowed, FINEST_GAP)
-        order = list(range(len(self.labels)))
-        seen = [inf] * HALVING_ROUNDS
-        while self.whole >= LEAST_WHOLE:
-            draw.shuffle(order)
-            small = SETTLED * seen[-1] / len(order) if self.rounds >= FULL_ROUNDS else -inf
-            for i in watch(clock, order):
-                if self.gaps[i] > small or draw.random() < REVISITS:
-                    self._visit(i)
-            self.rounds += 1
-            clock.note(f"round {self.rounds}")
-            seen.append(sum(self.gaps))
-            intercepts_gap = self._intercepts_gap(penalty)
-            if seen[-1] / OPTIMISM + intercepts_gap < target * sum(self.values):
-                value = self._examine(penalty, clock)
-                if sum(self.gaps) + intercepts_gap < target * value:
-                    return value if target == allowed else None
-            if seen[-1] >= seen[-1 - HALVING_ROUNDS] / 2:
-                break
-            if self.rows.has_intercept:
-                self.sums[-1], self.centre = 2 * self.sums[-1] - self.centre, self.sums[-1]
-        return None
+    def visit_rows(self, clock: Clock) -> None:
+        """One round. From the third on, it passes over most of the rows whose gap is small."""
+        if self.rows.has_intercept:
+            self.sums[-1], self.centre = 2 * self.sums[-1] - self.centre, self.sums[-1]
+        self.draw.shuffle(self.order)
+        for i in watch(clock, self.order):
+            if self.gaps[i] > self.small_gap or self.draw.random() < REVISITS:
+                self._visit(i)
+        self.n_rounds += 1
+        if self.n_rounds > 1:
+            self.small_gap = SETTLED * sum(self.gaps) / len(self.gaps)
 
     def _visit(self, i: int) -> None:
-        places, codes, length = self.rows[i]
-        share, q = self.shares[i], self.beliefs[i].tolist()
-        scores, p, loss = self._look(i)
+        places, codes, squared_length = self.rows[i]
+        row_weight, q = self.row_weights[i], self.duals[i].tolist()
+        scores = self._scores(i)
+        p, loss = self._softmax(i, scores)
         # Hellinger's distance stands in for KL, as it needs no logarithm.
         gap = 2 * dist(list(map(sqrt, p)), list(map(sqrt, q))) ** 2
-        self.gaps[i] = share * gap
-        self.values[i] = share * (loss + self.grain * (scores[self.labels[i]] - dot(q, scores)) / 2)
+        lead = self.quantum * (scores[self.labels[i]] - dot(q, scores))
+        self.gaps[i] = row_weight * gap
+        self.values[i] = row_weight * (loss + lead / 2)
         if not gap:
             return
         # Moving q towards p moves p towards q, and the more so the longer the row.
-        weight = share * len(self.labels)
-        t = 2 * gap / (2 * gap + weight * length * dist(p, q) ** 2)
+        weight = row_weight * len(self.labels)
+        t = 2 * gap / (2 * gap + weight * squared_length * dist(p, q) ** 2)
         moves = list(map(sub, q, p))
-        self.beliefs[i] = array("d", [x - t * move for x, move in zip(q, moves)])
-        size = t * weight * self.whole
+        self.duals[i] = array("d", [x - t * move for x, move in zip(q, moves)])
+        size = t * weight * self.one
         change = self._packed([ROUNDER + size * move for move in moves])
         self.has_moved = True
         sums = self.sums
         for j, code in zip(places, codes):
             sums[j] += code * change
 
-    def _look(self, i: int) -> tuple[tuple[int, ...], Vector, float]:
-        """A row's scores, in grains; its probabilities; and its loss."""
-        places, codes, _ = self.rows[i]
-        scores = self._unpacked(sum(map(mul, codes, map(self.sums.__getitem__, places))))
-        top, grain = max(scores), self.grain
-        powers = [exp(grain * (z - top)) for z in scores]
-        total = sum(powers)
-        loss = log(total) + grain * (top - scores[self.labels[i]])
-        return scores, [power / total for power in powers], loss
-
-    def _examine(self, penalty: Penalty, clock: Clock) -> float:
-        """The objective, and every row's true gap, with the weights held still."""
+    def examine(self, clock: Clock) -> float:
+        """The loss, and every row's true gap, with the weights held still."""
         total = 0.0
-        for i, share in enumerate(watch(clock, self.shares)):
-            scores, _, loss = self._look(i)
-            q = self.beliefs[i].tolist()
-            held = list(filter(None, q))
-            lead = self.grain * (scores[self.labels[i]] - dot(q, scores))
-            self.gaps[i] = share * (loss + lead + dot(held, map(log, held)))
-            total += share * loss
-        return total + penalty.value(self.weights())
+        for i, row_weight in enumerate(watch(clock, self.row_weights)):
+            scores, q = self._scores(i), self.duals[i].tolist()
+            _, loss = self._softmax(i, scores)
+            positive = list(filter(None, q))
+            lead = self.quantum * (scores[self.labels[i]] - dot(q, scores))
+            self.gaps[i] = row_weight * (loss + lead + dot(positive, map(log, positive)))
+            total += row_weight * loss
+        return total
 
-    def _intercepts_gap(self, penalty: Penalty) -> float:
-        """While they pull away from their centre, the true objective slopes along them."""
+    def _own_scores(self, i: int) -> Sequence[int]:
+        places, codes, _ = self.rows[i]
+        return self._unpacked(sum(map(mul, codes, map(self.sums.__getitem__, places))))
+
+    def _scores(self, i: int) -> Sequence[float]:
+        """In quanta."""
+        scores = self._own_scores(i)
+        return list(map(add, scores, self.offsets[i])) if self.offsets else scores
+
+    def _softmax(self, i: int, scores: Sequence[float]) -> tuple[Vector, float]:
+        """A row's probabilities, and its loss."""
+        top, quantum = max(scores), self.quantum
+        powers = [exp(quantum * (z - top)) for z in scores]
+        total = sum(powers)
+        loss = log(total) + quantum * (top - scores[self.labels[i]])
+        return [power / total for power in powers], loss
+
+    def intercept_slopes(self) -> Vector:
+        """While the intercepts pull away from their centre, the true objective has this slope."""
         if not self.rows.has_intercept:
-            return 0.0
-        step = self.grain * self.rows.scales[-1]
-        ridge = self.rows.intercept_ridge
-        slopes = [ridge * step * x for x in self._unpacked(self.sums[-1] - self.centre)]
-        return dot(slopes, slopes) / penalty.least_curvature(len(self.sums)) / 2
+            return []
+        step = self.weight_quantum / self.rows.factors[-1] / len(self.labels)
+        return [step * x for x in self._unpacked(self.sums[-1] - self.centre)]
+
+    def weights(self) -> Vector:
+        lanes = array("q", b"".join(map(self._bytes, self.sums)))
+        by_class = self._by_weight_row([lanes[k :: self.n_classes] for k in range(self.n_classes)])
+        steps = [self.weight_quantum * factor for factor in self.rows.factors]
+        weights: Vector = []
+        for row in by_class:
+            own = times(steps, row)
+            own[-1] -= self.rows.score_of_means(own)
+            weights += own
+        return weights
+
+    def scores(self, clock: Clock) -> list[Sequence[float]]:
+        """Those of its own columns, for each class that has weights."""
+        by_class = list(zip(*map(self._own_scores, watch(clock, range(len(self.labels))))))
+        return [array("d", [self.quantum * z for z in x]) for x in self._by_weight_row(by_class)]
+
+    def set_offsets(self, scores: Sequence[Sequence[float]]) -> None:
+        """From the scores of the other columns, for each class that has weights."""
+        if len(scores) == 1:
+            scores = [[0.0] * len(self.labels), *scores]
+        self.offsets = []
+        for row in zip(*scores):
+            top = max(row)  # an outlier's offsets would otherwise swamp the digits of its scores
+            self.offsets.append(array("d", [(z - top) / self.quantum for z in row]))
+        self.small_gap = -inf
+
+    def _by_weight_row(self, by_class: Sequence[Sequence[int]]) -> Sequence[Iterable[int]]:
+        return [map(sub, by_class[1], by_class[0])] if self.n_classes == 2 else by_class
 
     def _packed(self, rounded: Vector) -> int:
         return int.from_bytes(self.floats.pack(*rounded), byteorder) - self.zeros
@@ -166,11 +190,3 @@ class Dual:
 
     def _unpacked(self, packed: int) -> tuple[int, ...]:
         return self.integers.unpack(self._bytes(packed))
-
-    def weights(self) -> Vector:
-        n_classes = self.n_classes
-        lanes = array("q", b"".join(map(self._bytes, self.sums)))
-        steps = [self.grain * scale for scale in self.rows.scales]
-        if n_classes == 2:
-            return times(steps, map(sub, lanes[1::2], lanes[::2]))
-        return [x for k in range(n_classes) for x in map(mul, steps, lanes[k::n_classes])]

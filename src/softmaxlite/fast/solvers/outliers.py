@@ -1,72 +1,113 @@
-"""Newton's step, where a few rows are so far out that no bowl resembles their loss.
+"""Newton's step, where a few rows are so far out that no quadratic resembles their loss.
 
-The slightest step takes such a row from certainly right to certainly wrong. So the bowl stands
-only for the ordinary rows, the outliers keep their true loss, and the reference backend's Newton
-minimises the sum of the two, which is cheap: it has only those few rows to look at.
+The slightest step takes such a row from certainly right to certainly wrong. So the quadratic model
+stands only for the ordinary rows, and the outliers keep their true loss. The reference backend's
+Newton minimises the sum of the two, which is cheap: it has only those few rows to look at.
 """
 
 from __future__ import annotations
 
-from itertools import islice
+from itertools import chain, islice
 from math import inf
+from operator import add
 from typing import Sequence
 
 from ...linalg import Matrix, Vector, add_scaled, dot, matvec
 from ...objective import Point
 from ...solvers.newton import newton
-from ..deadline import watched
+from ..deadline import watch, watched
+from ..kernels.dots import sum_of_squares
+from ..kernels.gather import gatherer
 from ..objective import FastObjective, Position
-from .bowl import Step
+from .pairs import Pairs
+from .quadratic import Request, Step
 
-OUTLIER_REACH = 300  # ordinary rows that one must count for
-MOST_OUTLIERS = 400  # rows; past these, the nearer ones are left to the bowl
-MOST_WEIGHTS = 200  # past these, Cholesky's method costs more than the passes that it saves
+OUTLIER_LEVERAGE = 300  # ordinary rows that one must count for
+MOST_OUTLIERS = 400  # rows; past these, the nearer ones are left to the quadratic model
+MOST_WEIGHTS, MOST_CLASSES = 200, 12  # past these, the Hessian costs more than it saves
 ITERATIONS = 8  # for one step; an outlier's probability falls by only a factor of e in each
 TOL = 1e-7
 
 
-def outlying_rows(objective: FastObjective, reach: Sequence[float]) -> list[int]:
+def outlying_rows(objective: FastObjective, leverages: Sequence[float]) -> list[int]:
     """None, if the reference backend's Newton would be too dear, as it is under L1."""
-    if len(objective.penalty.ridge) > MOST_WEIGHTS or objective.penalty.lasso:
+    ridge, lasso = objective.penalty
+    if lasso or len(ridge) > MOST_WEIGHTS or len(objective.members) > MOST_CLASSES:
         return []
-    rows = [i for i in objective.kernel.far.occupied() if reach[i] > OUTLIER_REACH]
-    if max([reach[i] for i in rows], default=0) < objective.kernel.n:  # none outweighs the rest
+    rows = [i for i in objective.kernel.far.occupied() if leverages[i] > OUTLIER_LEVERAGE]
+    if all(leverages[i] < objective.kernel.n for i in rows):  # none outweighs the rest
         return []
-    return sorted(rows, key=reach.__getitem__)[-MOST_OUTLIERS:]
+    return sorted(rows, key=leverages.__getitem__)[-MOST_OUTLIERS:]
 
 
-class BowlWithOutliers:
-    """`bowl` is the Hessian of all but the outliers, and `gradient` is that of everything."""
+def step_around_outliers(
+    objective: FastObjective,
+    outliers: list[int],
+    drawn: Pairs,
+    here: Position,
+    gradient: Vector,
+    request: Request,
+) -> Step:
+    for curvatures in drawn.values():
+        for i in outliers:
+            curvatures.pop(i, None)
+    hessian = write_out(objective, drawn)
+    for j, ridge in enumerate(objective.penalty.ridge):
+        hessian[j][j] += ridge
+    model = ModelWithOutliers(objective.loss_of(outliers), here, gradient, hessian)
+
+    iterates = newton(model, here.weights, min(request.small / here.value, TOL))
+    first = last = next(iterates)
+    for last in islice(iterates, ITERATIONS):
+        if last.status:
+            break
+    step = add_scaled(last.weights, -1, here.weights)
+    remaining = 0.0 if last.status == "converged" else inf
+    return Step(step, max(first.value - last.value, 0.0), remaining)
+
+
+def write_out(objective: FastObjective, drawn: Pairs) -> Matrix:
+    """The sampled Hessian of the loss, as a matrix."""
+    clock, width, n_classes = objective.clock, objective.width, len(objective.members)
+    rows = sorted(set(chain.from_iterable(drawn.values()))) or [0]
+    places = dict(zip(rows, range(len(rows))))
+    columns = list(map(objective.kernel.take(rows).column, watch(clock, range(width))))
+
+    zeros = [[0.0] * width] * width
+    blocks = [[zeros] * n_classes for _ in range(n_classes)]
+    for (k, m), curvatures in drawn.items():
+        gather = gatherer([places[i] for i in curvatures])
+        block = sum_of_squares(map(gather, columns), list(curvatures.values()), clock)
+        blocks[k][m] = blocks[m][k] = [[-x for x in row] for row in block]
+        for own in k, m:
+            blocks[own][own] = [list(map(add, *pair)) for pair in zip(blocks[own][own], block)]
+    if n_classes == 2:  # the first class has no weights
+        blocks = [[blocks[1][1]]]
+    return [list(chain(*parts)) for line in watch(clock, blocks) for parts in zip(*line)]
+
+
+class ModelWithOutliers:
+    """`ordinary` is the Hessian of all but the outliers, and `gradient` is that of everything."""
 
     def __init__(
-        self, outliers: FastObjective, here: Position, gradient: Vector, bowl: Matrix
+        self, outliers: FastObjective, here: Position, gradient: Vector, ordinary: Matrix
     ) -> None:
         self.width = outliers.width
         self.penalty = outliers.penalty
         self.outliers = outliers
         self.start = here.weights
-        self.bowl = bowl
-        _, value, pull = outliers.at(here.weights)
+        self.ordinary = ordinary
+        _, value, own_gradient = outliers.at(here.weights)
         self.height = here.value - value
-        self.slope = add_scaled(gradient, -1, pull)
+        self.slope = add_scaled(gradient, -1, own_gradient)
 
     def at(self, weights: Vector) -> Point:
         step = add_scaled(weights, -1, self.start)
-        turn = matvec(self.bowl, step)
-        _, value, pull = self.outliers.at(weights)
+        turn = matvec(self.ordinary, step)
+        _, value, gradient = self.outliers.at(weights)
         value += self.height + dot(self.slope, step) + dot(step, turn) / 2
-        return Point(weights, value, add_scaled(add_scaled(self.slope, 1, turn), 1, pull))
+        return Point(weights, value, add_scaled(add_scaled(self.slope, 1, turn), 1, gradient))
 
     def hessian(self, weights: Vector) -> Sequence[Vector]:
-        rows = zip(self.bowl, self.outliers.hessian(weights))
+        rows = zip(self.ordinary, self.outliers.hessian(weights))
         return watched(self.outliers.clock, [add_scaled(a, 1, b) for a, b in rows])
-
-    def descend(self, tol: float) -> Step:
-        path = newton(self, self.start, min(tol, TOL))
-        first = last = next(path)
-        for last in islice(path, ITERATIONS):
-            if last.status:
-                break
-        step = add_scaled(last.weights, -1, self.start)
-        gain = max(first.value - last.value, 0.0)
-        return Step(step, gain, left=0.0 if last.status else inf)

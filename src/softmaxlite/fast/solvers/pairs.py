@@ -1,11 +1,11 @@
 """A sample of the Hessian.
 
-A row's curvature is a sum over pairs of classes, each pulling on the gap between two scores:
+A row's curvature is a sum over pairs of classes, each along the difference of two scores:
 
     v^T H v  =  sum_i  sum_{k < m}  s_i p_ik p_im (x_i . (v_k - v_m))^2
 
-Call s p_k p_m the pair's *bend*. Most rows are in doubt between two or three classes, or none, so
-nearly all the bends are tiny. A few for each weight, drawn by their size, stand for them all.
+So a pair's curvature is s p_k p_m. Most rows are in doubt between two or three classes, or none, so
+nearly all pairs have next to none. A few for each weight, drawn by their size, stand for them all.
 """
 
 from __future__ import annotations
@@ -22,80 +22,82 @@ from ...softmax import class_scores
 from ..deadline import watch
 from ..objective import FastObjective, Position
 
-Bends = Dict[Tuple[int, int], Dict[int, float]]  # for each pair of classes, from row to bend
+Pairs = Dict[Tuple[int, int], Dict[int, float]]  # for each pair of classes, from row to curvature
 
 WRONG = 0.4  # a probability for its own class; above it, a row has curvature enough
-USUAL_EXTRA = 0.07  # about the most that a wrong row's extra bend comes to, against its share
-LEAST_DOUBT = 1e-30  # stands in for none at all, so that it can divide
+USUAL_EXTRA = 0.07  # about the most that such a row's extra curvature comes to, over its weight
+LEAST_CURVATURE = 1e-30  # stands in for none at all, so that it can divide
 
 
-def doubts_of(objective: FastObjective, here: Position) -> Vector:
-    """About each class's total bend: half the sum of its residuals' sizes."""
-    shares, totals = objective.shares, []
-    for masses, rows in zip(here.masses, objective.members):
-        own_mass = sum(map(masses.__getitem__, rows))
-        own_share = sum(map(shares.__getitem__, rows))
-        totals.append(max((sum(masses) + own_share) / 2 - own_mass, LEAST_DOUBT))
+def class_curvatures(objective: FastObjective, here: Position) -> Vector:
+    """About each class's total curvature: half the sum of its residuals' sizes."""
+    row_weights, totals = objective.shares, []
+    for weighted_p, rows in zip(here.weighted_p, objective.members):
+        own_total = sum(map(weighted_p.__getitem__, rows))
+        own_weight = sum(map(row_weights.__getitem__, rows))
+        totals.append(max((sum(weighted_p) + own_weight) / 2 - own_total, LEAST_CURVATURE))
     return totals
 
 
-def mistakes(
+def misclassified_pairs(
     objective: FastObjective,
     here: Position,
     strength: float,
     rates: Vector,
-    reach: Sequence[float],
+    leverages: Sequence[float],
     seed: int,
-) -> Bends:
-    """A sample of extra bends for wrong rows, between their class and the one that is ahead.
+) -> Pairs:
+    """A sample of extra curvatures for misclassified rows, between their class and the leader.
 
     Such a row has a steep loss but hardly any curvature, so Newton's step would fly far past it.
     The parabola that is nowhere below its loss has the curvature tanh(gap / 2) / (2 gap).
     """
     random = Random(seed).random
-    masses, shares = here.masses, objective.shares
-    extra: Bends = defaultdict(dict)
+    weighted_p, row_weights = here.weighted_p, objective.shares
+    extra: Pairs = defaultdict(dict)
     for own, rows in enumerate(watch(objective.clock, objective.members if strength else [])):
-        own_masses, rate = masses[own], rates[own] * strength * USUAL_EXTRA
-        wrong = [i for i in rows if own_masses[i] < WRONG * shares[i]]
+        own_weighted, rate = weighted_p[own], rates[own] * strength * USUAL_EXTRA
+        wrong = [i for i in rows if own_weighted[i] < WRONG * row_weights[i]]
         for i in watch(
-            objective.clock, [i for i in wrong if rate * reach[i] * shares[i] > random()]
+            objective.clock, [i for i in wrong if rate * leverages[i] * row_weights[i] > random()]
         ):
             z = class_scores([class_z[i] for class_z in here.scores])
             ahead = z.index(max(z))
             gap = z[ahead] - z[own]
-            p, q = masses[ahead][i] / shares[i], own_masses[i] / shares[i]
-            bend = (p + q) * tanh(gap / 2) / (2 * gap) - p * q if gap > 0 else 0.0
-            if bend > 0:
-                raised_share = max(shares[i], 1 / (rate * reach[i]))
-                extra[min(own, ahead), max(own, ahead)][i] = strength * raised_share * bend
+            p, q = weighted_p[ahead][i] / row_weights[i], own_weighted[i] / row_weights[i]
+            curvature = (p + q) * tanh(gap / 2) / (2 * gap) - p * q if gap > 0 else 0.0
+            if curvature > 0:
+                raised_weight = max(row_weights[i], 1 / (rate * leverages[i]))
+                extra[min(own, ahead), max(own, ahead)][i] = strength * raised_weight * curvature
     return extra
 
 
-def draw_bends(
-    objective: FastObjective, here: Position, rates: Vector, reach: Sequence[float], seed: int
-) -> Bends:
-    """Keep a pair with the chance  rate * reach * bend,  and raise its bend to make up for that.
+def draw_pairs(
+    objective: FastObjective, here: Position, rates: Vector, leverages: Sequence[float], seed: int
+) -> Pairs:
+    """Keep a pair with probability  rate * leverage * curvature,  and raise it to make up for that.
 
     `rates` are by class, and a pair has the higher of its two, so that a rare class is seen too.
     """
     random = Random(seed).random
-    masses, shares = here.masses, objective.shares
-    marks = array("d", [random() * share / x for share, x in zip(shares, reach)])
-    order = sorted(range(len(masses)), key=rates.__getitem__)
-    drawn: Bends = defaultdict(dict)
-    commoner = masses[order[0]]  # the mass of all the classes so far
+    weighted_p, row_weights = here.weighted_p, objective.shares
+    thresholds = array("d", [random() * weight / x for weight, x in zip(row_weights, leverages)])
+    order = sorted(range(len(weighted_p)), key=rates.__getitem__)
+    drawn: Pairs = defaultdict(dict)
+    commoner = weighted_p[order[0]]  # s p, summed over the classes so far
     for place, k in enumerate(watch(objective.clock, order[1:]), 1):
-        rate, own = rates[k], masses[k]
-        partners = [(masses[m], drawn[min(k, m), max(k, m)]) for m in order[:place]]
+        rate, own = rates[k], weighted_p[k]
+        partners = [(weighted_p[m], drawn[min(k, m), max(k, m)]) for m in order[:place]]
         # First the rows that have any such pair, and then which.
-        rows = zip(range(len(own)), own, commoner, marks)
-        for i in watch(objective.clock, [i for i, a, b, mark in rows if rate * a * b > mark]):
-            pull = rate * own[i] * reach[i] / shares[i]
+        rows = zip(range(len(own)), own, commoner, thresholds)
+        for i in watch(objective.clock, [i for i, a, b, least in rows if rate * a * b > least]):
+            pull = rate * own[i] * leverages[i] / row_weights[i]
             given_row = max(pull, 1 / commoner[i])
-            for other, bends in partners:
+            for other, curvatures in partners:
                 if given_row * other[i] > random():
-                    bends[i] = max(own[i] * other[i] / shares[i], 1 / (rate * reach[i]))
+                    curvatures[i] = max(
+                        own[i] * other[i] / row_weights[i], 1 / (rate * leverages[i])
+                    )
         if place + 1 < len(order):
             commoner = list(map(add, commoner, own))
-    return {pair: bends for pair, bends in drawn.items() if bends}
+    return {pair: curvatures for pair, curvatures in drawn.items() if curvatures}

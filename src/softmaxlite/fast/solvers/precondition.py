@@ -1,6 +1,6 @@
-"""A cheap likeness of the Hessian, whose inverse tells conjugate gradients where to look.
+"""A cheap approximation of the Hessian, whose inverse tells conjugate gradients where to look.
 
-Columns that say nearly the same thing make the objective a long, thin valley, in much the same
+Columns that say nearly the same thing make the objective ill-conditioned, in much the same
 way for every class. So one block is factored for them all (block.py), from a few of the rows,
 and is then stretched towards each class's own diagonal.
 """
@@ -15,7 +15,7 @@ from ...linalg import Matrix, Vector, split, times
 from ..deadline import watch
 from ..kernels.kernel import Kernel
 from .block import Block
-from .bowl import LEAST_CURVATURE
+from .pairs import LEAST_CURVATURE
 from .sampled import Sampled
 
 # The block's sample needs enough rows in all, for each factored column, and to meet each column.
@@ -30,33 +30,38 @@ SOLVE_PIVOT_COST = 30
 MISSED = 1.2  # times a column's curvature in the few rows; past it, they have missed some
 STRETCH = 0.35  # the power of the diagonals' ratio; a whole square root spoils the correlations
 
-# How many times too stiff the likeness may be in some direction, and so hide a gain there.
+# How many times too stiff the approximation may be in some direction, and so hide a decrease there.
 LEAST_STIFFNESS, MOST_STIFFNESS = 8, 1000
-SHARE_OF_WORST = 0.05  # the ridge is the least curvature there can be, but it is seldom so little
+FRACTION_OF_WORST = (
+    0.05  # the ridge is the least curvature there can be, but it is seldom so little
+)
 
 
 class Preconditioner:
     """`budget` is the nanoseconds that building may take, and `ridge` is one class's."""
 
-    enough = 0.09  # the sample is too rough for a closer step to be a better one
-
     def __init__(
-        self, kernel: Kernel, hessian: Sampled, reach: Sequence[float], ridge: Vector, budget: float
+        self,
+        kernel: Kernel,
+        hessian: Sampled,
+        leverages: Sequence[float],
+        ridge: Vector,
+        budget: float,
     ) -> None:
         self.clock = kernel.clock
         self.width = kernel.width
         by_class = hessian.diagonal()
         self.squares = list(chain(*by_class))
-        bends = hessian.row_bends()
+        curvatures = hessian.row_curvatures()
         rank = kernel.width - 1
         # Using it must not cost more than a product either.
         most = max(hessian.cost, budget / 20) / (len(self.squares) * SOLVE_PIVOT_COST)
-        while rank and (rank > most or _build_cost(kernel, rank, len(bends)) > budget):
+        while rank and (rank > most or _build_cost(kernel, rank, len(curvatures)) > budget):
             rank = rank * 7 // 8
 
-        rows, raised = _thinned(bends, reach, _sample_size(kernel, rank))
+        rows, raised = _thinned(curvatures, leverages, _sample_size(kernel, rank))
         sample = kernel.take(rows)
-        [squares] = sample.squares([raised])
+        squares = sample.squares(raised)
         # A rare column that these few rows have missed gets its curvature from all of them.
         typical = (total / len(by_class) for total in map(sum, zip(*by_class)))
         floors = [
@@ -68,7 +73,7 @@ class Preconditioner:
 
         unexplained = sum(1 / block.inverse[j] for j in block.free)
         worst = unexplained / (sum(ridge[j] for j in block.free) + LEAST_CURVATURE)
-        self.stiffness = min(max(SHARE_OF_WORST * worst, LEAST_STIFFNESS), MOST_STIFFNESS)
+        self.stiffness = min(max(FRACTION_OF_WORST * worst, LEAST_STIFFNESS), MOST_STIFFNESS)
 
     def adapt(self, diagonal: Vector) -> None:
         """To the Hessian's diagonal, with all that has been added to it."""
@@ -95,15 +100,15 @@ def _build_cost(kernel: Kernel, rank: int, n_rows: int) -> float:
 
 
 def _thinned(
-    bends: dict[int, float], reach: Sequence[float], size: float
+    curvatures: dict[int, float], leverages: Sequence[float], size: float
 ) -> tuple[list[int], Vector]:
-    """About `size` rows, by how much each bends the loss; and bends that make up for the rest."""
-    if len(bends) > size:
+    """About `size` rows, drawn by their curvature, which is raised to make up for the rest."""
+    if len(curvatures) > size:
         random = Random(0).random
-        rate = size / (sum(bends.values()) or LEAST_CURVATURE)
-        bends = {
-            i: max(bend, 1 / (rate * reach[i]))
-            for i, bend in bends.items()
-            if rate * reach[i] * bend > random()
+        rate = size / (sum(curvatures.values()) or LEAST_CURVATURE)
+        curvatures = {
+            i: max(curvature, 1 / (rate * leverages[i]))
+            for i, curvature in curvatures.items()
+            if rate * leverages[i] * curvature > random()
         }
-    return list(bends) or [0], list(bends.values()) or [0.0]
+    return list(curvatures) or [0], list(curvatures.values()) or [0.0]

@@ -1,11 +1,12 @@
-"""How many ordinary rows each row counts for, when the Hessian is sampled.
+"""Each row's leverage: how many ordinary rows it counts for, when the Hessian is sampled.
 
-A row with an outlier, or with a term that few rows have, bends the objective in a direction of
-its own. No other row can stand in for it, so it must be drawn more readily.
+A row with an outlier, or with a term that few rows have, gives the objective curvature in a
+direction of its own. No other row can stand in for it, so it must be drawn more readily.
 """
 
 from __future__ import annotations
 
+import re
 from array import array
 from itertools import compress
 from typing import Iterable
@@ -18,9 +19,9 @@ MOST_UNUSUAL = 0.1  # of a column; if more is far off, that is its shape, and no
 FURTHEST = 1e15  # spreads that are counted, which keeps sums of their squares finite
 
 
-def row_reach(columns: Iterable[Measured], n: int, width: int, step: float) -> array[float]:
-    """An ordinary row's squares, in spreads, add up to about `width`. Values are times `step`."""
-    reach = array("d", [1]) * n
+def row_leverages(columns: Iterable[Measured], n: int, width: int) -> array[float]:
+    """An ordinary row's squares, in spreads, add up to about `width`."""
+    leverages = array("d", [1]) * n
     for x in columns:
         centre, _, spread = x.robust
         low, high = centre - UNUSUAL * spread, centre + UNUSUAL * spread
@@ -28,13 +29,16 @@ def row_reach(columns: Iterable[Measured], n: int, width: int, step: float) -> a
             continue
         rows, values = with_zeros(x.column, n) if centre else x.column
         if isinstance(values, bytearray):
-            unusual = values.translate(bytes(not low <= code * step <= high for code in range(256)))
-            rows, values = list(compress(rows, unusual)), list(compress(values, unusual))
+            table = bytes(not low <= code * x.step <= high for code in range(256))
+            rows = [found.start() for found in re.finditer(b"\1", values.translate(table))]
+            values = [values[i] for i in rows]
         elif len(rows) >= MOST_UNUSUAL * n:
             is_unusual = [not low <= value <= high for value in values]
             rows, values = list(compress(rows, is_unusual)), list(compress(values, is_unusual))
         if len(rows) < MOST_UNUSUAL * n:
             for i, value in zip(rows, values):
-                distance = (value * step - centre) / spread
-                reach[i] += distance * distance / width if abs(distance) < FURTHEST else FURTHEST**2
-    return reach
+                distance = (value * x.step - centre) / spread
+                leverages[i] += (
+                    distance * distance / width if abs(distance) < FURTHEST else FURTHEST**2
+                )
+    return leverages

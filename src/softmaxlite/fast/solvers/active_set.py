@@ -1,4 +1,4 @@
-"""What the L1 penalty's corners at zero mean for Newton's step."""
+"""Under L1, which weights Newton's step may move, and which it holds at zero."""
 
 from __future__ import annotations
 
@@ -31,11 +31,11 @@ def cheapest_shift(weights: Vector, penalty: Penalty, width: int) -> Vector:
     return add_scaled(weights, -1, shifts * n_rows)
 
 
-class Corners:
+class ActiveSet:
     """A weight that its own slope and curvature would carry through zero is pinned there.
 
-    One that is only heading there gets a brake: the extra curvature with which it would just
-    arrive. Or the others would move to make up for a journey that it is not allowed to finish.
+    One that is only heading there gets the extra curvature with which it would just
+    arrive. Or the others would move to make up for a step that it is not allowed to finish.
     `free` is 1 for the weights that are left to the solver. `pins` is the step of the rest.
     """
 
@@ -46,15 +46,15 @@ class Corners:
         self.lasso = lasso
         self.sides = orthant(weights, slopes)
         self.pins = [0.0] * len(weights)
-        self.brakes = [0.0] * len(weights)
+        self.extra_curvature = [0.0] * len(weights)
         self.free = [1.0] * len(weights)
-        self.unbraked = diagonal
+        self.own_diagonal = diagonal
         for j, (weight, slope, charge) in enumerate(zip(weights, slopes, lasso)):
             if charge and weight * slope > 0 and slope / weight < diagonal[j]:
-                self.brakes[j] = slope / weight
+                self.extra_curvature[j] = slope / weight
             elif charge and (weight * slope > 0 or not self.sides[j]):
                 self._pin(j)
-        # With all of a column's weights free, the bowl has no bottom: see `cheapest_shift`.
+        # With all of a column's weights free, the model has no minimum: see `cheapest_shift`.
         for j in range(width if len(weights) > width else 0):
             column = range(j, len(weights), width)
             zeros = [i for i in column if not weights[i]] if all(self.free[j::width]) else []
@@ -62,8 +62,8 @@ class Corners:
                 self._pin(min(zeros, key=lambda i: abs(slopes[i])))
 
     def diagonal(self) -> Vector:
-        parts = zip(self.unbraked, self.brakes, self.free)
-        return [x + brake if is_free else HELD * x for x, brake, is_free in parts]
+        parts = zip(self.own_diagonal, self.extra_curvature, self.free)
+        return [x + extra if is_free else HELD * x for x, extra, is_free in parts]
 
     def pin_crossings(self, step: Vector) -> bool:
         """Pin the weights that this step takes to the wrong side of zero. Were there any?"""
@@ -80,9 +80,9 @@ class Corners:
         ends = kept_in_orthant(add_scaled(self.weights, 1, step), self.sides, self.lasso)
         return add_scaled(ends, -1, self.weights)
 
-    def least_gain(self, slopes: Vector) -> float:
+    def least_decrease(self, slopes: Vector) -> float:
         """From moving the best weight alone. No wrong pin can hide this."""
-        alone = self.cut_off([-slope / x for slope, x in zip(slopes, self.unbraked)])
+        alone = self.cut_off([-slope / x for slope, x in zip(slopes, self.own_diagonal)])
         return -min(times(slopes, alone)) / 2
 
     def _pin(self, j: int) -> None:

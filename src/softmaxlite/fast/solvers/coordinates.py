@@ -1,0 +1,174 @@
+"""The solver for wide data under L1: Newton's method by coordinate descent, on a working set.
+
+Nearly all the weights stay at zero. So one gradient picks a working set: the weights that are not
+zero, and those whose slope most exceeds their L1 penalty. Newton's quadratic model of that set is
+minimised one weight at a time, as in glmnet and LIBLINEAR, and a weight costs only its own cells.
+
+A weight's *violation* is its subgradient over its L1 penalty. By convexity, the fraction by which
+the objective is above its minimum is at most twice the largest violation.
+"""
+
+from __future__ import annotations
+
+from array import array
+from functools import lru_cache
+from heapq import nlargest
+from itertools import compress
+from math import inf
+from operator import sub, truediv
+from random import Random
+from typing import NamedTuple, Sequence
+
+from ...linalg import Matrix, Vector, add_scaled, dot, times
+from ...objective import Penalty
+from ...solvers import Iterates, Progress
+from ...solvers.lasso import DAMPING_AMOUNT, lasso_growth, shrink, subgradient
+from ...solvers.search import line_search
+from ..deadline import watch
+from ..kernels.gather import Gather, gatherer
+from ..loss import mean_loss
+from ..objective import FastObjective, Position, penalty_of
+
+FINEST_VIOLATION = 1e-9  # the objective is then as near its minimum as floats can show
+PROGRESS = 0.2  # of the violation; a step, or a working set, is good enough once it leaves this
+MOST_SWEEPS, MOST_STEPS = 50, 10  # for one step, and for one working set
+HALVING_ITERATIONS = 8  # a violation that has not halved in so many is left to the other Newton
+DAMPING = 0.2  # times its slope, so that a weight with no curvature does not fly off
+
+
+class Column(NamedTuple):
+    """Its cells that are not 0, and a function that gathers their rows' items from a sequence."""
+
+    rows: Sequence[int]
+    cells: Sequence[float]
+    gather: Gather
+
+
+def coordinate_descent(objective: FastObjective, start: Vector, allowed: float) -> Iterates:
+    """The last iterate has converged, if it is within this fraction of the minimum."""
+    width, everything = objective.width, range(len(start))
+    target = max(allowed / 2, FINEST_VIOLATION)
+
+    @lru_cache(None)
+    def column(j: int) -> Column:
+        rows, cells = objective.kernel.listed_column(j)
+        return Column(rows, cells, gatherer(rows))
+
+    # An intercept has no L1 penalty, so its violation is measured against the least of the others.
+    least = min(filter(None, objective.penalty.lasso))
+    charges = [charge or least for charge in objective.penalty.lasso]
+
+    here = objective.position(start)
+    yield Progress(here.weights, here.value)
+    violations = _violations(objective.slopes(start, objective.gradient(here)), charges)
+    lowest = [inf] * HALVING_ITERATIONS + [max(violations)]
+    while not lowest[-1] > lowest[-1 - HALVING_ITERATIONS] / 2:
+        zeros = (j for j in compress(everything, violations) if not here.weights[j])
+        joining = nlargest(objective.kernel.n // 2, zeros, key=violations.__getitem__)
+        places = sorted([*compress(everything, here.weights), *joining])
+        coordinates = [(j // width, column(j % width)) for j in watch(objective.clock, places)]
+        penalty, own_charges = penalty_of(objective.penalty, places), [charges[j] for j in places]
+        working = WorkingSet(objective, coordinates, penalty, own_charges)
+
+        enough = max(PROGRESS * min(max(violations), 1), target / 2)
+        here = working.minimise(here._replace(weights=[here.weights[j] for j in places]), enough)
+        weights = [0.0] * len(start)
+        for j, weight in zip(places, here.weights):
+            weights[j] = weight
+        here = here._replace(weights=weights)
+
+        violations = _violations(objective.slopes(weights, objective.gradient(here)), charges)
+        lowest.append(min(max(violations), lowest[-1]))
+        yield Progress(weights, here.value, "converged" if max(violations) <= target else None)
+
+
+def _violations(slopes: Vector, charges: Vector) -> Vector:
+    return list(map(truediv, map(abs, slopes), charges))
+
+
+class WorkingSet:
+    """Each of the `coordinates` is a weight's class, and its column. Other weights stay at 0."""
+
+    def __init__(
+        self,
+        objective: FastObjective,
+        coordinates: list[tuple[int, Column]],
+        penalty: Penalty,
+        charges: Vector,
+    ) -> None:
+        self.objective = objective
+        self.clock = objective.clock
+        self.coordinates = coordinates
+        self.penalty = penalty
+        self.charges = charges
+
+    def minimise(self, here: Position, enough: float) -> Position:
+        """Until no violation is above `enough`."""
+        for _ in range(MOST_STEPS):
+            residuals = self.objective.residuals(here)
+            coordinates = watch(self.clock, self.coordinates)
+            gradient = [dot(x.cells, x.gather(residuals[k])) for k, x in coordinates]
+            gradient = add_scaled(gradient, 1, self.penalty.gradient(here.weights))
+            slopes = subgradient(gradient, here.weights, self.penalty.lasso)
+            worst = max(_violations(slopes, self.charges), default=0.0)
+            if worst <= enough:
+                break
+            step, changes = self._sweeps(here, gradient, slopes, max(PROGRESS * worst, enough / 2))
+            here, t = self._search(here, gradient, step, changes)
+            if not t:
+                break
+        return here
+
+    def _sweeps(
+        self, here: Position, gradient: Vector, slopes: Vector, enough: float
+    ) -> tuple[Vector, Matrix]:
+        """The step to the minimum of the quadratic model, and how it changes each class's scores.
+
+        When a row's scores change by u, its residual for class k changes by s p_k (u_k - p . u).
+        """
+        row_weights, (ridge, lasso) = self.objective.shares, self.penalty
+        p = self.objective.probabilities(here)
+        changes = [[0.0] * len(row_weights) for _ in p]
+        mean_changes = [0.0] * len(row_weights)
+        moving = []
+        for j, (k, column) in enumerate(watch(self.clock, self.coordinates)):
+            px = times(column.cells, column.gather(p[k]))
+            spx = times(px, column.gather(row_weights))
+            added = ridge[j] + DAMPING * abs(slopes[j]) + DAMPING_AMOUNT
+            curvature = dot(spx, map(sub, column.cells, px)) + added
+            moving.append((j, column, changes[k], px, spx, added, curvature))
+
+        weights, shuffle = list(here.weights), Random(0).shuffle
+        for _ in range(MOST_SWEEPS):
+            shuffle(moving)
+            worst = 0.0
+            for j, (rows, cells, gather), own, px, spx, added, curvature in watch(
+                self.clock, moving
+            ):
+                slope = gradient[j] + added * (weights[j] - here.weights[j])
+                slope += dot(spx, map(sub, gather(own), gather(mean_changes)))
+                move = shrink(weights[j] * curvature - slope, lasso[j]) / curvature - weights[j]
+                if move:
+                    worst = max(worst, abs(move) * curvature / self.charges[j])
+                    weights[j] += move
+                    for i, x, y in zip(rows, cells, px):
+                        own[i] += move * x
+                        mean_changes[i] += move * y
+            if worst <= enough:
+                break
+            moving = [part for part in moving if weights[part[0]]]
+        return add_scaled(weights, -1, here.weights), changes
+
+    def _search(
+        self, here: Position, gradient: Vector, step: Vector, changes: Matrix
+    ) -> tuple[Position, float]:
+        objective = self.objective
+
+        def move(t: float) -> Position:
+            weights = add_scaled(here.weights, t, step)
+            scores = [array("d", add_scaled(z, t, u)) for z, u in zip(here.scores, changes)]
+            loss, weighted_p = mean_loss(scores, objective.labels, objective.shares, self.clock)
+            return Position(weights, scores, weighted_p, loss + self.penalty.value(weights))
+
+        slope = dot(gradient, step) + lasso_growth(here.weights, step, self.penalty.lasso)
+        return line_search(move, here, slope)

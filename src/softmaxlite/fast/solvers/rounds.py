@@ -1,0 +1,117 @@
+"""The dual's rounds, and when they end. Between them, Newton's method fits any skewed columns.
+
+The dual is slow when a few rows are far longer than the others, as one skewed column makes them.
+So such columns stay in the primal. With the dual's weights held still, they are a problem of many
+rows and few weights, which suits Newton's method. The two solvers take turns.
+"""
+
+from __future__ import annotations
+
+from itertools import islice
+from math import inf
+from typing import Sequence
+
+from ...errors import OutOfTime
+from ...linalg import Vector, dot, split
+from ...objective import Penalty
+from ...solvers import Iterates, Progress
+from ...training import Clock, Run
+from ..encode import Encoded
+from ..objective import FastObjective
+from .dual import Dual
+from .newton import MARGIN, SampledNewton
+
+FINEST_GAP = 5e-5  # of the objective; the rounding of the rows hides a smaller one
+OPTIMISM = 1.5  # the gaps that a round sees are about so many times those that it leaves
+HALVING_ROUNDS = 16  # a gap that has not halved in so many is left to Newton's method
+
+TURNS_TO_COME = 10  # all later turns may gain so many times what Newton's last turn did
+TURN_SPACING = 2  # times, by which the gap must shrink before Newton's next turn
+LAST_ITERATIONS = 20  # at most, in a turn that may be the last; any other turn is one step
+
+
+class SkewedColumns:
+    """The objective of these columns and the intercept. `places` are their weights' among all."""
+
+    def __init__(self, objective: FastObjective, encoded: Encoded, places: Sequence[int]) -> None:
+        self.objective = objective
+        self.encoded = encoded
+        self.places = places
+        self.weights = [0.0] * len(places)
+
+    def take_turn(self, dual: Dual, gap: float, *, may_be_last: bool) -> float:
+        """Minimise, to well within the dual's gap. Return what later turns may still gain."""
+        objective = self.objective.with_offsets(dual.scores(self.objective.clock))
+        start = objective.position(self.weights)
+        fraction = min(gap / start.value, 1.0)
+        tol = fraction / TURNS_TO_COME / MARGIN
+        newton = SampledNewton(objective, self.encoded, tol, LAST_ITERATIONS, expected=fraction)
+        for end in islice(newton.iterates(start), 1, 1 + (LAST_ITERATIONS if may_be_last else 1)):
+            if end.status:
+                break
+        self.weights = end.weights
+        dual.set_offsets(objective.kernel.scores(split(end.weights, objective.width)))
+        return TURNS_TO_COME * (start.value - end.value) if end.status == "converged" else inf
+
+
+class Rounds:
+    def __init__(
+        self, dual: Dual, skewed: SkewedColumns | None, penalty: Penalty, clock: Clock
+    ) -> None:
+        self.dual = dual
+        self.skewed = skewed
+        self.penalty = penalty
+        self.clock = clock
+
+    def weights(self) -> Vector:
+        weights = self.dual.weights()
+        if self.skewed:
+            for j, weight in zip(self.skewed.places, self.skewed.weights):
+                weights[j] += weight
+        return weights
+
+    def iterates(self, allowed: float, run: Run) -> Iterates:
+        """One iterate, which has converged: its gap is within this fraction of the objective.
+
+        There is none if the gap stalls first. Under validation, each round is an iterate too.
+        """
+        try:
+            yield from self._until_within(allowed, shows_each=bool(run.monitor.held_out_loss))
+        except OutOfTime:
+            self._hand_over(run)
+            raise
+        self._hand_over(run)
+
+    def _hand_over(self, run: Run) -> None:
+        if self.dual.has_moved and not run.history:
+            run.weights = self.weights()
+
+    def _until_within(self, allowed: float, *, shows_each: bool) -> Iterates:
+        dual, target = self.dual, max(allowed, FINEST_GAP)
+        lowest_gaps = [inf] * (HALVING_ROUNDS + 1)
+        gap_for_turn = inf
+        while not lowest_gaps[-1] > lowest_gaps[-1 - HALVING_ROUNDS] / 2:
+            dual.visit_rows(self.clock)
+            self.clock.note(f"round {dual.n_rounds}")
+            gap, enough = self._gap() / OPTIMISM, target * sum(dual.values)
+            lowest_gaps.append(min(gap, lowest_gaps[-1]))
+            to_come = 0.0
+            if self.skewed and gap < max(gap_for_turn, enough):
+                to_come = self.skewed.take_turn(dual, max(gap, enough), may_be_last=gap < enough)
+                gap_for_turn = gap / TURN_SPACING
+            may_be_last = gap + to_come < enough
+            if may_be_last or shows_each:
+                weights = self.weights()
+                value = dual.examine(self.clock) + self.penalty.value(weights)
+                if may_be_last and self._gap() + to_come < target * value:
+                    if target == allowed:
+                        yield Progress(weights, value, "converged")
+                    return
+                if shows_each:
+                    yield Progress(weights, value)
+
+    def _gap(self) -> float:
+        """The rows' gaps, and what the intercepts could still gain."""
+        slopes = self.dual.intercept_slopes()
+        curvature = self.penalty.least_curvature(len(self.dual.sums))
+        return sum(self.dual.gaps) + dot(slopes, slopes) / curvature / 2
