@@ -66,7 +66,7 @@ def hurried():
     heading("Contests, against the clock", "Set", *titles)
     with bundle() as path, tempfile.TemporaryDirectory() as folder:
         grid.write_tickets(f"{folder}/tickets.csv")
-        for name in *TEXTS, f"{folder}/tickets.csv":
+        for name in [*TEXTS, f"{folder}/tickets.csv"]:
             [bayes] = quickest(3, ("bayes", name))
             runs = [entry("ours", name, path, 3 * bayes.seconds) for _ in range(3)]
             title = Path(name).stem

@@ -39,13 +39,15 @@ def is_in_range(kind, rows, columns, classes):
     return rows >= 2 * classes and all(size <= limit for size, limit in zip(sizes, limits))
 
 
-def cells(seed=0, each=4):
+def cells(seed=0, each=3):
     """So many shapes for each kind and option, and the corners of the dense grid."""
     draw = random.Random(seed)
     corners = (10, 2, 2), (10, 20_000, 2), (100_000, 2, 2), (100_000, 20, 2), (2000, 2, 1000)
     found = [Cell("dense", *shape, is_noisy=True, option="defaults") for shape in corners]
     for kind, option in product(KINDS, OPTIONS):
         shapes = [x for x in product(ROWS, COLUMNS, CLASSES) if is_in_range(kind, *x)]
+        if option == "validation":  # the rows that are left must still have two of each class
+            shapes = [x for x in shapes if x[0] >= 3 * x[2]]
         for i, shape in enumerate(draw.sample(shapes, each)):
             found.append(Cell(kind, *shape, is_noisy=i % 2 == 0, option=option))
     return found
@@ -54,7 +56,7 @@ def cells(seed=0, each=4):
 def write(cell, path):
     """Sparse rows are written as LIBSVM, and all others as CSV with a header."""
     draw = random.Random(str(cell))
-    # Each class comes at least twice, so that it is still there after rows are held out.
+    # The first rows have each class twice, and are never held out.
     labels = [*range(cell.classes)] * 2
     labels += draw.choices(range(cell.classes), k=cell.rows - len(labels))
     with open(path, "w", newline="") as file:
@@ -66,7 +68,7 @@ def write(cell, path):
             columns = _columns(cell, labels, draw)
             table = csv.writer(file)
             table.writerow([*columns, "label"])
-            table.writerows(zip(*columns.values(), (f"c{label}" for label in labels)))
+            table.writerows(zip(*columns.values(), labels))
 
 
 def write_tickets(path):

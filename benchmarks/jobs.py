@@ -1,6 +1,7 @@
 """What is measured: `python jobs.py NAME JSON`. Each job imports only what its user would."""
 
 import json
+import random
 import sys
 import time
 import warnings
@@ -54,6 +55,70 @@ def peer(name, solver):
     model, seconds = timed(make_pipeline(*steps).fit, X, y)
     accuracy = held and model.score(*held)
     return {"fit": seconds, "accuracy": accuracy, **weights(steps[-1])}
+
+
+def ours_wide(name):
+    from softmaxlite import Model
+    from softmaxlite.formats import read
+
+    if name in sets.WIDE:
+        model = read(sets.path(sets.WIDE[name][0]), **sets.WIDE[name][2]).fit()
+    else:
+        model = Model().fit(*sets.embeddings(*sets.EMBEDDINGS[name]))
+    return {"converged": model.converged_}
+
+
+def peer_wide(name):
+    import numpy as np
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+
+    if name == "Khan":
+        cells = np.loadtxt(sets.path(sets.WIDE[name][0]), delimiter=",", skiprows=1)
+        X, y = cells[:, :-1], cells[:, -1]
+    elif name == "USPS":
+        cells = np.loadtxt(sets.path(sets.WIDE[name][0]))
+        X, y = cells[:, 1:], cells[:, 0]
+    else:
+        arrays = np.load(sets.path(sets.EMBEDDED))
+        kept = sets.first_of_each(arrays["y_train"].tolist(), *sets.EMBEDDINGS[name])
+        X, y = arrays["X_train"][kept].astype(float), arrays["y_train"][kept]
+    return {"fit": timed(make_pipeline(StandardScaler(), LogisticRegression()).fit, X, y)[1]}
+
+
+def cell_weights(n):
+    draw = random.Random(0)
+    return [draw.lognormvariate(0, 1) for _ in range(n)]
+
+
+def ours_cell(file, kind, option):
+    """A cell of the grid. Validation holds out the last fifth of the rows."""
+    from softmaxlite import Model
+    from softmaxlite.formats import read
+
+    flags = {"text": "text"} if "text" in kind else {"categorical": "id"} if "id" in kind else {}
+    data = read(file, **flags)
+    if option == "weights":
+        model = Model().fit(data.X, data.y, cell_weights(len(data.y)))
+    elif option == "validation":
+        X, y, n = data.X, data.y, len(data.y) * 4 // 5
+        model = Model().fit(X[:n], y[:n], validation=(X[n:], y[n:]))
+    else:
+        model = data.fit(l1_ratio=1 if option == "L1" else 0)
+    return {"converged": model.stop_reason_ in ("converged", "validation")}
+
+
+def peer_cell(file, kind, option):
+    """It has no validation, so then it just fits the same four fifths of the rows."""
+    from sklearn.linear_model import LogisticRegression
+
+    X, y, encoder = sets.cell_arrays(file, kind)
+    n = len(y) * 4 // 5 if option == "validation" else len(y)
+    model = LogisticRegression(**({"l1_ratio": 1, "solver": "saga"} if option == "L1" else {}))
+    weights = cell_weights(n) if option == "weights" else None
+    X = encoder.fit_transform(X[:n]) if encoder else X[:n]
+    return {"fit": timed(model.fit, X, y[:n], sample_weight=weights)[1]}
 
 
 def peer_pipeline(numbers):
@@ -138,19 +203,6 @@ def peer_images(name):
     return {"fit": seconds, "accuracy": accuracy, **weights(model)}
 
 
-def ones(options):
-    from softmaxlite import Model
-    from softmaxlite.metrics import f1_score
-
-    def part(name):
-        X, y = sets.images("MNIST", name)
-        return [[x / 255 for x in row] for row in X], [int(label == 1) for label in y]
-
-    model, seconds = timed(Model(**options).fit, *part("train"))
-    X, y = part("t10k")
-    return {"fit": seconds, "iterations": model.n_iter_, "f1": f1_score(y, model.predict(X))}
-
-
 def floats(who):
     """Each side is handed the rows in its own form."""
     X, y = sets.general_floats(50_000, 200, 20)
@@ -204,16 +256,6 @@ def peer_contest(path):
     return {"answers": model.predict([x for x, label in rows if label == "?"])}
 
 
-def passes(shape):
-    """Seconds for a whole iteration over all the rows, and the memory that the fit adds."""
-    from softmaxlite import Model
-
-    X, y = sets.general_floats(*shape)
-    before, model = peak_megabytes(), Model(tol=1e-6, max_iter=4).fit(X, y)
-    ends, grown = [step.seconds for step in model.history_], peak_megabytes() - before
-    return {"pass": (ends[-1] - ends[0]) / (len(ends) - 1), "grown": grown}
-
-
 def limited(name, limits, without=None):
     """For each time limit, the seconds taken and the accuracy on rows that were held out."""
     from switches import switched_off
@@ -238,11 +280,12 @@ def without(mechanism, name):
     from softmaxlite import Model
 
     X, y = sets.rows(name)
+    options = {"missing": "median", "l1_ratio": 1 if mechanism == "coordinate descent" else 0}
     on, off = [], []
-    while sum(on) < 10 and len(on) < 15:
-        on.append(timed(Model(missing="median", time_limit=1e6).fit, X, y)[1])
+    while sum(on) < 3 and len(on) < 15:
+        on.append(timed(Model(**options, time_limit=1e6).fit, X, y)[1])
         with switched_off(mechanism):
-            model, seconds = timed(Model(missing="median", time_limit=3 * on[0] + 3).fit, X, y)
+            model, seconds = timed(Model(**options, time_limit=3 * on[0] + 3).fit, X, y)
         off.append(seconds)
     return {"ratio": median(map(truediv, off, on)), "cut_short": not model.converged_}
 

@@ -14,11 +14,12 @@ SOURCES = str(ROOT / "src"), str(ROOT / "tests")  # the tests lend their battery
 ENV["PYTHONPATH"] = os.pathsep.join([*SOURCES, str(ROOT / "benchmarks" / "absent")])
 
 
-def job(name, *arguments, python=sys.executable):
+def job(name, *arguments, python=sys.executable, timeout=None):
     """The job's results, with `process` (seconds from launch to its last answer) and `MB`."""
     began = time.time()
     command = [python, ROOT / "benchmarks" / "jobs.py", name, json.dumps(arguments)]
-    result = json.loads(subprocess.run(command, env=ENV, stdout=subprocess.PIPE, check=True).stdout)
+    done = subprocess.run(command, env=ENV, stdout=subprocess.PIPE, check=True, timeout=timeout)
+    result = json.loads(done.stdout)
     return {**result, "process": result["finished"] - began}
 
 

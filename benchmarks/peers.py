@@ -3,7 +3,6 @@
 import subprocess
 import sys
 import tempfile
-from math import inf
 from statistics import geometric_mean
 
 import numpy as np
@@ -26,7 +25,7 @@ def _images(name):
     peer, ours = fastest(2, ("peer_images", name), ("ours_images", name, {}), by="fit")
     assert ours["converged"]
     target = truth.objective(peer["coef"], peer["intercept"], X, y)
-    [level] = fastest(2, ("ours_images", name, THEIR_OBJECTIVE, target), by="fit")
+    [level] = fastest(1, ("ours_images", name, THEIR_OBJECTIVE, target), by="fit")
     assert truth.objective(np.array(level["coef"]) * 255, level["intercept"], X, y) <= target
     early = job("ours_images", name, {"time_limit": peer["fit"] / 20})
 
@@ -53,7 +52,7 @@ def floats():
         "scaled": "the same, after a `StandardScaler`",
         "ours": "`Model()`",
     }
-    results = fastest(2, *(("floats", who) for who in titles), by="fit")
+    results = fastest(1, *(("floats", who) for who in titles), by="fit")
     for title, x in zip(titles.values(), results):
         row(title, x["fit"], f"{x['fit'] / results[0]['fit']:.2f}", f"{x['accuracy']:.3f}")
 
@@ -149,14 +148,6 @@ def commands():
         row(name, x["process"], x["MB"])
 
 
-def ones():
-    heading("MNIST's ones against the rest", "Fit", "Seconds", "Iterations", "F1")
-    descent = {"solver": "gd", "C": inf, "learning_rate": 1, "stop": "gradient"}
-    for title, options in ("textbook descent", descent), ("`Model()`", {}):
-        x = job("ones", options)
-        row(title, x["fit"], x["iterations"], f"{x['f1']:.3f}")
-
-
 def startup():
     def importing(module):
         code = f"from time import perf_counter as now; t = now(); import {module}; print(now() - t)"
@@ -175,4 +166,4 @@ def startup():
         row(f"`predict` on {title}", ours, peer, ours / peer)
 
 
-SECTIONS = [images, floats, tables, sparse, csv, curves, commands, ones, startup]
+SECTIONS = [images, floats, tables, sparse, csv, curves, commands, startup]

@@ -11,14 +11,15 @@ import sys
 
 import bundles
 import contests
-import engine
 import peers
+import promises
+import shapes
 import sklearn
 import tools
 from measure import SOURCES
 
 if __name__ == "__main__":
-    parts = peers, contests, bundles, engine, tools
+    parts = shapes, peers, contests, bundles, promises, tools
     sections = {x.__name__: x for part in parts for x in part.SECTIONS}
     if set(sys.argv[1:]) - set(sections):
         sys.exit(f"{__doc__}\nSections: {' '.join(sections)}")

@@ -36,7 +36,17 @@ OTHERS = {
     "Banking77": ("text/banking77-train.csv.gz", None, {"text": 1}),
 }
 CURVED = {"banana": ("libsvm/banana", None, {})}
-SETS = {**CURVED, **DENSE, **SPARSE, **CSV, **OTHERS}
+WIDE = {
+    "Khan": ("wide/khan-train.csv.gz", None, {}),
+    "USPS": ("wide/usps-train.gz", None, {"label": 1}),
+}
+EMBEDDED = "wide/banking77-minilm.npz"
+EMBEDDINGS = {  # so many rows of each class, of so many classes
+    "embeddings, 300 x 384 x 30": (10, 30),
+    "embeddings, 770 x 384 x 77": (10, 77),
+    "embeddings, 10,003 x 384 x 77": (10_003, 77),
+}
+SETS = {**WIDE, **CURVED, **DENSE, **SPARSE, **CSV, **OTHERS}
 IMAGES = "MNIST", "Fashion-MNIST"
 
 
@@ -54,6 +64,8 @@ def rows(name):
         return images(name, "train")
     if name == "floats":
         return general_floats(40_000, 200, 20)
+    if name == "Banking77's embeddings":
+        return embeddings(10_003, 77)
     name, _, change = name.partition(", ")
     if change:
         return CHANGES[change](*rows(name))
@@ -71,13 +83,75 @@ def components(X, y):
 
 def with_sentinels(X, y):
     """Three cells hold a code for "missing"."""
-    X = list(map(list, X))
+    X = [dict(row) if isinstance(row, dict) else list(row) for row in X]
     for j in range(3):
-        X[100 * j][j] = 9999999
+        row = X[100 * j]
+        row[min(row) if isinstance(row, dict) else j] = 9999999
     return X, y
 
 
-CHANGES = {"50 components": components, "3 sentinels": with_sentinels}
+CHANGES = {
+    "50 components": components,
+    "3 sentinels": with_sentinels,
+    "first 6,000": lambda X, y: (X[:6000], y[:6000]),
+    "first 40 columns": lambda X, y: ([row[:40] for row in X], y),
+    "every 20th": lambda X, y: (X[::20], y[::20]),
+}
+
+
+def first_of_each(labels, rows_each, n_classes):
+    """The numbers of the first rows of the first classes."""
+    members = {label: [] for label in labels}
+    for i, label in enumerate(labels):
+        members[label].append(i)
+    return [i for rows in list(members.values())[:n_classes] for i in rows[:rows_each]]
+
+
+def embeddings(rows_each, n_classes):
+    """Read without NumPy, whose import would be counted against us."""
+    from array import array
+    from ast import literal_eval
+    from struct import unpack_from
+    from zipfile import ZipFile
+
+    def parts(name):
+        with ZipFile(path(EMBEDDED)) as archive:
+            header, _, data = archive.read(f"{name}.npy")[10:].partition(b"\n")
+        return literal_eval(header.decode()), data
+
+    header, data = parts("y_train")
+    size = len(data) // header["shape"][0]
+    labels = [data[i : i + size].hex() for i in range(0, len(data), size)]
+    header, data = parts("X_train")
+    width, kept = header["shape"][1], first_of_each(labels, rows_each, n_classes)
+    X = [array("d", unpack_from(f"<{width}e", data, 2 * width * i)) for i in kept]
+    return X, [labels[i] for i in kept]
+
+
+def cell_arrays(file, kind):
+    """A cell of the grid as a user of scikit-learn would read it: X, y, and what encodes X."""
+    from sklearn.preprocessing import OneHotEncoder, StandardScaler
+
+    if kind == "sparse":
+        from sklearn.datasets import load_svmlight_file
+
+        X, y = load_svmlight_file(file)
+        X.indices, X.indptr = X.indices.astype("int32"), X.indptr.astype("int32")  # for saga
+        return X, y, None
+    if kind == "dense":
+        import numpy as np
+
+        cells = np.loadtxt(file, delimiter=",", skiprows=1)
+        return cells[:, :-1], cells[:, -1], StandardScaler()
+
+    import pandas as pd
+    from sklearn.compose import make_column_transformer
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    X = pd.read_csv(file)
+    y = X.pop("label")
+    words = (TfidfVectorizer(), "text") if "text" in X else (OneHotEncoder(), ["id"])
+    return X, y, make_column_transformer(words, remainder=StandardScaler())
 
 
 def held_out(name):

@@ -10,7 +10,7 @@ from measure import fastest, heading, job, row
 
 def path():
     heading("A path of ten C, in five folds", "Set", "Seconds", "In cold fits", "In fits at C = 1")
-    for name in "optdigits", "sat", "spambase", "dna", "SMS":
+    for name in "optdigits", "spambase", "SMS":
         x = job("path", name)
         row(name, x["path"], x["path"] / x["cold"], x["path"] / x["default"])
 
@@ -40,7 +40,7 @@ def readers():
     for form in [*lines, "idx"]:
         with tempfile.TemporaryDirectory() as folder:
             jobs = [reading(form, n, folder) for n in (20_000, 200_000)]
-            small, large = fastest(7, *jobs, by="read")
+            small, large = fastest(2, *jobs, by="read")
         growth = [large[key] / small[key] for key in ("read", "grown")]
         row(form, large["read"], growth[0], large["grown"], growth[1])
 

@@ -30,13 +30,17 @@ def find_header(records: list[Record], *, default: bool) -> int | None:
     if start is None:
         return None
     tops = _tops(records[start:])
-    words = [(cell, column) for cell, column in tops if _are_words(column)]
+    words, over_numbers = [], []
+    for cell, column in tops:
+        if _are_words(column):
+            words.append((cell, column))
+        else:
+            over_numbers.append(cell)
     recurs = any(cell in column for cell, column in words)
     line, first = records[start]
     if len(words) == len(tops):
         return start if default and not recurs and not any(map(is_figure, first)) else None
 
-    over_numbers = [cell for cell, column in tops if not _are_words(column)]
     if not any(map(is_figure, over_numbers)):
         names_needed = 2 if recurs else 1
         return start if sum(map(_is_name, over_numbers)) >= names_needed else None

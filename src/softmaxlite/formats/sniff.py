@@ -10,7 +10,7 @@ from math import isnan
 from typing import Iterable
 
 from ..errors import InputError
-from ..features.cells import number_readings
+from ..features.cells import number_readings, plain_number
 from ..features.dates import date_readings
 from ..features.options import NA_VALUES
 from .cells import Record, split_records
@@ -20,6 +20,8 @@ from .labels import to_float
 @lru_cache(1000)
 def is_figure(cell: str) -> bool:
     """A number or a date: what the name of a column seldom is."""
+    if plain_number(cell) is not None:  # most cells, and quick
+        return True
     is_number = number_readings(cell) != (None, None) and not cell.endswith(",")
     return is_number or any(date_readings(cell))
 

@@ -26,7 +26,7 @@ OPTIMISM = 1.5  # the gaps that a round sees are about so many times those that 
 HALVING_ROUNDS = 16  # a gap that has not halved in so many is left to Newton's method
 
 TURNS_TO_COME = 10  # all later turns may gain so many times what Newton's last turn did
-TURN_SPACING = 2  # times, by which the gap must shrink before Newton's next turn
+TURN_SPACING = 4  # times, by which the gap must shrink before Newton's next turn
 LAST_ITERATIONS = 20  # at most, in a turn that may be the last; any other turn is one step
 
 
