@@ -4,8 +4,8 @@
     problem     rows to `columns`, which we `measure` and `encode`; and the choice of solver
     objective   the objective on a kernel, with `loss` for all the rows at once
     kernels/    the two products, X w and X^T r
-    solvers/    Newton's method with a sampled Hessian, and `batches` to begin with; or, for text
-                and other wide data, the `dual`, on sparse `rows`
+    solvers/    for tall data, `newton`, with `batches` to begin with; for wide data, the `dual`
+                on coded `rows`, or `coordinates` under L1
     predict     scores for many rows
 
 docs/fast.md walks through it.

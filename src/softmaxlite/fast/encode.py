@@ -22,7 +22,7 @@ from .measure import Measured
 
 WELL_FILLED = 0.04  # of the rows; a lane costs about this fraction of what a float cell does
 FAR = 8  # scales from the centre, past which a cell is an outlier
-WILD = 1e9  # scales; rounding the weight of a column that reaches so far would be seen
+WILD = 1e9  # scales; rounding the weight of a column with such a cell would be seen
 LEAST_SCALE, MOST_SCALE = 1e-100, 1e100  # past these, products of steps and quanta could overflow
 MAX_CODE_BYTES = 6  # as many as WHOLE leaves room for
 WHOLE = 2.0**52  # floats from here up are whole: adding it rounds, and the low bytes are the code

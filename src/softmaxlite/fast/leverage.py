@@ -37,8 +37,6 @@ def row_leverages(columns: Iterable[Measured], n: int, width: int) -> array[floa
             rows, values = list(compress(rows, is_unusual)), list(compress(values, is_unusual))
         if len(rows) < MOST_UNUSUAL * n:
             for i, value in zip(rows, values):
-                distance = (value * x.step - centre) / spread
-                leverages[i] += (
-                    distance * distance / width if abs(distance) < FURTHEST else FURTHEST**2
-                )
+                distance = min(abs(value * x.step - centre) / spread, FURTHEST)
+                leverages[i] += distance * distance / width
     return leverages

@@ -31,10 +31,8 @@ from .solvers.rounds import Rounds, SkewedColumns
 LARGE_WEIGHTS, LARGE_WORK = 5000, 1e6  # the second is multiply-adds in a pass
 LARGE_TOL = 4e-3
 
-WEIGHTS_PER_ROW, CELLS_PER_WEIGHT = (
-    4,
-    25,
-)  # with more of the first, or fewer of the second, it is wide
+WEIGHTS_PER_ROW = 4  # data with more is wide
+CELLS_PER_WEIGHT = 25  # and so is data with fewer
 PRECISE_BELOW = 1e-7  # a finer `tol` wants lanes that are built for digits, not for speed
 CELL_STEP = 8  # times the root of tol * ridge: what rounding hides then costs more than it gains
 REPORTED_STEP = 2e-6  # times the root of n: the objective is then reported to about six digits
@@ -73,12 +71,12 @@ class FastProblem(Problem):
 
     @property
     def is_wide(self) -> bool:
-        """Newton's method pays for each weight, and the dual for long rows that are in doubt."""
+        """The rule that chooses the solver. docs/fast.md gives its reasons."""
         if self.plan.solver != "lbfgs" or self.options.C == inf or not self.kept:
             return False
-        # Coordinate descent visits a column's cells for each class, and the dual for all at once.
-        sharers = self.width if self.options.l1_ratio else self.n_weights
-        has_few_cells = self.n_cells < CELLS_PER_WEIGHT * sharers
+        # The dual visits a cell once for all the classes, and coordinate descent once for each.
+        n_weights_served = self.width if self.options.l1_ratio else self.n_weights
+        has_few_cells = self.n_cells < CELLS_PER_WEIGHT * n_weights_served
         return has_few_cells or self.n_weights > WEIGHTS_PER_ROW * self.samples.n
 
     @cached_property

@@ -1,8 +1,8 @@
 """A few rows first, then four times as many, and so on, each fit starting from the one before.
 
-Far from the optimum, a few rows point the way as well as all of them do, so this is the warm-up.
+Far from the optimum, a few rows give as good a step as all of them do, so this is a warm start.
 It is also the answer to a time limit: there is always a model, and it only gets better. The
-clock decides where this path is cut, and never where it goes.
+clock decides only where the work is cut short, and never what work is done.
 """
 
 from __future__ import annotations
@@ -118,7 +118,7 @@ def _problems(
     """Any growing samples that would be of use, and then all the rows."""
     has_limit = clock.limit < inf
     whole = None
-    if not has_limit or samples.X.text_columns():  # `split_in_time` has left time to measure them
+    if not has_limit or _is_mostly_text(samples):  # then `split_in_time` has left time to measure
         clock.note(f"measuring {samples.n:,} rows")
         whole = FastProblem(samples, options, clock)
     if whole and whole.is_wide:  # it needs no warm-up, and the dual may be cut at any row
@@ -128,11 +128,17 @@ def _problems(
     if needs_samples:
         for number, sample in enumerate(growing_samples(samples, clock)):
             clock.note(f"fitting {sample.n:,} of {samples.n:,} rows")
-            yield SampleProblem(
-                sample, _rough(options, ITERATIONS if number else FIRST_ITERATIONS), clock
-            )
+            rough = _rough(options, ITERATIONS if number else FIRST_ITERATIONS)
+            yield SampleProblem(sample, rough, clock)
     clock.note(f"fitting {samples.n:,} of {samples.n:,} rows")
     yield whole or FastProblem(samples, options, clock)
+
+
+def _is_mostly_text(samples: Samples) -> bool:
+    rows = samples.X
+    if not rows.text_columns():
+        return False
+    return 2 * rows.select(texts=True).count_cells() >= rows.count_cells()
 
 
 def _free_memory() -> None:

@@ -1,1 +1,9 @@
-"""Newton's method for large problems, and two head starts for wide ones."""
+"""The fast backend's solvers.
+
+newton        tall data. `steps` draws `pairs` for a `sampled` Hessian, and minimises the
+              `quadratic` model by `conjugate` gradients, guided by `precondition`
+              and `block`. It has an `active_set` under L1, and an exact step for `outliers`.
+dual          wide data. `rounds` says when it has converged.
+coordinates   wide data under L1
+batches       a rough first model
+"""

@@ -37,15 +37,15 @@ def batch_descent(objective: FastObjective, weights: Vector) -> Iterator[Vector]
         batch = objective.loss_of(rows[number::count])
         here = batch.position(weights, batch.kernel.scores(split(weights, width), SCORE_ERROR))
         gradient = batch.gradient(here, repeat(max(batch.shares) / QUANTA))
-        uphill: Vector = []  # as it would be if the columns were standardised
+        direction: Vector = []  # as it would be if the columns were standardised
         for slopes in split(gradient, width):
             part = times(add_scaled(slopes, -slopes[-1], means), gains)
             part[-1] -= dot(part, means)
-            uphill += part
-        steepness = dot(uphill, gradient)
+            direction += part
+        steepness = dot(direction, gradient)
         if steepness > 0:  # the steps shrink to nothing, which averages out the batches' noise
             length = STRIDE * (1 - number / count) / sqrt(count * steepness)
-            velocity = [MOMENTUM * v - length * x for v, x in zip(velocity, uphill)]
+            velocity = [MOMENTUM * v - length * x for v, x in zip(velocity, direction)]
             weights = add_scaled(weights, 1, velocity)
             average = [x + AVERAGING * (weight - x) for x, weight in zip(average, weights)]
             yield average

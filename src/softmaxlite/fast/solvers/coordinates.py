@@ -32,7 +32,7 @@ from ..objective import FastObjective, Position, penalty_of
 FINEST_VIOLATION = 1e-9  # the objective is then as near its minimum as floats can show
 PROGRESS = 0.2  # of the violation; a step, or a working set, is good enough once it leaves this
 MOST_SWEEPS, MOST_STEPS = 50, 10  # for one step, and for one working set
-HALVING_ITERATIONS = 8  # a violation that has not halved in so many is left to the other Newton
+HALVING_ITERATIONS = 8  # a violation that has not halved in so many is left to newton.py
 DAMPING = 0.2  # times its slope, so that a weight with no curvature does not fly off
 
 

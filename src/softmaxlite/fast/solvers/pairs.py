@@ -50,7 +50,8 @@ def misclassified_pairs(
     """A sample of extra curvatures for misclassified rows, between their class and the leader.
 
     Such a row has a steep loss but hardly any curvature, so Newton's step would fly far past it.
-    The parabola that is nowhere below its loss has the curvature tanh(gap / 2) / (2 gap).
+    The parabola that is nowhere below its loss has the curvature tanh(m / 2) / (2 m), where m is
+    the margin by which the leader is ahead.
     """
     random = Random(seed).random
     weighted_p, row_weights = here.weighted_p, objective.shares
@@ -58,14 +59,13 @@ def misclassified_pairs(
     for own, rows in enumerate(watch(objective.clock, objective.members if strength else [])):
         own_weighted, rate = weighted_p[own], rates[own] * strength * USUAL_EXTRA
         wrong = [i for i in rows if own_weighted[i] < WRONG * row_weights[i]]
-        for i in watch(
-            objective.clock, [i for i in wrong if rate * leverages[i] * row_weights[i] > random()]
-        ):
+        chosen = [i for i in wrong if rate * leverages[i] * row_weights[i] > random()]
+        for i in watch(objective.clock, chosen):
             z = class_scores([class_z[i] for class_z in here.scores])
             ahead = z.index(max(z))
-            gap = z[ahead] - z[own]
+            margin = z[ahead] - z[own]
             p, q = weighted_p[ahead][i] / row_weights[i], own_weighted[i] / row_weights[i]
-            curvature = (p + q) * tanh(gap / 2) / (2 * gap) - p * q if gap > 0 else 0.0
+            curvature = (p + q) * tanh(margin / 2) / (2 * margin) - p * q if margin > 0 else 0.0
             if curvature > 0:
                 raised_weight = max(row_weights[i], 1 / (rate * leverages[i]))
                 extra[min(own, ahead), max(own, ahead)][i] = strength * raised_weight * curvature
@@ -90,14 +90,12 @@ def draw_pairs(
         partners = [(weighted_p[m], drawn[min(k, m), max(k, m)]) for m in order[:place]]
         # First the rows that have any such pair, and then which.
         rows = zip(range(len(own)), own, commoner, thresholds)
-        for i in watch(objective.clock, [i for i, a, b, least in rows if rate * a * b > least]):
-            pull = rate * own[i] * leverages[i] / row_weights[i]
-            given_row = max(pull, 1 / commoner[i])
+        for i in watch(objective.clock, [i for i, a, b, x in rows if rate * a * b > x]):
+            per_partner, least = own[i] / row_weights[i], 1 / (rate * leverages[i])
+            given_row = max(per_partner / least, 1 / commoner[i])
             for other, curvatures in partners:
                 if given_row * other[i] > random():
-                    curvatures[i] = max(
-                        own[i] * other[i] / row_weights[i], 1 / (rate * leverages[i])
-                    )
+                    curvatures[i] = max(per_partner * other[i], least)
         if place + 1 < len(order):
             commoner = list(map(add, commoner, own))
     return {pair: curvatures for pair, curvatures in drawn.items() if curvatures}
