@@ -280,7 +280,8 @@ def without(mechanism, name):
     from softmaxlite import Model
 
     X, y = sets.rows(name)
-    options = {"missing": "median", "l1_ratio": 1 if mechanism == "coordinate descent" else 0}
+    is_for_l1 = mechanism in ("coordinate descent", "written Hessian")
+    options = {"missing": "median", "l1_ratio": 1 if is_for_l1 else 0}
     on, off = [], []
     while sum(on) < 3 and len(on) < 15:
         on.append(timed(Model(**options, time_limit=1e6).fit, X, y)[1])

@@ -18,6 +18,7 @@ WORTH_ON = {  # for each mechanism, a real set of the kind that it is for
     "class kernels": "Banking77's embeddings, first 40 columns",
     "leverage": "shuttle",
     "preconditioner": "USPS",
+    "written Hessian": "pendigits",
     "damping": "Fashion-MNIST, first 6,000",
     "misclassified rows": "shuttle",
     "outliers": "spambase, 3 sentinels",

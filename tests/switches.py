@@ -20,6 +20,7 @@ SWITCHES = {  # names within softmaxlite.fast, and what takes their place
     "sampled Hessian": {"solvers.steps.LEAST_PAIRS": 1e12},
     "class kernels": {"solvers.sampled.deserves_kernel": lambda *_: True},
     "preconditioner": {"solvers.precondition.BUILD_COST": inf},
+    "written Hessian": {"solvers.written.MOST_WEIGHTS": 0},
     "damping": {"solvers.steps.DAMPING": 1e-12},
     "misclassified rows": {"solvers.steps.misclassified_pairs": lambda *_: {}},
     "leverage": {"leverage.UNUSUAL": inf},

@@ -15,9 +15,9 @@ from softmaxlite.fast import FastProblem
 from softmaxlite.fast.kernels.lanes import Lanes
 from softmaxlite.fast.measure import measure_sorted
 from softmaxlite.fast.solvers import sampled
-from softmaxlite.fast.solvers.outliers import write_out
 from softmaxlite.fast.solvers.pairs import draw_pairs
 from softmaxlite.fast.solvers.sampled import Sampled
+from softmaxlite.fast.solvers.written import write_out
 from softmaxlite.linalg import add_scaled, cholesky, cholesky_solve, matvec, split, times, transpose
 from softmaxlite.model import options_of
 from softmaxlite.problem import ListProblem

@@ -14,6 +14,7 @@ HARDEST = [  # full-sized problems that can fool a stop rule
     *((seed, battery.few_rows) for seed in (378, 488, 618)),
     (385, battery.rare_classes),
     (392, battery.powers),
+    (1185, battery.powers),
     (115, battery.many_classes),
 ]
 

@@ -7,20 +7,18 @@ Newton minimises the sum of the two, which is cheap: it has only those few rows 
 
 from __future__ import annotations
 
-from itertools import chain, islice
+from itertools import islice
 from math import inf
-from operator import add
 from typing import Sequence
 
 from ...linalg import Matrix, Vector, add_scaled, dot, matvec
 from ...objective import Point
 from ...solvers.newton import newton
-from ..deadline import watch, watched
-from ..kernels.dots import sum_of_squares
-from ..kernels.gather import gatherer
+from ..deadline import watched
 from ..objective import FastObjective, Position
 from .pairs import Pairs
 from .quadratic import Request, Step
+from .written import write_out
 
 OUTLIER_LEVERAGE = 300  # ordinary rows that one must count for
 MOST_OUTLIERS = 400  # rows; past these, the nearer ones are left to the quadratic model
@@ -64,26 +62,6 @@ def step_around_outliers(
     step = add_scaled(last.weights, -1, here.weights)
     remaining = 0.0 if last.status == "converged" else inf
     return Step(step, max(first.value - last.value, 0.0), remaining)
-
-
-def write_out(objective: FastObjective, drawn: Pairs) -> Matrix:
-    """The sampled Hessian of the loss, as a matrix."""
-    clock, width, n_classes = objective.clock, objective.width, len(objective.members)
-    rows = sorted(set(chain.from_iterable(drawn.values()))) or [0]
-    places = dict(zip(rows, range(len(rows))))
-    columns = list(map(objective.kernel.take(rows).column, watch(clock, range(width))))
-
-    zeros = [[0.0] * width] * width
-    blocks = [[zeros] * n_classes for _ in range(n_classes)]
-    for (k, m), curvatures in drawn.items():
-        gather = gatherer([places[i] for i in curvatures])
-        block = sum_of_squares(map(gather, columns), list(curvatures.values()), clock)
-        blocks[k][m] = blocks[m][k] = [[-x for x in row] for row in block]
-        for own in k, m:
-            blocks[own][own] = [list(map(add, *pair)) for pair in zip(blocks[own][own], block)]
-    if n_classes == 2:  # the first class has no weights
-        blocks = [[blocks[1][1]]]
-    return [list(chain(*parts)) for line in watch(clock, blocks) for parts in zip(*line)]
 
 
 class ModelWithOutliers:

@@ -14,6 +14,7 @@ from .conjugate import conjugate_gradients
 from .pairs import LEAST_CURVATURE
 from .precondition import Preconditioner
 from .sampled import Sampled
+from .written import Written
 
 FORCING = 0.05  # of the first residual; the sample is too rough for a closer step to be better
 PRODUCT_ERROR = 0.25  # over 2 more than the products so far: a long run needs more digits
@@ -52,8 +53,8 @@ class QuadraticModel:
     def __init__(
         self,
         objective: FastObjective,
-        hessian: Sampled,
-        preconditioner: Preconditioner,
+        hessian: Sampled | Written,
+        preconditioner: Preconditioner | Written,
         request: Request,
     ) -> None:
         self.objective = objective

@@ -13,6 +13,7 @@ from .pairs import Pairs, draw_pairs, misclassified_pairs
 from .precondition import Preconditioner
 from .quadratic import QuadraticModel, Request, Step
 from .sampled import Sampled
+from .written import Written, is_worth_writing
 
 # The sample's size. About half of this many pairs are drawn, as each has two classes.
 PAIRS_PER_WEIGHT = 20
@@ -68,21 +69,25 @@ class StepFinder:
 
     def find(self, here: Position, gradient: Vector, request: Request) -> Step:
         objective = self.objective
+        drawn = self._draw(here, request)
         if self.outliers:
-            drawn = self._draw(here, request)
             return step_around_outliers(objective, self.outliers, drawn, here, gradient, request)
-        hessian = Sampled(objective, self._draw(here, request))
-        preconditioner = self._preconditioner(hessian, request.damping)
         may_be_last = request.damping <= self.harmless_damping
         if not may_be_last:
             request = request._replace(small=0.0)
-        model = QuadraticModel(objective, hessian, preconditioner, request)
-        step = model.minimise(
-            here.weights, gradient, [request.damping * x for x in self.full_damping]
-        )
-        self.spent += model.n_products * hessian.cost
+        if is_worth_writing(objective):
+            written = Written(objective, drawn)
+            model, cost = QuadraticModel(objective, written, written, request), 0.0
+        else:
+            hessian = Sampled(objective, drawn)
+            preconditioner = self._preconditioner(hessian, request.damping)
+            model, cost = QuadraticModel(objective, hessian, preconditioner, request), hessian.cost
+        damping = [request.damping * x for x in self.full_damping]
+        step = model.minimise(here.weights, gradient, damping)
+        self.spent += model.n_products * cost
         slopes = objective.slopes(here.weights, gradient)
-        hidden = self._hidden_by_outliers(slopes, preconditioner.squares, request.class_curvatures)
+        squares = model.preconditioner.squares
+        hidden = self._hidden_by_outliers(slopes, squares, request.class_curvatures)
         return step._replace(remaining=step.remaining + hidden if may_be_last else inf)
 
     def _draw(self, here: Position, request: Request) -> Pairs:
