@@ -270,7 +270,7 @@ def limited(name, limits, without=None):
     return {"fits": [(seconds, model.score(*held)) for model, seconds in fits]}
 
 
-def without(mechanism, name):
+def without(mechanism, name, options):
     """Fits with it and without it take turns. One that takes far longer is cut short."""
     from operator import truediv
     from statistics import median
@@ -280,13 +280,12 @@ def without(mechanism, name):
     from softmaxlite import Model
 
     X, y = sets.rows(name)
-    is_for_l1 = mechanism in ("coordinate descent", "written Hessian")
-    options = {"missing": "median", "l1_ratio": 1 if is_for_l1 else 0}
+    options = {"missing": "median", **options}
     on, off = [], []
     while sum(on) < 3 and len(on) < 15:
         on.append(timed(Model(**options, time_limit=1e6).fit, X, y)[1])
         with switched_off(mechanism):
-            model, seconds = timed(Model(**options, time_limit=3 * on[0] + 3).fit, X, y)
+            model, seconds = timed(Model(**options, time_limit=2 * on[0] + 3).fit, X, y)
         off.append(seconds)
     return {"ratio": median(map(truediv, off, on)), "cut_short": not model.converged_}
 

@@ -8,24 +8,25 @@ import sets
 from measure import fastest, heading, job, row
 
 SEEDS = 260
-WORTH_ON = {  # for each mechanism, a real set of the kind that it is for
-    "lanes": "spambase",
-    "byte rows": "MNIST, first 6,000",
-    "sorted measuring": "MNIST, 50 components",
-    "rounding": "optdigits",
-    "distances": "wdbc",
-    "sampled Hessian": "pendigits",
-    "class kernels": "Banking77's embeddings, first 40 columns",
-    "leverage": "shuttle",
-    "preconditioner": "USPS",
-    "written Hessian": "pendigits",
-    "damping": "Fashion-MNIST, first 6,000",
-    "misclassified rows": "shuttle",
-    "outliers": "spambase, 3 sentinels",
-    "growing samples": "shuttle",
-    "dual": "news20",
-    "skewed columns": "news20, 3 sentinels",
-    "coordinate descent": "Banking77, every 20th",
+L1 = {"l1_ratio": 1}
+WORTH_ON = {  # for each mechanism, a real set of the kind that it is for, and the model's options
+    "lanes": ("spambase", {}),
+    "byte rows": ("MNIST", {}),
+    "sorted measuring": ("MNIST, 50 components", {}),
+    "rounding": ("optdigits", {}),
+    "distances": ("wdbc", {}),
+    "sampled Hessian": ("pendigits", {}),
+    "leverage": ("shuttle", {}),
+    "class kernels": ("Banking77's embeddings, first 40 columns", {}),
+    "preconditioner": ("sat", {"C": 10_000}),
+    "damping": ("MNIST", {}),
+    "misclassified rows": ("Fashion-MNIST", {}),
+    "outliers": ("spambase, 3 sentinels", {}),
+    "written Hessian": ("pendigits", L1),
+    "growing samples": ("shuttle", {}),
+    "dual": ("news20", {}),
+    "skewed columns": ("news20, 3 sentinels", {}),
+    "coordinate descent": ("Banking77, every 20th", L1),
 }
 
 
@@ -54,9 +55,10 @@ def limits():
 
 def switches():
     heading("Without each mechanism", "Mechanism", "Set", "Times as long")
-    for mechanism, name in WORTH_ON.items():
-        x = job("without", mechanism, name)
-        row(mechanism, name, f"{'over ' if x['cut_short'] else ''}{x['ratio']:.2f}")
+    for mechanism, (name, options) in WORTH_ON.items():
+        x = job("without", mechanism, name, options)
+        title = ", ".join([name, *(f"`{key}={value}`" for key, value in options.items())])
+        row(mechanism, title, f"{'over ' if x['cut_short'] else ''}{x['ratio']:.2f}")
 
     heading("Mini-batches: accuracy after a second", "Set", "With", "Without")
     for name in sets.IMAGES:

@@ -93,7 +93,6 @@ def with_sentinels(X, y):
 CHANGES = {
     "50 components": components,
     "3 sentinels": with_sentinels,
-    "first 6,000": lambda X, y: (X[:6000], y[:6000]),
     "first 40 columns": lambda X, y: ([row[:40] for row in X], y),
     "every 20th": lambda X, y: (X[::20], y[::20]),
 }

@@ -58,18 +58,19 @@ def _local_variables(function: ast.FunctionDef) -> set[str]:
 
 
 def with_short_private_names(module: str, elsewhere: Collection[str]) -> str:
-    """For squeezed code that no user calls. Its constants and `_names` change, unless they are
-    among the words that are used `elsewhere`.
+    """For squeezed code that no user calls. Its definitions and its `_methods` get short names,
+    unless they are among the words that are used `elsewhere`.
 
-    >>> with_short_private_names("LOW=1\\nHIGH=2\\ndef _f():return LOW\\n", elsewhere={"HIGH"})
+    >>> with_short_private_names("LOW=1\\nHIGH=2\\ndef low():return LOW\\n", elsewhere={"HIGH"})
     'a=1\\nHIGH=2\\ndef b():return a\\n'
     """
     tree = ast.parse(module)
-    defined = {node.name for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)}
+    functions = (node.name for node in ast.walk(tree) if isinstance(node, ast.FunctionDef))
+    private = {name for name in functions if name.startswith("_")}
     for statement in tree.body:
-        if isinstance(statement, ast.Assign):
-            defined |= names_bound(statement)
-    private = {name for name in defined if re.fullmatch(r"[A-Z_]+|_[a-z_]*[a-z]", name)}
+        if isinstance(statement, (ast.Assign, ast.ClassDef, ast.FunctionDef)):
+            private |= names_bound(statement)
+    private = {name for name in private if not name.endswith("__")}
     return _renamed(module, private.difference(elsewhere, _names_in_strings(tree)), module)
 
 
