@@ -22,15 +22,14 @@ from .written import write_out
 
 OUTLIER_LEVERAGE = 300  # ordinary rows that one must count for
 MOST_OUTLIERS = 400  # rows; past these, the nearer ones are left to the quadratic model
-MOST_WEIGHTS, MOST_CLASSES = 200, 12  # past these, the Hessian costs more than it saves
+MOST_WEIGHTS = 200  # past these, Cholesky's method costs more than the passes that it saves
 ITERATIONS = 8  # for one step; an outlier's probability falls by only a factor of e in each
 TOL = 1e-7
 
 
 def outlying_rows(objective: FastObjective, leverages: Sequence[float]) -> list[int]:
     """None, if the reference backend's Newton would be too dear, as it is under L1."""
-    ridge, lasso = objective.penalty
-    if lasso or len(ridge) > MOST_WEIGHTS or len(objective.members) > MOST_CLASSES:
+    if len(objective.penalty.ridge) > MOST_WEIGHTS or objective.penalty.lasso:
         return []
     rows = [i for i in objective.kernel.far.occupied() if leverages[i] > OUTLIER_LEVERAGE]
     if all(leverages[i] < objective.kernel.n for i in rows):  # none outweighs the rest
