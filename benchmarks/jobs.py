@@ -23,14 +23,9 @@ def peak_megabytes():
         return next(int(line.split()[1]) // 1024 for line in status if line.startswith("VmHWM"))
 
 
-def ours(name, without=None):
+def ours(name):
     from softmaxlite.formats import read
 
-    if without:
-        from switches import switched_off
-
-        with switched_off(without):
-            return ours(name)
     train, test, flags = sets.SETS[name]
     data = read(sets.path(train), **flags)
     model, seconds = timed(data.fit)

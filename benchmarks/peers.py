@@ -64,7 +64,7 @@ def _whole_processes(title, names):
     ratios, best_ratios = [], []
     for name in names:
         solvers = _solvers_for(name)
-        ours, *others = fastest(3, ("ours", name), *(("peer", name, x) for x in solvers))
+        ours, *others = fastest(2, ("ours", name), *(("peer", name, x) for x in solvers))
         peer = others[0]
         solver, best = min(zip(solvers, others), key=lambda pair: pair[1]["fit"])
         assert ours["converged"]

@@ -1,11 +1,9 @@
 """Sections on the fast backend's own promises."""
 
-import shutil
-import sys
 from collections import defaultdict
 
 import sets
-from measure import fastest, heading, job, row
+from measure import heading, job, row
 
 SEEDS = 260
 L1 = {"l1_ratio": 1}
@@ -66,14 +64,4 @@ def switches():
         row(name, *(f"{accuracy:.3f}" for _, accuracy in fits))
 
 
-def pypy():
-    if not shutil.which("pypy3"):
-        sys.exit("This section needs pypy3 on the PATH")
-    heading("PyPy: seconds to fit", "Set", "As chosen", "All in floats", "Chosen / best")
-    for name in "optdigits", "letter", "spambase", "a9a":
-        jobs = ("ours", name), ("ours", name, "lanes")
-        chosen, plain = (x["fit"] for x in fastest(1, *jobs, by="fit", python="pypy3"))
-        row(name, chosen, plain, f"{chosen / min(chosen, plain):.2f}")
-
-
-SECTIONS = [battery, limits, switches, pypy]
+SECTIONS = [battery, limits, switches]

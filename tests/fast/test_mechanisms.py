@@ -76,6 +76,17 @@ def test_no_mechanism_changes_the_optimum(optima, mechanism):
             assert Model().fit(X, y).history_[-1].objective == approx(optimum, rel=1e-3)
 
 
+def test_many_classes_share_their_kernels():
+    X, y = problem(1500, 6, 40, noise=3)
+
+    def products():
+        return traced(lambda: Model().fit(X, y))["fast.kernels.kernel", "scores"]
+
+    shared = products()
+    with switched_off("class kernels"):
+        assert products() > 4 * shared
+
+
 def test_most_rows_cost_a_gradient_nothing(monkeypatch):
     X, y = problem(2000, 50, 3, noise=0.5)
     moved, combine = [], Lanes.combine

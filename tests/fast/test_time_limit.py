@@ -5,10 +5,13 @@ from itertools import count
 from math import inf
 
 import pytest
-from support import documents, problem
+from support import corpus, documents, problem, traced
 
 import softmaxlite
+from softmaxlite.data.samples import read_samples
+from softmaxlite.fast import split_in_time
 from softmaxlite.formats import read
+from softmaxlite.training import Clock
 
 
 @pytest.mark.parametrize("solver", ["gd", "newton", "lbfgs"])
@@ -83,3 +86,40 @@ def test_nor_on_news_wires_with_rare_topics(data):
     wires = read(data / "text/reuters8-train.tsv.gz", label=1, text=2)
     limited, free = (wires.fit(time_limit=x) for x in (1e6, None))
     assert limited.converged_ and limited.coef_ == free.coef_
+
+
+def ticking(monkeypatch):
+    monkeypatch.setattr("softmaxlite.training.perf_counter", count().__next__)
+
+
+@pytest.mark.filterwarnings("ignore:.*time_limit")
+def test_text_beside_categories_spends_no_time_on_samples(monkeypatch):
+    texts, y = corpus(3000, 8)
+    X = [{"text": text, "shop": f"s{i % 7}"} for i, text in enumerate(texts)]
+    model = softmaxlite.Model(features=softmaxlite.Features(text="text"))
+    converged = model.fit(X[600:], y[600:]).score(X[:600], y[:600])
+    ticking(monkeypatch)
+    calls = traced(lambda: model.set_params(time_limit=13_000).fit(X[600:], y[600:]))
+    assert model.stop_reason_ == "time_limit" and ("fast.samples", "growing_samples") not in calls
+    assert model.score(X[:600], y[:600]) > converged - 0.02
+
+
+def test_a_slow_start_leaves_time_to_split_some_texts():
+    texts, y = corpus(300, 2)
+    clock = Clock(100)
+    clock.began -= 50
+    samples = read_samples(texts, y).fit_encoder(None)
+    assert split_in_time(samples, clock).n == len(texts)
+
+
+@pytest.mark.filterwarnings("ignore:.*time_limit")
+def test_no_cut_among_the_samples_is_clearly_worse(monkeypatch):
+    X, y = problem(3400, 150, 6, noise=3)
+    X = [bytes(round(60 * x + 128) for x in row) for row in X]
+    ticking(monkeypatch)
+    scores = []
+    for limit in range(1000, 4000, 150):
+        model = softmaxlite.Model(time_limit=limit).fit(X[1000:], y[1000:])
+        scores.append(model.score(X[:1000], y[:1000]))
+    assert len(set(scores)) > 3
+    assert all(score > max(scores[: i + 1]) - 0.015 for i, score in enumerate(scores))

@@ -33,6 +33,7 @@ LARGE_TOL = 4e-3
 
 WEIGHTS_PER_ROW = 4  # data with more is wide
 CELLS_PER_WEIGHT = 25  # and so is data with fewer
+LEAST_ROW_CELLS = 12  # a shorter row costs a visit as much as this
 PRECISE_BELOW = 1e-7  # a finer `tol` wants lanes that are built for digits, not for speed
 CELL_STEP = 8  # times the root of tol * ridge: what rounding hides then costs more than it gains
 REPORTED_STEP = 2e-6  # times the root of n: the objective is then reported to about six digits
@@ -75,9 +76,10 @@ class FastProblem(Problem):
         if self.plan.solver != "lbfgs" or self.options.C == inf or not self.kept:
             return False
         # The dual visits a cell once for all the classes, and coordinate descent once for each.
+        n = self.samples.n
         n_weights_served = self.width if self.options.l1_ratio else self.n_weights
-        has_few_cells = self.n_cells < CELLS_PER_WEIGHT * n_weights_served
-        return has_few_cells or self.n_weights > WEIGHTS_PER_ROW * self.samples.n
+        has_few_cells = max(self.n_cells, LEAST_ROW_CELLS * n) < CELLS_PER_WEIGHT * n_weights_served
+        return has_few_cells or self.n_weights > WEIGHTS_PER_ROW * n
 
     @cached_property
     def encoded(self) -> Encoded:

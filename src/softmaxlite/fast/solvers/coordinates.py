@@ -11,20 +11,22 @@ the objective is above its minimum is at most twice the largest violation.
 from __future__ import annotations
 
 from array import array
+from collections import defaultdict
 from functools import lru_cache
 from heapq import nlargest
 from itertools import compress
 from math import inf
 from operator import sub, truediv
 from random import Random
-from typing import NamedTuple, Sequence
+from typing import Iterator, NamedTuple, Sequence
 
 from ...linalg import Matrix, Vector, add_scaled, dot, times
 from ...objective import Penalty
 from ...solvers import Iterates, Progress
-from ...solvers.lasso import DAMPING_AMOUNT, lasso_growth, shrink, subgradient
+from ...solvers.lasso import DAMPING_AMOUNT, lasso_growth, proximal_step, shrink, subgradient
 from ...solvers.search import line_search
 from ..deadline import watch
+from ..kernels.dots import sum_of_squares
 from ..kernels.gather import Gather, gatherer
 from ..loss import mean_loss
 from ..objective import FastObjective, Position, penalty_of
@@ -32,6 +34,7 @@ from ..objective import FastObjective, Position, penalty_of
 FINEST_VIOLATION = 1e-9  # the objective is then as near its minimum as floats can show
 PROGRESS = 0.2  # of the violation; a step, or a working set, is good enough once it leaves this
 MOST_SWEEPS, MOST_STEPS = 50, 10  # for one step, and for one working set
+LARGEST_BLOCK = 100  # weights that are solved for together
 HALVING_ITERATIONS = 8  # a violation that has not halved in so many is left to newton.py
 DAMPING = 0.2  # times its slope, so that a weight with no curvature does not fly off
 
@@ -39,6 +42,7 @@ DAMPING = 0.2  # times its slope, so that a weight with no curvature does not fl
 class Column(NamedTuple):
     """Its cells that are not 0, and a function that gathers their rows' items from a sequence."""
 
+    number: int
     rows: Sequence[int]
     cells: Sequence[float]
     gather: Gather
@@ -52,7 +56,7 @@ def coordinate_descent(objective: FastObjective, start: Vector, allowed: float) 
     @lru_cache(None)
     def column(j: int) -> Column:
         rows, cells = objective.kernel.listed_column(j)
-        return Column(rows, cells, gatherer(rows))
+        return Column(j, rows, cells, gatherer(rows))
 
     # An intercept has no L1 penalty, so its violation is measured against the least of the others.
     least = min(filter(None, objective.penalty.lasso))
@@ -84,6 +88,18 @@ def coordinate_descent(objective: FastObjective, start: Vector, allowed: float) 
 
 def _violations(slopes: Vector, charges: Vector) -> Vector:
     return list(map(truediv, map(abs, slopes), charges))
+
+
+def _best_moves(
+    hessian: Matrix, slopes: Vector, block: list[int], weights: Vector, lasso: Vector
+) -> Vector:
+    """For the weights at these places, with all the others held still."""
+    if len(block) > 1:
+        return proximal_step(
+            hessian, slopes, [weights[j] for j in block], [lasso[j] for j in block]
+        )
+    [[curvature]], [slope], [j] = hessian, slopes, block
+    return [shrink(weights[j] * curvature - slope, lasso[j]) / curvature - weights[j]]
 
 
 class WorkingSet:
@@ -129,35 +145,61 @@ class WorkingSet:
         row_weights, (ridge, lasso) = self.objective.shares, self.penalty
         p = self.objective.probabilities(here)
         changes = [[0.0] * len(row_weights) for _ in p]
-        mean_changes = [0.0] * len(row_weights)
-        moving = []
-        for j, (k, column) in enumerate(watch(self.clock, self.coordinates)):
-            px = times(column.cells, column.gather(p[k]))
-            spx = times(px, column.gather(row_weights))
-            added = ridge[j] + DAMPING * abs(slopes[j]) + DAMPING_AMOUNT
-            curvature = dot(spx, map(sub, column.cells, px)) + added
-            moving.append((j, column, changes[k], px, spx, added, curvature))
+        means = [0.0] * len(row_weights)  # p . u
+        own_changes = [changes[k] for k, _ in self.coordinates]
+        px = [times(x.cells, x.gather(p[k])) for k, x in watch(self.clock, self.coordinates)]
+        spx = [times(y, x.gather(row_weights)) for y, (_, x) in zip(px, self.coordinates)]
+        added = [x + DAMPING * abs(slope) + DAMPING_AMOUNT for x, slope in zip(ridge, slopes)]
+
+        blocks = []
+        for column, block in watch(self.clock, self._blocks(len(p))):
+            hessian = [[0.0]]
+            if len(block) > 1:
+                amounts = list(column.gather(row_weights))
+                products = sum_of_squares([px[j] for j in block], amounts, self.clock)
+                hessian = [[-x for x in row] for row in products]
+            for at, j in enumerate(block):
+                hessian[at][at] = dot(spx[j], map(sub, column.cells, px[j])) + added[j]
+            blocks.append((column, block, hessian))
 
         weights, shuffle = list(here.weights), Random(0).shuffle
         for _ in range(MOST_SWEEPS):
-            shuffle(moving)
+            shuffle(blocks)
             worst = 0.0
-            for j, (rows, cells, gather), own, px, spx, added, curvature in watch(
-                self.clock, moving
-            ):
-                slope = gradient[j] + added * (weights[j] - here.weights[j])
-                slope += dot(spx, map(sub, gather(own), gather(mean_changes)))
-                move = shrink(weights[j] * curvature - slope, lasso[j]) / curvature - weights[j]
-                if move:
-                    worst = max(worst, abs(move) * curvature / self.charges[j])
-                    weights[j] += move
-                    for i, x, y in zip(rows, cells, px):
-                        own[i] += move * x
-                        mean_changes[i] += move * y
+            for (_, rows, cells, gather), block, hessian in watch(self.clock, blocks):
+                own_means = gather(means)
+                model_slopes = [
+                    gradient[j]
+                    + added[j] * (weights[j] - here.weights[j])
+                    + dot(spx[j], map(sub, gather(own_changes[j]), own_means))
+                    for j in block
+                ]
+                moves = _best_moves(hessian, model_slopes, block, weights, lasso)
+                for j, move, row in zip(block, moves, hessian):
+                    if move:
+                        worst = max(worst, abs(dot(row, moves)) / self.charges[j])
+                        weights[j] += move
+                        own = own_changes[j]
+                        for i, x, y in zip(rows, cells, px[j]):
+                            own[i] += move * x
+                            means[i] += move * y
             if worst <= enough:
                 break
-            moving = [part for part in moving if weights[part[0]]]
+            blocks = [x for x in blocks if any(map(weights.__getitem__, x[1]))]
         return add_scaled(weights, -1, here.weights), changes
+
+    def _blocks(self, n_classes: int) -> Iterator[tuple[Column, list[int]]]:
+        """Most weights move alone. But if most classes use a column, its weights move together:
+        a row with a large cell ties them to each other, and one at a time they would crawl.
+        """
+        users = defaultdict(list)
+        for j, (_, column) in enumerate(self.coordinates):
+            users[column.number].append(j)
+        for together in users.values():
+            column = self.coordinates[together[0]][1]
+            is_block = n_classes / 2 < len(together) <= LARGEST_BLOCK
+            for block in [together] if is_block else [[j] for j in together]:
+                yield column, block
 
     def _search(
         self, here: Position, gradient: Vector, step: Vector, changes: Matrix
