@@ -8,6 +8,7 @@ import re
 import shutil
 import subprocess
 import sys
+import warnings
 from importlib.util import resolve_name
 from types import CodeType
 
@@ -24,6 +25,7 @@ from softmaxlite.bundle.strip import as_function_body, squeezed
 PUBLIC = "Features FitWarning InputError Model read_contest sigmoid softmax words".split()
 CONTEST_PROGRAM = """
 import sys
+import warnings
 from softmaxlite import Model
 from softmaxlite.formats import read_contest
 X, y, questions = read_contest(sys.stdin)
@@ -272,3 +274,14 @@ def test_short_locals_change_nothing_but_the_names_of_variables():
         assert old == new
         saved += len(before) - len(after)
     assert saved > 10_000
+
+
+@pytest.mark.parametrize("options", [{}, {"l1_ratio": 1}], ids=str)
+@pytest.mark.parametrize("shape", [(900, 8, 3), (40, 200, 3), (900, 4, 40)], ids=str)
+def test_short_names_leave_every_fast_solver_as_it_was(bundle_path, shape, options):
+    X, y = problem(*shape)
+    X[0][0] = 1e4
+    bundled, plain = (x(max_iter=3, **options) for x in (defined(bundle_path)["Model"], Model))
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        assert bundled.fit(X, y).coef_ == plain.fit(X, y).coef_

@@ -6,7 +6,6 @@ import ast
 import re
 from base64 import b85encode
 from bz2 import compress
-from collections import Counter
 
 from .definitions import definitions_in, joined, names_bound
 from .shorten import with_short_locals, with_short_private_names
@@ -20,19 +19,33 @@ LINE_LENGTH = 2000
 
 def compressed(package: str, files: dict[str, str]) -> str:
     items = [squeezed(_runtime_source("importer"))]
-    uses = Counter(word for source in files.values() for word in set(re.findall(r"\w+", source)))
-    shared = {word for word, n_files in uses.items() if n_files > 1}
-    for path, source in files.items():
-        code = squeezed(source)
-        if not _reads_its_source(files):
-            code = with_short_locals(code)
-            if path.startswith("fast/"):  # which has no public names
-                code = with_short_private_names(code, shared)
+    codes = {path: squeezed(source) for path, source in files.items()}
+    if not _reads_its_source(files):
+        codes = _with_short_names(codes)
+    for path, code in codes.items():
         items += [path, code]
     text = b85encode(compress("\0".join(items).encode())).decode()
     lines = [text[i : i + LINE_LENGTH] for i in range(0, len(text), LINE_LENGTH)]
     literal = "\n".join(['"""', *lines, '"""'])
     return _in_a_function(_runtime_source("unpack"), f"unpack({package!r}, {literal})")
+
+
+def _with_short_names(codes: dict[str, str]) -> dict[str, str]:
+    """The fast backend has no public names, so there more than the local variables can change."""
+    codes = {path: with_short_locals(code) for path, code in codes.items()}
+    private = [path for path in codes if path.startswith("fast/")]
+    words = {path: set(re.findall(r"\w+", code)) for path, code in codes.items()}
+
+    def shorten(paths: list[str], kept: set[str]) -> None:
+        kept = kept.union(*(words[path] for path in codes if path not in paths))
+        codes.update(zip(paths, with_short_private_names([codes[path] for path in paths], kept)))
+
+    # Each module's own names get the same few letters, which compresses best. Its attributes
+    # must wait, as a subclass in another module could be given the same letter.
+    for path in private:
+        shorten([path], kept=set(re.findall(r"\.(\w+)", codes[path])))
+    shorten(private, kept=set())
+    return codes
 
 
 def readable(package: str, files: dict[str, str]) -> str:

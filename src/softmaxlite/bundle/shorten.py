@@ -13,6 +13,7 @@ from .definitions import names_bound
 
 STRING = r"""[a-z]{0,2}(?:"{3}[\s\S]*?"{3}|"[^"\\]*(?:\\.[^"\\]*)*"|'[^'\\]*(?:\\.[^'\\]*)*')"""
 STRING_OR_NAME = re.compile(rf"{STRING}|(?<!\w)[A-Za-z_]\w*")
+SEPARATOR = "# end of a module\n"  # squeezed code has no comments of its own
 CAPITALS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"  # no keyword is made of these
 SHORT_NAMES = [*CAPITALS.lower(), *CAPITALS, *map("".join, product(CAPITALS, repeat=2))]
 # One of our names may be one of Python's too, as `split` is, and then it must stay.
@@ -57,21 +58,19 @@ def _local_variables(function: ast.FunctionDef) -> set[str]:
     return assigned - others
 
 
-def with_short_private_names(module: str, elsewhere: Collection[str]) -> str:
-    """For squeezed code that no user calls. Its definitions and its `_methods` get short names,
-    unless they are among the words that are used `elsewhere`.
+def with_short_private_names(modules: list[str], elsewhere: Collection[str]) -> list[str]:
+    """For squeezed modules that no user calls. A name stays if it is used `elsewhere`.
 
-    >>> with_short_private_names("LOW=1\\nHIGH=2\\ndef low():return LOW\\n", elsewhere={"HIGH"})
-    'a=1\\nHIGH=2\\ndef b():return a\\n'
+    So does a plain word, which may also be a module's name, or a method's in the standard library.
+
+    >>> with_short_private_names(["LOW=HIGH=1\\n", "top=LOW+HIGH\\n"], elsewhere={"HIGH"})
+    ['a=HIGH=1\\n', 'top=a+HIGH\\n']
     """
-    tree = ast.parse(module)
-    functions = (node.name for node in ast.walk(tree) if isinstance(node, ast.FunctionDef))
-    private = {name for name in functions if name.startswith("_")}
-    for statement in tree.body:
-        if isinstance(statement, (ast.Assign, ast.ClassDef, ast.FunctionDef)):
-            private |= names_bound(statement)
-    private = {name for name in private if not name.endswith("__")}
-    return _renamed(module, private.difference(elsewhere, _names_in_strings(tree)), module)
+    code = SEPARATOR.join(modules)
+    kept = {*elsewhere, *dir(int), *re.findall(r"\b(?:[a-z]+|__\w+)\b", code)}
+    for line in re.findall(r"^(?:from|import) \w.*", code, re.MULTILINE):  # the standard library's
+        kept.update(re.findall(r"\w+", line))
+    return with_short_names(code, "", kept).split(SEPARATOR)
 
 
 def with_short_names(code: str, constants: str, public: Collection[str]) -> str:
