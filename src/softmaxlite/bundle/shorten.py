@@ -64,7 +64,7 @@ def with_short_private_names(modules: list[str], elsewhere: Collection[str]) -> 
     So does a plain word, which may also be a module's name, or a method's in the standard library.
 
     >>> with_short_private_names(["LOW=HIGH=1\\n", "top=LOW+HIGH\\n"], elsewhere={"HIGH"})
-    ['a=HIGH=1\\n', 'top=a+HIGH\\n']
+    ['b=HIGH=1\\n', 'top=b+HIGH\\n']
     """
     code = SEPARATOR.join(modules)
     kept = {*elsewhere, *dir(int), *re.findall(r"\b(?:[a-z]+|__\w+)\b", code)}
