@@ -13,7 +13,8 @@ from .data.labels import LEAST_CLASS_WEIGHT, Label
 from .data.rows import Rows, Schema
 from .data.terms import Term, float_row, number
 from .errors import InputError
-from .linalg import Matrix, SparseVector, Vector, add_scaled, dot, matvec, sparse_dot
+from .features.cells import LARGEST
+from .linalg import Matrix, SparseVector, Vector, add_scaled, dot, matvec, sparse_matvec
 from .softmax import class_scores
 
 REASONS = "converged max_iter time_limit validation callback separation stalled online".split()
@@ -36,6 +37,18 @@ class Evidence(NamedTuple):
     units: Vector
     for_weights: Matrix
     for_biases: Vector
+
+
+class Window(NamedTuple):
+    """What is kept of a numeric term's values in a stream: see online/windows.py."""
+
+    n: float = 0  # values other than 0, since its centre and scale were last measured
+    mean: float = 0.0
+    deviation: float = 0.0  # the root of the sum of their squared distances from that mean
+    n_earlier: float = 0  # values before those
+    first_row: float = 0  # rows before those, and any since in which the term was missing
+    norm: float = 0.0  # the root of the sum of all its values' squared distances from the centre
+    n_outliers: float = 0  # among the latest values, with no ordinary one between
 
 
 class Predictor:
@@ -80,7 +93,7 @@ class Predictor:
         """One list for each row, of one score for each row of the weights."""
         products: Iterable[Iterable[float]]
         if rows.is_sparse:
-            products = (map(sparse_dot, repeat(x), self.weights) for x in self.centred(rows))
+            products = (sparse_matvec(self.weights, x) for x in self.centred(rows))
         else:
             products = (matvec(self.weights, x) for x in self._centred_sequences(rows))
         return self.add_biases(products)
@@ -92,35 +105,45 @@ class Predictor:
                 raise InputError(f"X[{i}] is so large that its scores overflow: check its units")
         return scores
 
-    def centred(
-        self, rows: Rows, new_terms: dict[Term, int] | None = None
-    ) -> Iterable[SparseVector]:
-        """x - centre for each term, where an absent key is 0 and a missing cell is its centre.
+    def centred(self, rows: Rows) -> Iterable[SparseVector]:
+        return map(self.centred_cells, self.cells(rows))
 
-        An unknown term adds nothing, unless there are `new_terms` to give it a place among.
+    def centred_cells(self, cells: SparseVector) -> SparseVector:
+        """x - centre for each term, where an absent key is 0 and a missing cell is its centre."""
+        centred, centres = self.row_of_zeros.copy(), self.centres
+        for j, x in cells.items():
+            centred[j] = x - centres[j] if x == x else 0.0
+        return centred
+
+    def cells(self, rows: Rows, new_terms: dict[Term, int] | None = None) -> Iterable[SparseVector]:
+        """Each row's values, by their terms' places. A missing one is NaN.
+
+        An unknown term is left out, unless there are `new_terms` to give it a place among.
         """
         if rows.is_sparse:
-            return map(self._centred_mapping, rows, count(), repeat(new_terms))
-        return (dict(enumerate(x)) for x in self._centred_sequences(rows))
+            return map(self._cells_of_mapping, rows, count(), repeat(new_terms))
+        return (dict(enumerate(float_row(row, i, fill=self.fill))) for i, row in enumerate(rows))
 
     def _centred_sequences(self, rows: Rows) -> Iterable[Vector]:
         for i, row in enumerate(rows):
             cells = zip(float_row(row, i, fill=self.fill), self.centres)
             yield [x - centre if x == x else 0.0 for x, centre in cells]  # NaN differs from itself
 
-    def _centred_mapping(
+    def _cells_of_mapping(
         self, row: Mapping[Hashable, object], i: int, new_terms: dict[Term, int] | None
     ) -> SparseVector:
-        cells, places = self._row_of_zeros.copy(), self.places
+        cells, places = {}, self.places
         for name, value in row.items():
             term: Term
             if isinstance(value, str):
                 term, x = (name, value), 1.0
+            elif type(value) is float and -LARGEST < value < LARGEST:  # most numbers, and quick
+                term, x = (name, None), value
             else:
                 term, x = (name, None), number(value, i, name, fill=self.fill)
             j = places.get(term)
             if j is not None:
-                cells[j] = x - self.centres[j] if x == x else 0.0
+                cells[j] = x
             elif (name, None) in places:
                 raise InputError(f"X[{i}][{name!r}] is {value!r:.40}: it must be a number")
             elif self.positional:
@@ -135,8 +158,17 @@ class Predictor:
         return {term: j for j, term in enumerate(self.terms)}
 
     @cached_property
-    def _row_of_zeros(self) -> SparseVector:
+    def row_of_zeros(self) -> SparseVector:
+        """Once it is centred."""
         return {j: -centre for j, centre in enumerate(self.centres) if centre}
+
+    def move_centre(self, j: int, centre: float) -> None:
+        """For an online learner's own predictor. The biases move too, so no score changes."""
+        shift, zeros = centre - self.centres[j], self.row_of_zeros
+        biases = [bias + w[j] * shift for w, bias in zip(self.weights, self.biases)]
+        self.biases[:], self.centres[j], zeros[j] = biases, centre, -centre
+        if not centre:
+            del zeros[j]
 
 
 class Fitted(NamedTuple):
@@ -148,7 +180,10 @@ class Fitted(NamedTuple):
     history: list[Step]
     stop_reason: str
     totals: Sequence[float] = ()  # the sample weight of each class, if that is known
-    evidence: Evidence | None = None  # if it has learnt online
+    # The rest is what online learning needs to go on.
+    evidence: Evidence | None = None
+    windows: Sequence[Window | None] = ()  # for each term; a level or a token has none
+    n_online_rows: int = 0
 
 
 class Classifier(Protocol):

@@ -144,6 +144,16 @@ def sparse_dot(a: SparseVector, b: Vector) -> float:
     return dot(a.values(), map(b.__getitem__, a))
 
 
+def sparse_matvec(matrix: Iterable[Vector], x: SparseVector) -> Vector:
+    """The dot product of each row with x, over the places that x lists.
+
+    >>> sparse_matvec([[1, 2, 3], [4, 5, 6]], {0: 10, 2: 1})
+    [13, 46]
+    """
+    places, values = list(x), list(x.values())
+    return [sum(map(mul, values, map(row.__getitem__, places))) for row in matrix]
+
+
 def cholesky(matrix: Iterable[Vector]) -> Matrix:
     """The square root of a symmetric matrix A: a lower triangle L with L L^T = A.
 

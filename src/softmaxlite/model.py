@@ -157,13 +157,18 @@ class Model(ScikitHooks):
 
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Model:
         """Learn one more batch, with a step for each row. It may have new terms and classes."""
-        from .online import learn_batch, read_batch
+        from .online import learn_batch
 
-        batch = read_batch(X, y, classes, sample_weight)
-        learner = learn_batch(self._learner or self._fitted, batch, options_of(self))
-        self._fitted, self._learner = None, learner
-        self._set_attributes(X, y)
-        learner.order_check.warn_if_sorted()
+        current = self._learner or self._fitted
+        try:
+            learner = learn_batch(current, X, y, classes, sample_weight, options_of(self))
+            self._learner, self._fitted = learner, None
+            self._set_attributes(X, y)
+        except BaseException:  # such as Ctrl-C, after a part of the batch has been learnt
+            if self._learner:
+                self._set_attributes(vars(self).get("classes_"))
+            raise
+        learner.checks.warn()
         return self
 
     def __copy__(self) -> Model:

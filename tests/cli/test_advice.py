@@ -41,7 +41,15 @@ ADVICE = {
         ["--missing-values 3o", "--categorical u", "--drop u"],
     ),
     "a list": ('{"u": [1], "v": 1, "y": "a"}\n{"u": [2], "v": 2, "y": "b"}', ["--drop u"]),
-    "an absent key": ('{"u": 1, "v": 1, "y": "a"}\n{"v": 2, "y": "b"}', ["--drop u"]),
+    "postcodes": (table(["00501", "10001", "02134"] * 4, COUNTS), ["--categorical u"]),
+    "amounts among words": (
+        table(["none"] * 20 + [*range(15)], COUNTS * 2),
+        ["--missing-values none"],
+    ),
+    "a first label in a contest": (
+        "".join(f"{i % 2} {i % 3} {i % 20 / 7:.3f}\n" for i in range(200)),
+        ["--label 1"],
+    ),
     "thousands": (
         table(['"1,200"', '"2,500"'], [1, 2]),
         ["--decimal .", "--categorical u", "--drop u"],
@@ -123,7 +131,7 @@ def test_another_format_is_named_and_converted(cli, write, tmp_path, flags, cont
         with closing(sqlite3.connect(path)) as database:
             database.executescript("create table t (u, y); insert into t values (1, 'a'), (2, 'b')")
     message = cli("train", path, "-o", tmp_path / "m", *flags, status=2)[1]
-    assert name in message
+    assert name in message and (name != "ARFF" or "sparse or weighted" in message)
     if not shutil.which(program):
         pytest.skip(f"{program} is not installed")
     if path.read_bytes()[:2] == b"\x1f\x8b":

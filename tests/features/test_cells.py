@@ -53,6 +53,15 @@ def test_every_day_of_four_centuries():
         ("%Y-%m-%dT%H:%M:%SZ", None),
         ("%d.%m.%Y %H:%M:%S", True),
         ("%m/%d/%Y %I:%M:%S %p", False),
+        ("%m/%d/%Y, %I:%M:%S\u202f%p", False),
+        ("%a, %d %b %Y %H:%M:%S GMT", None),
+        ("%Y-%m-%d %H:%M:%S EST", None),
+        ("%d %b %Y %H:%M:%S %z", None),
+        ("%Y-%m-%d %H:%M:%S,%f", None),
+        ("%Y-%m-%d %H:%M:%S %z CEST", None),
+        ("%A, %B %d, %Y at %I:%M:%S %p", None),
+        ("%a %b %d %H:%M:%S UTC %Y", None),
+        ("%a %b %d %Y %H:%M:%S GMT%z (Eastern Standard Time)", None),
     ],
 )
 def test_a_dates_terms(form, day_first):
@@ -71,7 +80,22 @@ def test_a_dates_terms(form, day_first):
 
 @pytest.mark.parametrize(
     "text",
-    ["2023-02-29", "2024-13-01", "13/13/2024", "1/2/24", "2024-03-01 25:00", "1.2.3", "2024"],
+    [
+        "2023-02-29",
+        "2024-13-01",
+        "13/13/2024",
+        "1/2/24",
+        "2024-03-01 25:00",
+        "1.2.3",
+        "2024",
+        "2024-03-01 14:30 ERROR",
+        "2024-03-01 TEST",
+        "Mon",
+        "",
+        "- - -",
+        "May 4",
+        ":",
+    ],
 )
 def test_what_is_no_date(text):
     assert date_readings(text) == (None, None)

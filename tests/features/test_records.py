@@ -234,9 +234,8 @@ def test_json_lines_in_every_command(cli, write, tmp_path, count):
 @pytest.mark.parametrize(
     "text, message",
     [
-        ('{"a": 1, "y": 0}\n{"b": 2, "a": 1, "y": 1}\n', "line 1 lacks 'b'"),
         ('{"a": 1, "y": 0}\n{"a": 1, "y"\n', "line 2 is not JSON"),
-        ('[{"a": 1, "y": 0},\n{"a": 2, "y": 1}]', "one whole"),
+        ('[{"a": 1, "y": 0},\n{"a": 2, "y": 1}', "line 2, column 17 is not JSON"),
         ('{"a": [1], "y": 0}\n{"a": [2], "y": 1}\n', "flatten it"),
     ],
 )

@@ -10,19 +10,18 @@ import sys
 from time import perf_counter
 from typing import Any, Callable, Iterable, Iterator
 
-from ..data.labels import Label
+from ..data.labels import Label, as_classes
 from ..errors import InputError
 from ..features.options import Features
 from ..formats import Dataset, read
 from ..formats.batches import Batch
 from ..formats.dataset import (
     columns_meant,
-    fit_to,
     model_for,
     notice_of,
     training_input,
 )
-from ..formats.labels import as_classes, to_float
+from ..formats.labels import to_float
 from ..formats.options import ReadOptions, Source
 from ..formats.streams import learn_file, prediction_batches, rows_for
 from ..model import Model, classifier_of, options_of
@@ -221,7 +220,7 @@ def _fit(data: Dataset, flags: Flags) -> Model:
     if flags.get("C") == "auto":
         _tune(model, data, flags)
     with progress() as line:
-        return fit_to(data, model, line)
+        return model.fit(training_input(data, model.features), data.y, data.weights, callback=line)
 
 
 def _tune(model: Model, data: Dataset, flags: Flags) -> None:

@@ -21,7 +21,7 @@ def as_list(values: Any, name: str, length: int | None = None) -> list[Any]:
         is_masked = hasattr(values, "filled")  # its own `tolist` has None for a masked cell
         values = values if is_masked else values.__array__()
         check_size(getattr(values, "size", 0))
-    if hasattr(values, "tolist"):
+    if hasattr(values, "tolist") and not has_times(values):
         values = values.tolist()
     if isinstance(values, (str, dict, set)) or not hasattr(values, "__iter__"):
         raise InputError(f"{name} must be a list, not {type(values).__name__}")
@@ -29,6 +29,11 @@ def as_list(values: Any, name: str, length: int | None = None) -> list[Any]:
     if length is not None and len(items) != length:
         raise InputError(f"{name} has {len(items)} items: it needs {length}")
     return items
+
+
+def has_times(array: object) -> bool:
+    """Are its cells NumPy's dates or durations? `tolist` may make bare nanoseconds of those."""
+    return getattr(getattr(array, "dtype", None), "kind", None) in ("m", "M")
 
 
 def plain_scalar(value: Any) -> Any:

@@ -6,7 +6,7 @@ from typing import Any, Hashable, Sequence
 
 from ..errors import InputError
 from ..features.cells import listed
-from .arrays import check_size
+from .arrays import check_size, has_times
 from .table import Table, check_distinct, distinct_names
 from .terms import numbered_names
 
@@ -104,7 +104,7 @@ def _columns(frame: Any) -> list[Any]:
 def _cells(column: Any) -> list[Any]:
     if hasattr(column, "to_pylist"):
         return list(column.to_pylist())
-    cells = column.tolist() if hasattr(column, "tolist") else list(column)
+    cells = column.tolist() if hasattr(column, "tolist") and not has_times(column) else list(column)
     return [None if type(x).__name__ == "NAType" else x for x in cells]
 
 

@@ -4,24 +4,25 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Mapping
-from itertools import chain
+from itertools import chain, islice
 from typing import Any, Hashable, Iterable, Sequence
 from warnings import warn
 
 from ..errors import FitWarning, InputError
-from ..features.cells import listed, number_readings
+from ..features.columns import Column
+from ..features.diagnostics import Misreadings, different_values, rows_to_look_at
 from ..features.encoder import Encoder, untrained_encoder
 from ..features.infer import infer_types
-from ..features.options import Features, changed
+from ..features.options import NA_VALUES, Features, changed
 from .arrays import as_list, check_size, is_frame, is_sparse_matrix
 from .rows import EncodedRows, Rows, Schema, plain_rows
-from .table import Table, as_record, table_of_records, table_of_rows
+from .table import Table, as_record, check_distinct, table_of_records, table_of_rows
 from .terms import Term, numbered_names
 
 TEXT_COLUMN = "text"  # the name of rows that are strings
-GLANCE = 200  # rows of strings that are looked at, for numbers among them
+GLANCE = 200  # mappings that are looked at, for the keys that have strings
 MANY_ROWS = 50  # that repay parsing by columns, where each different cell is parsed once
-CALLER_OF_FIT = 7  # the stack level of the user's own line, from `_warn_of_unread_numbers`
+CALLER_OF_FIT = 7  # the stack level of the user's own line, from a function that diagnoses
 
 
 def as_input(
@@ -121,7 +122,9 @@ def _training_table(X: Any, schema: Schema, features: Features | None) -> Rows:
         table = infer_types(Table({name: X}, range(len(X))), Features(text=[name]))
     else:
         choices = features or Features()
-        table = infer_types(as_table(X, schema, choices.drop), choices)
+        raw = as_table(X, schema, choices.drop)
+        table = infer_types(raw, choices)
+        diagnose_table(raw, table.schema, choices, CALLER_OF_FIT)
     encoder = untrained_encoder(table, features)
     schema = schema._replace(encoder=encoder, layout=table.layout)
     return EncodedRows(table, table.rows, schema).with_encoder(encoder).prepared()
@@ -148,6 +151,9 @@ def as_table(X: Any, schema: Schema, dropped: Sequence[Hashable] = ()) -> Table:
         cells = {j: [row.get(j, 0.0) for row in rows] for j in indices}
         return _named_table(Table(cells, range(len(rows))), schema)
     records = [record for record in map(as_record, rows) if record is not None]
+    if records and hasattr(rows[0], "keys"):
+        keys = list(rows[0].keys())
+        check_distinct((key for key in keys if key not in dropped), among=keys)
     if len(records) == len(rows):
         return _named_table(table_of_records(records, dropped), schema)
     order = _column_names(plain_rows(rows, schema), schema.names)
@@ -175,7 +181,7 @@ def _training_rows(X: Any, schema: Schema) -> Rows:
     _require_rows(X)
     rows = plain_rows(X, schema)
     if rows.is_sparse:
-        _warn_of_unread_numbers(X[:GLANCE])
+        _diagnose_mappings(X)
         names = None if names is None else _checked_names(names, len(names))
     else:
         names = _column_names(rows, names)
@@ -208,20 +214,30 @@ def _checked_names(names: list[Hashable], width: int) -> list[Hashable]:
     return names
 
 
-def _warn_of_unread_numbers(rows: Sequence[Mapping[Hashable, object]]) -> None:
-    """Rows of nothing but strings, many of them numbers, are straight from a file."""
-    if not all(isinstance(x, str) or x is None for row in rows for x in row.values()):
-        return
-    numeric = []
-    for name in rows[0]:
-        texts = {str(row.get(name)).strip() for row in rows}
-        numbers = [text for text in texts if number_readings(text) != (None, None)]
-        if len(numbers) > 1 and 2 * len(numbers) >= len(texts):
-            numeric.append(name)
-    if numeric:
-        message = f"the numbers in {listed(numeric)} are strings, so each is a category of its own"
-        message += ": to read them, use Model(features=Features())"
-        warn(message, FitWarning, stacklevel=CALLER_OF_FIT)
+def _diagnose_mappings(rows: Sequence[Mapping[Hashable, object]]) -> None:
+    """Warn of the keys whose strings were probably not meant as levels."""
+    cells = [cell for row in rows[:GLANCE] for cell in row.items()]
+    names = dict.fromkeys(name for name, value in cells if isinstance(value, str))
+    are_unread = all(isinstance(value, str) or value is None for _, value in cells)
+    misreadings = Misreadings(None, n_columns=len({name for name, _ in cells}))
+    sample = rows[: rows_to_look_at(len(rows), len(names))]
+    for name in names:
+        levels = [row[name] for row in sample if isinstance(row.get(name), str)]
+        kind = "unread" if are_unread else "level"
+        misreadings.add(name, kind, different_values(levels, NA_VALUES), len(sample))
+    misreadings.warn(CALLER_OF_FIT)
+
+
+def diagnose_table(raw: Table, schema: Sequence[Column], features: Features, level: int) -> None:
+    """Warn, at this stack level, of the columns that were probably not read as they were meant."""
+    misreadings = Misreadings(features, n_columns=len(raw.cells))
+    n_rows = rows_to_look_at(len(raw), len(raw.cells))
+    for column in schema:
+        cells = list(islice(raw.iter_column(column.name), n_rows))
+        if column.kind == "category" or str in map(type, cells):
+            values = different_values(cells, column.na_values)
+            misreadings.add(column.name, column.kind, values, n_rows)
+    misreadings.warn(level)
 
 
 # To predict, or to go on learning.

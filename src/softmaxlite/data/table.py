@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from array import array
-from collections import Counter
 from itertools import chain, repeat
 from math import isnan
 from operator import getitem
@@ -21,6 +20,7 @@ from typing import (
 from ..errors import InputError
 from ..features.cells import NAN
 from ..features.columns import Column
+from ..features.text import counted
 from .layout import Layout
 
 Record = Dict[Any, Any]
@@ -31,6 +31,7 @@ class FilePlaces(NamedTuple):
 
     lines: Sequence[int]
     columns: Mapping[Hashable, int]
+    unit: str = "line"  # or "object", where a JSON array numbers those in place of its lines
 
 
 class Table:
@@ -101,7 +102,7 @@ class Table:
             return f"X[{self.rows[i]}][{name!r}]"
         line = self.places.lines[self.rows[i]]
         if self.layout.format != "table":
-            return f"line {line} ({name})"
+            return f"{self.places.unit} {line} ({name})"
         place = f"line {line}, column {self.places.columns[name]} ({name})"
         may_be_header = line == 1 and not self.layout.header
         return f"{place}, unless this line is a --header" if may_be_header else place
@@ -200,9 +201,9 @@ def distinct_names(keys: Iterable[Hashable]) -> list[Hashable]:
 
 def check_distinct(names: Iterable[Hashable], among: Iterable[Hashable]) -> None:
     """None of these names may belong to two columns."""
-    counts = Counter(among)
+    counts = counted(among)
     for name in names:
-        if counts[name] > 1:
+        if counts.get(name, 0) > 1:
             raise InputError(f"X has two columns named {name!r}")
 
 
@@ -212,7 +213,10 @@ def as_record(row: Any) -> Record | None:
         return row
     if hasattr(row, "_asdict"):
         return dict(row._asdict())
-    return dict(row) if hasattr(row, "keys") else None
+    if hasattr(row, "items"):
+        return dict(row.items())
+    # By position, since an sqlite3.Row that is asked for "a" may answer with its "A".
+    return dict(zip(row.keys(), row)) if hasattr(row, "keys") else None
 
 
 def unpadded(record: Record) -> Record:

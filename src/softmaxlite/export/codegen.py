@@ -159,6 +159,7 @@ def _encoder_constants(encoder: Encoder, terms: list[Term]) -> Constants:
 
     def making(column: Column) -> tuple[type, object, dict[str, object]]:
         settings = settings_of(column)
+        settings.pop("early_values", None)  # a predictor never learns
         if isinstance(column, Text) and "frequencies" in settings:
             settings["frequencies"] = _frequencies(column, terms)
         na_values = None if column.na_values == usual else in_fixed_order(column.na_values)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, Callable, Hashable, Sequence, Union
+from typing import Any, Callable, Hashable, Iterable, Sequence, Union
 
 from ..errors import InputError
 
@@ -14,6 +14,7 @@ LARGEST = 1e307  # so that the difference of any two cells is finite too
 UNITS = "%$£€¥₹"
 POINT_CURRENCIES = "$£¥₹"  # beside these, the comma of 1,200 separates thousands
 SPACES = " \xa0\u202f"
+AROUND_DIGITS = UNITS + SPACES + "+-\u2212()"
 SIGNS = {"0": 1, "+0": 1, "-0": -1, "\u22120": -1, "(0)": -1}  # 0 stands for the digits
 
 # MicroPython's differ from these, so an exported predictor has its own: see export/runtime.py.
@@ -22,20 +23,32 @@ as_float = float
 
 
 def cleaned(cell: Any) -> Value:
-    """Any library's cell as a number, or as a string with no padding. A missing one is NaN."""
+    """Any library's cell as a number, or as a string with no padding. A missing one is NaN.
+
+    A duration is a number of days.
+    """
     if isinstance(cell, str):
         return stripped(cell)
     if isinstance(cell, (int, float)):
         return cell
-    if isinstance(cell, (list, tuple, dict, bytes)):
-        raise InputError(f"{shown(cell)} is not one number or string: flatten it")
+    if isinstance(cell, (list, tuple, dict, bytes)) or hasattr(cell, "__len__"):
+        kind = type(cell).__name__
+        raise InputError(f"{shown(cell)} ({kind}) is not one number or string: flatten it")
     if cell is None or str(cell) in ("NaT", "<NA>"):
         return NAN
+    if is_duration(cell):
+        day = type(cell)(1, "D") if hasattr(cell, "dtype") else type(cell)(days=1)
+        return float(cell / day)
     if not hasattr(cell, "__round__"):
         return str(cell)
     value = float(cell)
     is_whole = value % 1 == 0 and cell == int(cell)
     return int(cell) if is_whole else value  # as a float, a long code would lose its last digits
+
+
+def is_duration(cell: object) -> bool:
+    """Python's timedelta, or that of pandas or NumPy."""
+    return hasattr(cell, "total_seconds") or type(cell).__name__ == "timedelta64"
 
 
 def meaning(text: str) -> Value:
@@ -59,6 +72,11 @@ def listed(names: Sequence[Hashable], show: Callable[[Any], str] = shown) -> str
     return ", ".join(map(show, names[:10])) + more
 
 
+def some(items: Iterable[Hashable]) -> str:
+    """The first few, on one line."""
+    return " ".join(listed(list(items), lambda item: f"{item!s:.30}").split())
+
+
 def number_readings(text: str) -> tuple[float | None, float | None]:
     """Its value with a decimal point, and with a decimal comma. None where that cannot be.
 
@@ -69,7 +87,7 @@ def number_readings(text: str) -> tuple[float | None, float | None]:
     if plain is not None and text[-4:-3] not in (".", ","):  # most cells, and quick
         return None if "," in text else plain, None if "." in text else plain
 
-    digits = stripped(text, UNITS + SPACES + "+-\u2212()")
+    digits = stripped(text, AROUND_DIGITS)
     outline = "".join(x for x in text.replace(digits, "0") if x not in UNITS + SPACES)
     if not digits or outline not in SIGNS:
         return None, None

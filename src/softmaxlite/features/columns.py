@@ -11,30 +11,28 @@ from functools import lru_cache
 from itertools import chain
 from sys import intern
 from typing import Any, Dict, Hashable, Iterable, Mapping, Sequence, cast
-from warnings import warn
 
 from ..data.terms import KeyCells, Term, cells_by_key, weight_of_each
-from ..errors import FitWarning, InputError
+from ..errors import InputError
 from ..linalg import Vector
 from .cells import (
     NAN,
     Value,
     cleaned,
+    is_duration,
     meaning,
     number_readings,
     plain_number,
     separator_shown,
     shown,
 )
-from .curves import Ramp, knots, ramps_between
-from .dates import MONTHS, date_readings, days_since_1970
+from .curves import Ramp, are_enough_for_knots, knots, ramps_between
+from .dates import DATE_LENGTH, MONTHS, WEEKDAYS, date_readings, fields_of
 from .options import NA_VALUES, Features, NaValues, has_numbers
 from .text import TEXT_LENGTH, counted, idf, tf_idf, tokens
 
 Terms = Dict[Hashable, Value]  # a plain row: a string is a category
 
-DATE_LENGTH = len("2024-03-01")
-WEEKDAYS = "Thu Fri Sat Sun Mon Tue Wed".split()  # from 1 January 1970
 REMEDY = "Correct it, or list it in --missing-values (in Python, Features)"
 
 
@@ -98,7 +96,7 @@ class Column:
 
 
 class Empty(Column):
-    """It had no values in training, so whatever it holds later adds nothing."""
+    """It had no values in training, so whatever it holds in a prediction adds nothing."""
 
     kind = "empty"
 
@@ -107,11 +105,6 @@ class Empty(Column):
 
     def is_plain_number(self) -> bool:
         return True
-
-    def update(self, values: Sequence[Value], weights: Vector) -> None:
-        if any(value == value for value in values):
-            message = f"{self.name!r} was empty when the model began, so it adds nothing"
-            warn(message, FitWarning, stacklevel=1)
 
 
 class Quantity(Column):
@@ -179,6 +172,7 @@ class Number(Quantity):
         percents: bool = False,
         ramps: Sequence[Ramp] = (),
         needs_knots: bool = False,
+        early_values: dict[float, float] | None = None,
         **indicator: bool,
     ) -> None:
         super().__init__(name, na_values, **indicator)
@@ -186,7 +180,8 @@ class Number(Quantity):
         self.presumed = presumed
         self.percents = percents
         self.ramps = ramps
-        self.needs_knots = needs_knots
+        self.needs_knots = needs_knots or bool(early_values)
+        self.early_values = early_values
 
     def untrained(self, features: Features) -> Number:
         return Number(
@@ -232,11 +227,17 @@ class Number(Quantity):
         return array("d", cast("list[float]", super().parse_all(cells)))
 
     def update(self, values: Sequence[float], weights: Vector) -> None:
-        """The first values settle the knots."""
+        """The first values settle the knots. A stream gathers `early_values` till it has enough."""
         super().update(values, weights)
-        if self.needs_knots:
-            self.ramps = ramps_between(self.name, knots(weight_of_each(values, weights)))
-            self.needs_knots = False
+        if not self.needs_knots:
+            return
+        early = self.early_values or {}
+        weight_of = weight_of_each([*early, *values], [*early.values(), *weights])
+        if self.early_values is None or are_enough_for_knots(weight_of):
+            ramps = ramps_between(self.name, knots(weight_of))
+            self.needs_knots, self.early_values, self.ramps = False, None, ramps
+        else:
+            self.early_values = weight_of
 
     def transform_one(self, value: float) -> Terms:
         terms: Terms = super().transform_one(value) if self.has_indicator else {self.name: value}
@@ -266,7 +267,13 @@ class Number(Quantity):
 
 
 class Date(Quantity):
-    """A trend, in days, and the categories weekday and month; and hour, if it `has_hours`."""
+    """A trend, in days, and the categories weekday and month; and hour, if it `has_hours`.
+
+    Nothing is known of the trend outside the `span` of the training dates, so it stops there.
+
+    >>> Date("at", set(), span=[0, 30]).transform_one("1971-01-01")
+    {'at': 30, 'at.weekday': 'Fri', 'at.month': 'Jan'}
+    """
 
     kind = "date"
 
@@ -277,11 +284,15 @@ class Date(Quantity):
         *,
         day_first: bool | None = None,
         has_hours: bool = False,
+        span: Sequence[float] = (),
+        omits_trend: bool = False,
         **indicator: bool,
     ) -> None:
         super().__init__(name, na_values, **indicator)
         self.day_first = day_first
         self.has_hours = has_hours
+        self.span = span
+        self.omits_trend = omits_trend
 
     def untrained(self, features: Features) -> Date:
         return Date(
@@ -306,17 +317,23 @@ class Date(Quantity):
         return value
 
     def update(self, values: Sequence[Value], weights: Vector) -> None:
+        """The first dates settle the span. They are written so that they sort in order of time."""
         super().update(values, weights)
-        if any(isinstance(value, str) and len(value) > DATE_LENGTH for value in set(values)):
+        dates = [value for value in set(values) if isinstance(value, str)]
+        if any(len(date) > DATE_LENGTH for date in dates):
             self.has_hours = True
+        if dates and not (self.span or self.omits_trend):
+            self.span = [fields_of(min(dates))[0], fields_of(max(dates))[0]]
 
     def transform_one(self, value: Value) -> Terms:
         if not isinstance(value, str):
             return super().transform_one(value)
-        year, month, day = map(int, value[:DATE_LENGTH].split("-"))
-        hour, minute, second = map(int, (value[DATE_LENGTH + 1 :] or "0:0:0").split(":"))
-        days = days_since_1970(year, month, day)
-        terms = super().transform_one(days + (hour + (minute + second / 60) / 60) / 24)
+        trend, days, month, hour = fields_of(value)
+        if self.span:
+            trend = min(max(trend, self.span[0]), self.span[1])
+        terms = super().transform_one(trend)
+        if self.omits_trend:
+            del terms[self.name]
         terms[f"{self.name}.weekday"] = WEEKDAYS[days % 7]
         terms[f"{self.name}.month"] = MONTHS[month - 1]
         if self.has_hours:
@@ -344,9 +361,9 @@ class Category(Column):
 
     def _add_levels(self, levels: Iterable[str]) -> None:
         for level in set(levels) - self.levels:
-            self.levels.add(level)
             key = meaning(level)
-            self.by_meaning[key] = None if key in self.by_meaning else level
+            self.by_meaning[key] = level if self.by_meaning.get(key, level) == level else None
+            self.levels.add(level)
 
     def level_of(self, text: str) -> str | None:
         """The level that this text stands for, or None if training never saw it."""
@@ -355,7 +372,9 @@ class Category(Column):
     def parse(self, cell: object) -> Value:
         if type(cell) is str and cell in self.levels and cell not in self.na_values:
             return cell  # as nearly every cell is, once there are levels
-        return super().parse(cell)
+        return super().parse(
+            str(cell) if is_duration(cell) and cell == cell else cell
+        )  # not its days
 
     def convert(self, cell: Value) -> str:
         if isinstance(cell, float) and cell % 1 == 0:
@@ -364,7 +383,8 @@ class Category(Column):
         return self.level_of(text) or text
 
     def update(self, values: Sequence[Value], weights: Vector) -> None:
-        self._add_levels([x for x in set(values) if isinstance(x, str) and not self.level_of(x)])
+        texts = (x for x in set(values) if isinstance(x, str))
+        self._add_levels([x for x in texts if self.level_of(x) not in self.levels])
 
     def transform_one(self, value: Value) -> Terms:
         if value in self.levels or not isinstance(value, str):
@@ -448,13 +468,13 @@ class Text(Column):
 
     def update(self, values: Sequence[Iterable[str]], weights: Vector) -> None:
         """The values must have come from `prepare`."""
+        self.n_texts += sum(weights)  # first, so that an interruption leaves no frequency above it
         by_weight: dict[float, list[Iterable[str]]] = {}
         for names, weight in zip(values, weights):
             by_weight.setdefault(weight, []).append(names or ())  # None if it is absent
         for weight, texts in by_weight.items():
             for name, count in Counter(chain.from_iterable(map(dict.fromkeys, texts))).items():
                 self.frequencies[name] = self.frequencies.get(name, 0) + weight * count
-        self.n_texts += sum(weights)
 
     def transform_one(self, value: Any) -> Terms:
         counts = self.counts(value)

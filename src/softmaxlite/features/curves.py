@@ -12,6 +12,15 @@ Ramp = Tuple[str, float, float]  # its term's name, and where it starts and ends
 
 N_RAMPS = 5
 TAIL = 0.02  # the fraction of the rows beyond each end knot, so that no outlier stretches a ramp
+LEAST_STREAMED = 30  # values, beside the commonest one, that a stream waits for
+
+
+def are_enough_for_knots(weights: Mapping[float, float]) -> bool:
+    """For a stream, whose first batch may be one row, or may all have the same value."""
+    if len(weights) < 3:
+        return False
+    n_others = max(len(weights) - 1, sum(weights.values()) - max(weights.values()))
+    return n_others >= LEAST_STREAMED
 
 
 def knots(weights: Mapping[float, float]) -> Vector:

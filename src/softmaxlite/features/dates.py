@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 DAY_OF_1970 = 719469  # the number of 1 January 1970, if 1 March of the year 0 is day 1
+DATE_LENGTH = len("2024-03-01")
 MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()
+WEEKDAYS = "Thu Fri Sat Sun Mon Tue Wed".split()  # from 1 January 1970
 
 
 def date_readings(text: str) -> tuple[str | None, str | None]:
@@ -14,14 +16,15 @@ def date_readings(text: str) -> tuple[str | None, str | None]:
     >>> date_readings("2024-03-01T14:30:05.25+01:00")[0]
     '2024-03-01 14:30:05'
     """
-    date, _, time = _in_figures(text.upper()).replace("UTC", "").replace("T", " ", 1).partition(" ")
+    date, _, time = _in_figures(text.upper()).partition(" ")
+    date, _, iso_time = date.partition("T")
     parts = date.replace("/", "-").replace(".", "-").split("-")
     lengths = [len(part) for part in parts]
     if len(parts) != 3 or not "".join(parts).isdigit() or sorted(lengths)[1] > 2:
         return None, None
     try:
         first, second, third = map(int, parts)
-        clock = _clock(time)
+        clock = _clock(iso_time + " " + time)
     except ValueError:
         return None, None
     if lengths[0] == 4:
@@ -32,16 +35,44 @@ def date_readings(text: str) -> tuple[str | None, str | None]:
 
 
 def _in_figures(text: str) -> str:
+    """With no weekday, a number for a month's name, and the date before the time.
+
+    >>> _in_figures("SAT, MAY 4TH, 2024"), _in_figures("04-JUNE-2024 10:30")
+    ('2024-5-4', '2024-6-04 10:30')
+    >>> _in_figures("SAT MAY 4 10:30 EST 2024")
+    '2024-5-4 10:30 EST'
     """
-    >>> _in_figures("MAY 4, 2024"), _in_figures("04-JUNE-2024 10:30")
-    ('2024-5-4 ', '2024-6-04 10:30')
+    start, colon, end = text.replace("\u202f", " ").partition(":")
+    words = (start.replace(",", " ") + colon + end).split()
+    if words and _place_among(WEEKDAYS, words[0]):
+        del words[0]
+    if len(words) > 3 and ":" in words[2] and words[-1].isdigit():
+        words.insert(2, words.pop())
+    parts = " ".join(words[:1]).replace("-", " ").replace("/", " ").split() + words[1:]
+    for i in range(2 if len(parts) > 2 else 0):
+        month = _place_among(MONTHS, parts[i])
+        if month and len(parts[2]) == 4:
+            day = parts[1 - i].rstrip(".STNDRH")  # as in 1ST, 2ND, 3RD and 4TH
+            return " ".join([f"{parts[2]}-{month}-{day}"] + parts[3:])  # noqa: RUF005
+    return " ".join(words)
+
+
+def _place_among(names: list[str], word: str) -> int:
+    """From 1, by its first three letters; or 0 if it is none of them."""
+    name = word[0] + word[1:3].lower()
+    return names.index(name) + 1 if name in names else 0
+
+
+def fields_of(date: str) -> tuple[float, int, int, int]:
+    """The days since 1970, with their fraction and without it; the month; and the hour.
+
+    >>> fields_of("1970-02-01 18:00:00")
+    (31.75, 31, 2, 18)
     """
-    words = text.replace("-", " ", 2).replace(",", " ").split()
-    for i, word in enumerate(words[:2] if len(words) > 2 else []):
-        month = word[0] + word[1:3].lower()
-        if month in MONTHS and len(words[2]) == 4:
-            return f"{words[2]}-{MONTHS.index(month) + 1}-{words[1 - i]} " + " ".join(words[3:])
-    return text
+    year, month, day = map(int, date[:DATE_LENGTH].split("-"))
+    hour, minute, second = map(int, (date[DATE_LENGTH + 1 :] or "0:0:0").split(":"))
+    days = days_since_1970(year, month, day)
+    return days + (hour + (minute + second / 60) / 60) / 24, days, month, hour
 
 
 def days_since_1970(year: int, month: int, day: int) -> int:
@@ -65,13 +96,20 @@ def _written(year: int, month: int, day: int, clock: str) -> str | None:
 
 def _clock(time: str) -> str:
     """The time as it is written, whatever its zone; nothing at midnight."""
-    time, _, zone = time.replace("-", "+").partition("+")
-    time = time.strip(" Z")
+    time = time.replace("UTC", " ").replace(".M.", "M").replace(",", ".").partition(" (")[0]
+    words = time.replace("+", " +").replace("-", " +").split()
+    time = " ".join([x for x in words if not _is_zone(x, has_time=":" in time)]).rstrip(" Z")
     half = time[-2:] if time[-2:] in ("AM", "PM") else ""
     parts = time[: len(time) - len(half)].partition(".")[0].split(":") if time else ["0", "0"]
     hour, minute, second = map(int, parts if len(parts) == 3 else parts + ["0"])  # noqa: RUF005
     if half and hour <= 12:
         hour = hour % 12 + {"AM": 0, "PM": 12}[half]
-    if hour > 23 or minute > 59 or second > 60 or zone.strip("0123456789:"):
+    if hour > 23 or minute > 59 or second > 60:
         raise ValueError(time)
     return f" {hour:02d}:{minute:02d}:{second:02d}" if hour or minute or second else ""
+
+
+def _is_zone(word: str, *, has_time: bool) -> bool:
+    """An offset, or a name such as GMT, EST or CEST. The AT of "at 2:30" passes for one too."""
+    is_name = has_time and len(word) <= 4 and word.isalpha() and word[-1] == "T"
+    return is_name or word.rstrip("0123456789:") == "+"

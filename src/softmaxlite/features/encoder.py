@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cached_property, lru_cache
 from typing import Any, Hashable, Iterable, Iterator, Sequence
 
-from ..data.table import Record, Table, as_record, unpadded
+from ..data.table import Record, Table, as_record, check_distinct, unpadded
 from ..data.terms import KeyCells, cells_by_key, weight_of_each
 from ..errors import InputError
 from ..linalg import Vector
@@ -116,6 +116,8 @@ class Encoder:
         """Any kind of row, as a mapping from the columns' names to their cells."""
         record = as_record(row)
         if record is not None:
+            if len(record) < len(row):
+                check_distinct(self.names, among=row.keys())
             if record.get(None) and any(record[None]):  # where csv.DictReader puts them
                 raise InputError("it has more cells than the header has names")
             return record if self.name_set.issubset(record) else unpadded(record)
@@ -174,11 +176,11 @@ class Encoder:
 
     def update(self, table: Table, weights: Vector) -> None:
         """Learn from these rows, each counted as often as its weight says."""
+        vars(self).pop("_column_of_term", None)  # the columns may get new terms
         for column in self.columns:
             column.update(table.column(column.name), weights)
         for pair in self.interactions:
             pair.update(table, weights)
-        vars(self).pop("_column_of_term", None)  # the columns may have new terms
 
     def transform(self, table: Table) -> Iterator[KeyCells]:
         """What `transform_one` gives for each training row, but gathered by term."""

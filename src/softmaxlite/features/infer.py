@@ -10,12 +10,17 @@ from typing import Any, Hashable, Iterable, Mapping, NamedTuple, Sequence
 
 from ..data.table import Table
 from ..errors import InputError
-from .cells import LARGEST, Value, cleaned, listed, number_readings, separator_shown
+from .cells import AROUND_DIGITS, LARGEST, Value, cleaned, listed, number_readings, separator_shown
 from .columns import Category, Column, Date, Empty, Number, Text
 from .dates import date_readings
 from .options import Features, NaValues, has_numbers, na_values_of
 
 GLANCE = 1000  # cells with a point, in a column of plain numbers: enough to show its separator
+
+# Beside numbers, the types that may be in a category. `cleaned` itself refuses collections.
+LEVEL_TYPES = (
+    "str NoneType NAType bool bool_ Enum UUID date datetime64 timedelta timedelta64".split()
+)
 
 
 class Inferred(NamedTuple):
@@ -37,6 +42,8 @@ def infer_types(table: Table, features: Features) -> Table:
     for name in table.cells:
         if name not in given:
             inferred[name] = infer_type(table.iter_column(name), na_values)
+            if inferred[name].kind == "category":
+                _check_types(table, name)
         elif given[name] != "drop":
             inferred[name] = Inferred(given[name])
     if not inferred:
@@ -62,6 +69,34 @@ def infer_types(table: Table, features: Features) -> Table:
 
     schema = [new_column(name, found) for name, found in inferred.items()]
     return table.parsed(schema, known_values(schema, inferred), is_training=True)
+
+
+def _check_types(table: Table, name: Hashable) -> None:
+    """Any object has a `str`, but that of an unknown type must not quietly become a level."""
+    for kind in set(map(type, table.iter_column(name))):
+        is_known = any(base.__name__ in LEVEL_TYPES for base in kind.__mro__)
+        if not (is_known or hasattr(kind, "__round__") or hasattr(kind, "__len__")):
+            i = list(map(type, table.iter_column(name))).index(kind)
+            raise InputError(
+                f"{table.locate(i, name)}: a cell of the type {kind.__name__} is not understood."
+                " Make it a number or a string, or name the column in Features(categorical=...)"
+            )
+
+
+def with_empty_inferred(columns: Sequence[Column], raw: Table, features: Features) -> list[Column]:
+    """The same columns, but that each empty one has the kind which these later cells show."""
+    inferred = []
+    for column in columns:
+        if isinstance(column, Empty):
+            spellings = [x for x in column.na_values if isinstance(x, str)]
+            notation = Features(
+                missing_values=spellings, decimal=features.decimal, day_first=features.day_first
+            )
+            [column] = infer_types(
+                raw.replace(cells={column.name: raw.cells[column.name]}), notation
+            ).schema
+        inferred.append(column)
+    return inferred
 
 
 def known_values(
@@ -99,7 +134,7 @@ def _presumed_separator(table: Table, name: Hashable, found: Inferred) -> str:
     """The one that is usual in such a file, or a point. But beside 950, 1.200 may well be 1200."""
     if table.layout and table.layout.usual_decimal():
         return table.layout.usual_decimal()
-    texts = (cell.strip() for cell in table.iter_column(name) if isinstance(cell, str))
+    texts = (str(cell).strip().strip(AROUND_DIGITS) for cell in table.iter_column(name))
     is_unclear = found.has_punctuation and any(len(x) == 3 and x.isdigit() for x in texts)
     return "" if is_unclear else "."
 

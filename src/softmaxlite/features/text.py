@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from math import log
-from typing import Callable, Dict, Iterable
+from typing import Any, Callable, Dict, Iterable
 from unicodedata import category, normalize
 
 from ..errors import InputError
@@ -103,7 +103,7 @@ def tokens(text: str, ngrams: int) -> list[str]:
     return singles if ngrams == 1 and text.isascii() else with_runs(singles, ngrams)
 
 
-def counted(names: Iterable[str]) -> dict[str, float]:
+def counted(names: Iterable[Any]) -> dict[Any, float]:
     """How often each name comes. MicroPython has no `Counter`."""
     counts: dict[str, float] = {}
     for name in names:

@@ -17,7 +17,14 @@ from ..data.rows import Rows, Schema, plain_rows
 from ..data.table import FilePlaces, Table
 from ..errors import InputError
 from ..features.columns import Column, Date, Number
-from ..features.infer import Inferred, infer_type, infer_types, known_values, only
+from ..features.infer import (
+    Inferred,
+    infer_type,
+    infer_types,
+    known_values,
+    only,
+    with_empty_inferred,
+)
 from ..features.options import NA_VALUES, Features, na_values_of
 from ..linalg import Vector
 from ..model import Model
@@ -144,7 +151,7 @@ class TableReader:
         names, _, label = self.roles
         label_name = None if label is None else names[label]
         self.layout = split.layout._replace(columns=names, label=label_name)
-        self.columns = columns
+        self.columns, self.hints, self.unit = columns, hints, split.unit
         # Another delimiter than in training suggests another decimal separator.
         self.suggested_decimal = ""
         if hints.layout and hints.layout.delimiter != self.layout.delimiter:
@@ -190,7 +197,7 @@ class TableReader:
             line_numbers.extend(numbers)
             check_size(len(line_numbers) * len(names))
 
-        places = FilePlaces(line_numbers, {name: j + 1 for name, j in features.items()})
+        places = FilePlaces(line_numbers, {name: j + 1 for name, j in features.items()}, self.unit)
         raw = Table(cells, range(len(line_numbers)), layout=self.layout, places=places)
         weights_name = weights = None
         if self.weights_place is not None:
@@ -209,7 +216,7 @@ class TableReader:
                 weight = nan
             if not weight >= 0:
                 message = f"a weight must be a plain number, 0 or more, not {cell!r:.40}"
-                raise InputError(f"line {line} ({name}): {message}")
+                raise InputError(f"{self.unit} {line} ({name}): {message}")
             weights.append(weight)
         return weights
 
@@ -219,7 +226,7 @@ class TableReader:
             table = infer_types(raw, self.features)
             self.columns = table.schema
             return table
-        columns = list(map(copy, self.columns))
+        columns = list(map(copy, self._with_filled(raw)))
         if self.features.missing_values is not None:
             na_values = na_values_of(self.features)
             for column in columns:
@@ -237,6 +244,17 @@ class TableReader:
                 column.day_first = next((x for x in orders if x is not None), None)
         self.columns = columns
         return raw.parsed(columns, known_values(columns, inferred))
+
+    def _with_filled(self, raw: Table) -> Sequence[Column]:
+        """Online learning can use a column that was empty until now. A prediction ignores it."""
+        if self.hints.answers_all:
+            return self.columns
+        try:
+            return with_empty_inferred(self.columns, raw, self.features)
+        except InputError:
+            if self.hints.whole:  # it may be only to evaluate the model
+                return self.columns
+            raise
 
     def _adapt_numbers(self, numbers: list[tuple[Number, Inferred]]) -> None:
         """If one column shows another decimal separator than in training, the rest presume it."""

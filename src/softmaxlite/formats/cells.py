@@ -7,7 +7,7 @@ them or lets one swallow the rows that follow. Here a cell is quoted only if all
 from __future__ import annotations
 
 import re
-from typing import Any, Iterable, Iterator, List, Tuple
+from typing import Any, Callable, Iterable, Iterator, List, Tuple
 
 from ..errors import InputError
 from .source import MAX_LINE
@@ -41,8 +41,8 @@ def split_records(
     numbered = _numbered(lines, unread)
     quoted = re.compile(rf' *{_INSIDE}" *(?={re.escape(delimiter)}|\n?\Z)')
     for number, line in numbered:
-        if _ESCAPED_QUOTE in line:
-            line = _with_doubled_quotes(line, delimiter)
+        if _ESCAPED_QUOTE in line or line.count('"') % 2:
+            line = _with_doubled_quotes(line, numbered, unread, delimiter)
         if '"' not in line:
             cells = line.split(None if delimiter == " " else delimiter)
         elif delimiter == " ":
@@ -53,7 +53,7 @@ def split_records(
                 match = quoted.match(line, at)
                 if not match and _OPEN.match(line, at):
                     more = _until_closed(numbered, delimiter)
-                    joined = line[at:] + "".join(_continued(text, delimiter) for _, text in more)
+                    joined = line[at:] + "".join(text for _, text in more)
                     closed = quoted.match(joined)
                     if delimiter == "\t" and not _is_one_cell(closed, is_first=not at):
                         unread += reversed(more)
@@ -91,7 +91,7 @@ def _until_closed(numbered: Iterator[Line], delimiter: str) -> list[Line]:
     for number, line in numbered:
         lines.append((number, line))
         size += len(line)
-        has_closed = '"' in _continued(line, delimiter).replace('""', "")
+        has_closed = '"' in line.replace('""', "")
         if has_closed or size > MAX_LINE or (delimiter == "\t" and "\t" in line):
             break
     return lines
@@ -102,21 +102,41 @@ def _is_one_cell(closed: re.Match[str] | None, *, is_first: bool) -> bool:
     return closed is not None and "\t" not in closed[1] and (not is_first or "\t" in closed.string)
 
 
-def _continued(line: str, delimiter: str) -> str:
-    """A line that begins inside a quoted cell."""
-    return _with_doubled_quotes('"' + line, delimiter)[1:] if _ESCAPED_QUOTE in line else line
+def _with_doubled_quotes(
+    line: str, numbered: Iterator[Line], unread: list[Line], delimiter: str
+) -> str:
+    """R escapes a quote with a backslash. A record is read so only if it is not valid RFC 4180.
 
-
-def _with_doubled_quotes(line: str, delimiter: str) -> str:
-    """R escapes a quote with a backslash; but in CSV, a cell may end in one. Take what fits."""
-    escaped = re.escape(delimiter)
-    cell = rf'(?: *{_INSIDE}" *|[^"{escaped}]*)'
-    pattern = rf"{cell}(?:{escaped}{cell})*"
-    if delimiter == " ":
-        pattern = rf'\s*(?:(?:{_INSIDE}"|[^"\s]+)(?:\s+|\Z))*'
-    endings = [""] if delimiter.isspace() else ["", '"']  # a cell may go on in the next line
-    for ending in endings:
-        for text in line, line.replace(_ESCAPED_QUOTE, '""'):
-            if re.fullmatch(pattern, text.rstrip("\n") + ending):
-                return text
+    Return its first line. Any others are put in `unread`, with their quotes doubled likewise.
+    """
+    is_valid = _valid_record(delimiter)
+    for escape in '""', _ESCAPED_QUOTE:
+        text, more = line.replace(escape, '""'), []
+        if is_valid(text + '"'):  # its last cell goes on in the next line
+            more = _until_balanced(numbered, escape)
+        doubled = [(number, later.replace(escape, '""')) for number, later in more]
+        if is_valid(text + "".join(later for _, later in doubled)):
+            unread += reversed(doubled)
+            return text
+        unread += reversed(more)
     return line
+
+
+def _valid_record(delimiter: str) -> Callable[[str], object]:
+    """A test that a text is one record, in which each quote is in its proper place."""
+    if delimiter == " ":
+        return re.compile(r'\s*(?:(?:"(?:[^"\n]|"")*"|[^"\s]+)(?:\s+|\Z))*').fullmatch
+    escaped = re.escape(delimiter)
+    cell = rf'(?: *{_INSIDE}" *|[^"{escaped}\n]*)'
+    return re.compile(rf"{cell}(?:{escaped}{cell})*\n?").fullmatch
+
+
+def _until_balanced(numbered: Iterator[Line], escape: str) -> list[Line]:
+    """The lines up to the end of a record whose first line leaves a quote open."""
+    lines, size = [], 0
+    for number, line in numbered:
+        lines.append((number, line))
+        size += len(line)
+        if line.replace(escape, "").count('"') % 2 or size > MAX_LINE:
+            break
+    return lines

@@ -8,7 +8,9 @@ from typing import Any, Hashable, Iterable, Sequence
 
 from ..compat import are_same_rows, counted_rows, edited_table
 from ..data.arrays import as_list
-from ..data.labels import sorted_classes
+from ..data.inputs import diagnose_table
+from ..data.labels import as_classes, sorted_classes
+from ..data.layout import CELL_FORMATS
 from ..data.rows import Rows, Schema, plain_rows
 from ..data.table import Table
 from ..data.terms import numbered_names
@@ -16,10 +18,10 @@ from ..errors import InputError
 from ..features.columns import are_numbers
 from ..features.infer import infer_types
 from ..features.options import Features, changed
-from ..model import Callback, Model, classifier_of
+from ..model import Model, classifier_of
 from . import notices
-from .batches import Batch, open_data
-from .labels import as_classes, sortable
+from .batches import Batch, RawCells, open_data
+from .labels import sortable
 from .match import Names
 from .options import Hints, ReadOptions, Row, Source
 
@@ -56,15 +58,17 @@ class Dataset:
         if isinstance(batch.rows, Table) and batch.raw:
             table = batch.rows
             if like:
-                is_numeric = classifier_of(like).predictor.positional
+                is_numeric = classifier_of(like).predictor.positional and are_numbers(table.schema)
                 self.diagnostics = notices.unseen_notices(notices.count_unseen(table))
             else:
                 is_numeric = are_numbers(table.schema)
-                self.diagnostics = _training_diagnostics(self, batch.raw.table, flags)
+                self.diagnostics = _training_diagnostics(self, batch.raw)
             if is_numeric:
                 self.feature_names = [str(name) for name in table.cells]
             self.facts = notices.reading_facts(self.layout, table.schema, batch.raw.weights_name)
             self.missing_counts = table.count_missing()
+        if not like:
+            self.diagnostics += _label_diagnostics(batch, flags)
         self.diagnostics += [*file_notices, *notices.twins(sorted_classes(self.y), "the labels")]
         if like:
             self.diagnostics += notices.full_stops(labels, self.y)
@@ -96,7 +100,13 @@ class Dataset:
 
     def fit(self, **options: Any) -> Model:
         """A Model with these options, fitted. It fills missing cells, and takes raw records."""
-        return fit_to(self, model_for(self, options))
+        model = model_for(self, options)
+        rows, raw = training_input(self, model.features), self.batch.raw
+        if raw and isinstance(rows, Table):  # unlike a command, a program may not show the notice
+            schema = [x for x in rows.schema if x.kind == "category" and x.name in raw.table.cells]
+            choices = _with_choices(raw.features, model.features, raw.table)
+            diagnose_table(raw.table, schema, choices, level=3)
+        return model.fit(rows, self.y, self.weights)
 
 
 def _public_rows(data: Dataset, rows: Rows | Table) -> list[Row]:
@@ -115,15 +125,20 @@ def as_rows(rows: Rows | Table, *, as_sequences: bool) -> list[Row]:
     return list(rows.records())
 
 
-def _training_diagnostics(data: Dataset, raw: Table, flags: ReadOptions) -> list[str]:
-    batch, labelled, questions = data.batch, data.labelled, data.questions
+def _training_diagnostics(data: Dataset, raw: RawCells) -> list[str]:
+    labelled, questions = data.labelled, data.questions
     assert isinstance(labelled, Table)
     assert isinstance(questions, Table)
     found = notices.unseen_notices(notices.count_unseen(questions, labelled))
-    found += notices.column_diagnostics(raw, labelled.schema)
-    if flags.label is None:
+    return found + notices.column_diagnostics(raw.table, labelled.schema, raw.features)
+
+
+def _label_diagnostics(batch: Batch, flags: ReadOptions) -> list[str]:
+    """Of a training file, where no flag says which column is the label, or which row the header."""
+    form, found = batch.layout.format, []
+    if flags.label is None and form in ("contest", *CELL_FORMATS):
         found += notices.unlikely_label(batch.labels)
-    if not batch.layout.header and flags.header is None:
+    if form in CELL_FORMATS and not batch.layout.header and flags.header is None:
         found += notices.lone_first_label(batch.labels)
     return found
 
@@ -195,10 +210,6 @@ def _with_choices(flags: Features, features: Features | None, raw: Table) -> Fea
         if getattr(features, option) is not None:
             choices[option] = getattr(features, option)
     return changed(flags, **choices)
-
-
-def fit_to(data: Dataset, model: Model, callback: Callback | None = None) -> Model:
-    return model.fit(training_input(data, model.features), data.y, data.weights, callback=callback)
 
 
 def read(source: Source, *, like: Model | None = None, **options: Any) -> Dataset:

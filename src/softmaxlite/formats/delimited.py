@@ -8,10 +8,10 @@ from typing import Iterable, Iterator, Sequence
 
 from ..data.layout import Layout
 from ..errors import InputError
-from ..features.cells import meaning
+from ..features.cells import meaning, some
 from .cells import Cells, Record, split_records, whole_records
 from .header import MAX_TITLE_LINES, count_titles, find_header, name_key, with_row_names
-from .notices import some, total_row
+from .notices import total_row
 from .options import UNLABELLED, CellRows, Hints, ReadOptions, Split
 from .sniff import first_records, guess_delimiter, table_width, used_width
 

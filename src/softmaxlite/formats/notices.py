@@ -12,22 +12,18 @@ from unicodedata import normalize
 from ..data.labels import Label
 from ..data.layout import Layout
 from ..data.table import Table
-from ..features.cells import UNITS, listed
+from ..features.cells import UNITS, some
 from ..features.columns import Category, Column, Date, have_decimal_commas
-from ..features.text import is_unspaced
+from ..features.diagnostics import ID, ID_ROWS, Misreadings, different_values, rows_to_look_at
+from ..features.options import Features
 from .labels import to_float
 
 SHORT = 125  # characters; with the program's name before it, under two lines of any terminal
 MAX_TWINS = 3  # groups, for each column; and columns with any
-SAMPLE_CELLS = 200_000  # the diagnostics of columns come from about this many
-ID_ROWS = 10  # fewer rows than this are often all different by accident
-ID_FRACTION = 0.9  # of the rows: a column with so many different values may be an id
 ID_DIGITS = 8
-SENTENCE_WORDS = 3
+FRACTIONAL_LABELS = 10  # classes may be called 1.5 or 4.5, but seldom more of them than this
 
-_WITH_UNIT = re.compile(r"[-+]?\d[\d.,]*\s?(\D{1,10})").fullmatch
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|key|index|no|number|rownames))$|[a-z]I[dD]$").search
-_SHORT_DATE = re.compile(r"\d\d?([-/. ])(\d\d?|[A-Za-z]{3})\1\d\d( [\d: APM]+)?").fullmatch
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE).fullmatch
 
 
@@ -106,51 +102,29 @@ def unseen_notices(counts: Counter[Hashable]) -> list[str]:
     return [f"unseen levels add nothing: {cells} in {some(counts)}"]
 
 
-def column_diagnostics(raw: Table, schema: Sequence[Column]) -> list[str]:
-    """They change nothing that is read."""
-    n = min(len(raw), SAMPLE_CELLS // len(schema) + 1)
-    ids, texts, dated, measured, mixed = [], [], [], [], []
+def column_diagnostics(raw: Table, schema: Sequence[Column], features: Features) -> list[str]:
+    """Those that Python warns of too, and then milder ones. They change nothing that is read."""
+    n = rows_to_look_at(len(raw), len(schema))
+    misreadings, mixed = Misreadings(features, n_columns=len(schema)), []
     notices: list[str] = []
     for column in schema:
-        name, kind = column.name, column.kind
-        distinct = set(map(str, islice(raw.cells[name], n))) - {"None"} - column.na_values
-        are_different = len(distinct) >= max(ID_ROWS, ID_FRACTION * n) and len(schema) > 1
-        if kind == "category" and _are_measurements(distinct):
-            measured.append(name)
-        elif kind == "category" and distinct and all(map(_SHORT_DATE, distinct)):
-            dated.append(name)
-        elif kind == "category" and 2 * len(distinct) > n and _are_sentences(distinct):
-            texts.append(name)
-        elif are_different and (kind == "category" or _are_serial(column, schema, distinct)):
-            ids.append(name)
-        elif kind == "category" and len(notices) < MAX_TWINS:
-            notices += twins(sorted(distinct), f"in {some([name])}, the values")
-        elif kind == "number" and _mixes_units(distinct):
-            mixed.append(name)
-    if measured:
-        notices.append(
-            f"numbers with a unit are categories, unless you remove it: {some(measured)}"
-        )
-    if dated:
-        notices.append(f"dates are categories, unless their years have four digits: {some(dated)}")
+        values = different_values(islice(raw.cells[column.name], n), column.na_values)
+        if misreadings.add(column.name, column.kind, values, n):
+            continue
+        if column.kind == "category" and len(notices) < MAX_TWINS:
+            notices += twins(sorted(values), f"in {some([column.name])}, the values")
+        elif column.kind == "number" and _mixes_units(values):
+            mixed.append(column.name)
+        elif misreadings.are_all_different(values, n) and _are_serial(column, schema, values):
+            misreadings.names[ID].append(column.name)
     if mixed:
         notices.append(f"the signs of % or money differ, but nothing is converted: {some(mixed)}")
-    if texts:
-        notices.append(f"each sentence is a category, unless you pass --text: {some(texts)}")
-    if ids:
-        notices.append(f"may be an id, to leave out with --drop: {some(ids)}")
-    return notices
+    return notices + misreadings.notices()
 
 
-def _are_sentences(values: set[str]) -> bool:
-    """In a script without spaces, two characters make about a word."""
-    lengths = (len(x.split()) + sum(map(is_unspaced, x[:20])) // 2 for x in values)
-    return 2 * sum(1 for length in lengths if length >= SENTENCE_WORDS) > len(values)
-
-
-def _are_serial(column: Column, schema: Sequence[Column], values: set[str]) -> bool:
+def _are_serial(column: Column, schema: Sequence[Column], values: list[str]) -> bool:
     """Amounts differ too. So whole numbers must count up, be called ids, or be long and first."""
-    if not all(map(str.isdecimal, values)):
+    if column.kind != "number" or not all(map(str.isdecimal, values)):
         return False
     numbers = list(map(to_float, values))
     counts_up = max(numbers) - min(numbers) < len(numbers)
@@ -158,19 +132,13 @@ def _are_serial(column: Column, schema: Sequence[Column], values: set[str]) -> b
     return counts_up or is_long_key or bool(_ID_NAME(str(column.name)))
 
 
-def _mixes_units(values: set[str]) -> bool:
+def _mixes_units(values: list[str]) -> bool:
     """Two currencies; or 50% beside 0.5."""
     text = "".join(values)
     units = [unit for unit in UNITS if unit in text]
     if units == ["%"]:
         return any("%" not in value and to_float(value) != 0 for value in values)
     return len(units) > 1
-
-
-def _are_measurements(values: set[str]) -> bool:
-    """Several numbers, all with the same unit: 39.1 mm, 42 mm."""
-    units = {match and match[1] for match in map(_WITH_UNIT, values)}
-    return len(values) > 2 and len(units) == 1 and None not in units
 
 
 def total_row(line: int, cells: list[str]) -> list[str]:
@@ -181,7 +149,8 @@ def total_row(line: int, cells: list[str]) -> list[str]:
 def unlikely_label(labels: Sequence[Label]) -> list[str]:
     """For a last column that is the label only by default."""
     count = len(set(labels))
-    if len(labels) < ID_ROWS or 1 < count <= len(labels) / 2:
+    are_measurements = sum(to_float(str(x)) % 1 > 0 for x in set(labels)) > FRACTIONAL_LABELS
+    if len(labels) < ID_ROWS or (1 < count <= len(labels) / 2 and not are_measurements):
         return []
     kind = "one value" if count == 1 else f"{count:,} values"
     return [f"the last column has {kind}: if it is not the label, name that with --label"]
@@ -214,8 +183,3 @@ def twins(values: Iterable[Hashable], what: str) -> list[str]:
         f"{what} {some(group)} are the same {'number' if numeric else 'word'}, but stay apart"
         for numeric, group in found[:MAX_TWINS]
     ]
-
-
-def some(items: Iterable[Hashable]) -> str:
-    """The first few, on one line."""
-    return " ".join(listed(list(items), lambda item: f"{item!s:.30}").split())

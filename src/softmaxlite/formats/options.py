@@ -54,6 +54,7 @@ class Split(ABC):
 
     layout: Layout
     notices: list[str]  # they may grow until the last row is read
+    unit = "line"  # what a row's number counts, for messages
     has_row_names = False  # is the first column only what pandas or R calls each row?
 
     @abstractmethod

@@ -47,7 +47,7 @@ def reading(source: Source, options: ReadOptions, hints: Hints) -> Iterator[Numb
                 if form == "table":
                     yield split_table(head, lines, layout, options, hints)
                 elif form == "jsonl":
-                    yield JsonLines(lines, layout, hints)
+                    yield JsonLines(head, lines, layout, hints)
                 elif form == "libsvm":
                     yield Numbers(layout, libsvm_rows(lines))
                 else:

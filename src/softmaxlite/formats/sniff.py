@@ -45,31 +45,42 @@ def first_records(head: list[str], delimiter: str) -> list[Record]:
 def guess_delimiter(head: list[str]) -> str:
     """The one that gives the most rows of equal length, and the most numbers or empty cells.
 
+    If commas split every row evenly, as in RFC 4180, only another that does so too can beat them.
+
     >>> guess_delimiter(["0,5;1,5;a", "2,5;3,5;b"]), guess_delimiter(["1, 2, a"])
     (';', ',')
     """
     stated = re.fullmatch(r'"?sep=(.)"?\s*', head[0]) if head else None  # Excel's convention
 
-    def score(delimiter: str) -> float:
-        rows = [cells for _, cells in first_records(head, delimiter)]
-        width = _commonest(len(row) for row in rows if len(row) > 1)
-        full = [row for row in rows if len(row) == width]
-        in_use = [column for column in zip(*full) if any(column)]
-        figures = sum(1 for column in in_use for cell in column if not cell or is_figure(cell))
-        trust = 0.99 if delimiter == "," else 1  # a comma may be part of a number
-        return (len(full) + trust * figures / width) / len(rows) if full else 0
-
     present = [x for x in "\t;,|" if any(x in line for line in head)]
-    candidates = present if present and _tabs_are_enough(head) else [*present, " "]
-    return stated[1] if stated else max(candidates, key=score) if present else " "
+    if stated or not present:
+        return stated[1] if stated else " "
+    candidates = present if _tabs_are_enough(head) else [*present, " "]
+    rows = {x: [cells for _, cells in first_records(head, x)] for x in candidates}
+    even = [x for x in candidates if _is_even(rows[x])]
+    return max(even if "," in even else candidates, key=lambda x: _score(rows[x], x))
+
+
+def _score(rows: list[list[str]], delimiter: str) -> float:
+    width = _commonest(len(row) for row in rows if len(row) > 1)
+    full = [row for row in rows if len(row) == width]
+    in_use = [column for column in zip(*full) if any(column)]
+    figures = sum(1 for column in in_use for cell in column if not cell or is_figure(cell))
+    trust = 0.99 if delimiter == "," else 1  # a comma may be part of a number
+    return (len(full) + trust * figures / width) / len(rows) if full else 0
+
+
+def _is_even(rows: list[list[str]]) -> bool:
+    """Have all the rows the same number of cells, more than one, with no quoted cell cut in two?"""
+    halves = (sum(cell.count('"') % 2 for cell in row) for row in rows)
+    return len(set(map(len, rows))) == 1 and len(rows[0]) > 1 and not all(n > 1 for n in halves)
 
 
 def _tabs_are_enough(head: list[str]) -> bool:
     """Then a space is part of a cell, as in "class 1". After a figure, it may separate two."""
     rows = [cells for _, cells in first_records(head, "\t")]
     phrases = (cell for row in rows for cell in row if " " in cell)
-    is_even = len(set(map(len, rows))) == 1 and len(rows[0]) > 1
-    return is_even and not any(is_figure(phrase.split()[0]) for phrase in phrases)
+    return _is_even(rows) and not any(is_figure(phrase.split()[0]) for phrase in phrases)
 
 
 def table_width(records: list[Record]) -> int:

@@ -28,7 +28,8 @@ BINARY = {
 }
 SIGNATURE_BYTES = 16
 ARFF = (
-    "this is ARFF, which is not read. Save it as CSV in Weka, or keep its rows alone:"
+    "this is ARFF, which is not read. Save it as CSV in Weka. Or else, unless its rows have braces,"
+    " as sparse or weighted ones do, keep the rows alone:"
     " grep -v '^[[:space:]]*[@%]' FILE > rows.csv and then pass --no-header"
 )
 FASTTEXT = (

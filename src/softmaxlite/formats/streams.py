@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections import Counter
 from typing import Any, Callable, Hashable, Iterator, Sequence
 
+from ..data.labels import as_classes
 from ..data.table import Table
 from ..errors import InputError
 from ..model import Model, classifier_of
 from . import notices
 from .batches import Batch, open_data
 from .dataset import Dataset, as_rows, training_input
-from .labels import as_classes, sortable
+from .labels import sortable
 from .options import Hints, ReadOptions, Row, Source
 
 

@@ -10,18 +10,20 @@ by the Hessian. We keep only the Hessian's diagonal, summed over the rows so far
 So a word that is new moves far, and one that has been seen a thousand times hardly moves. The last
 factor is the row's own curvature, which keeps a long row from overshooting. The loss's true
 curvature c is p (1 - p), but that vanishes where the model is surely wrong, so we take
-min(|r|, 1/2) / 2.
+min(|r|, 1/2) / 2, and less only where the loss is very large.
 """
 
 from __future__ import annotations
 
+from operator import add
+
 from ..fitted import Evidence
-from ..linalg import Matrix, SparseVector, Vector, sparse_dot
+from ..linalg import Matrix, SparseVector, Vector, sparse_matvec
 from ..softmax import loss_and_residuals
 
 # Of many classes, most are not worth a step: their residuals are tiny, or so beside the label's.
 TINY, SMALL_FRACTION = 2e-3, 0.02
-MOST_GROWTH = 10  # times the evidence, from one row; else an outlier would freeze its weight
+FAR_WRONG = 4  # a loss; past it the curvature falls, so that one step can undo any error
 
 
 def learn_row(
@@ -36,24 +38,26 @@ def learn_row(
     >>> weights, evidence.for_weights
     ([[0.5]], [[2.0]])
     """
-    scores = [sparse_dot(x, w) + bias for w, bias in zip(weights, biases)]
+    scores = list(map(add, sparse_matvec(weights, x), biases))
     loss, residuals = loss_and_residuals(scores, label)
     scales, for_weights, for_biases = evidence
-    cells = [(j, value / scales[j]) for j, value in x.items()]
+    # The evidence is for the scaled value v, and the weight is for the value as it is.
+    cells = [(j, (v := value / scales[j]) / scales[j], v * v) for j, value in x.items()]
     negligible = TINY + SMALL_FRACTION * abs(residuals[label]) if len(weights) > 1 else 0.0
+    flattening = FAR_WRONG / max(loss, FAR_WRONG)
     for k, residual in enumerate(residuals):
         error = abs(residual)
         if error <= negligible:
             continue
         w, h = weights[k], for_weights[k]
-        curvature = repeat * min(error, 0.5) / 2
-        bias_give = 1 / for_biases[k] if for_biases[k] else 0.0
-        give = bias_give + sum([value * value / h[j] for j, value in cells])
-        step = repeat * residual / (1 + curvature * give)
-        for j, value in cells:
-            w[j] -= step * value / h[j] / scales[j]
-            h[j] += min(curvature * value * value, MOST_GROWTH * h[j])
-        if bias_give:
-            biases[k] -= step * bias_give
+        curvature = repeat * min(error, 0.5) / 2 * flattening
+        bias_rate = 1 / for_biases[k] if for_biases[k] else 0.0
+        leverage = bias_rate + sum([square / h[j] for j, _, square in cells])
+        step = repeat * residual / (1 + curvature * leverage)
+        for j, direction, square in cells:
+            w[j] -= step * direction / h[j]
+            h[j] += curvature * square
+        if bias_rate:
+            biases[k] -= step * bias_rate
             for_biases[k] += curvature
     return loss

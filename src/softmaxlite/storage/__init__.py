@@ -15,7 +15,7 @@ from ..data.terms import Term
 from ..errors import InputError
 from ..features.options import Features
 from ..files import write_whole
-from ..fitted import REASONS, Evidence, Fitted, Predictor, Step
+from ..fitted import REASONS, Evidence, Fitted, Predictor, Step, Window
 from ..linalg import Vector
 from ..options import Options, check_options
 from .schema import encoder_as_json, layout_as_json, read_schema
@@ -28,6 +28,7 @@ PIECE = 2**20  # bytes read at a time, as asking for more would set that much me
 
 
 def save(path: str | PathLike[str], fitted: Fitted, options: Options) -> None:
+    """It reads its own text back first, so that no good file is replaced by one that is refused."""
     predictor, schema = fitted.predictor, fitted.schema
     encoder, layout, frame_columns = schema.encoder, schema.layout, schema.frame_columns
     version = VERSION if encoder or options.features or fitted.evidence else 1
@@ -55,11 +56,16 @@ def save(path: str | PathLike[str], fitted: Fitted, options: Options) -> None:
         fields["columns"] = frame_columns
     if fitted.evidence:
         fields["evidence"] = fitted.evidence._asdict()
-    encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=plain).encode
+        fields["windows"], fields["online_rows"] = fitted.windows or None, fitted.n_online_rows
+    encode = json.JSONEncoder(ensure_ascii=False, default=plain).encode
     text = ",\n".join(f' "{name}": {encode(value)}' for name, value in fields.items())
     data = f"{{\n{text}\n}}\n".encode("utf-8", "backslashreplace")  # a lone surrogate, as JSON
     if len(data) > MAX_BYTES:
         raise InputError(f"the model is past the limit of {MAX_BYTES:,} bytes")
+    try:
+        _model(data.decode(), options)
+    except InputError as error:
+        raise InputError(f"{path} is not written, as it could not be loaded: {error}") from None
     write_whole(path, data)
 
 
@@ -77,8 +83,7 @@ def _options_as_json(options: Options) -> dict[str, object]:
 def load(path: str | PathLike[str], defaults: Options) -> tuple[Fitted, Options]:
     """`defaults` stand in for any option that the file does not have."""
     try:
-        fields = _current_version(json.loads(_text(path)))
-        return _fitted(fields), _options(fields.get("options"), defaults)
+        return _model(_text(path), defaults)
     except InputError as error:
         cause = str(error)
     except RecursionError:
@@ -86,6 +91,11 @@ def load(path: str | PathLike[str], defaults: Options) -> tuple[Fitted, Options]
     except ValueError as error:
         cause = f"it is truncated, damaged or not JSON ({error})"
     raise InputError(f"{path} cannot be loaded as a model: {cause}")
+
+
+def _model(text: str, defaults: Options) -> tuple[Fitted, Options]:
+    fields = _current_version(json.loads(text))
+    return _fitted(fields), _options(fields.get("options"), defaults)
 
 
 def _text(path: str | PathLike[str]) -> str:
@@ -146,7 +156,24 @@ def _fitted(fields: dict[str, object]) -> Fitted:
     totals = _amounts(fields["totals"], "totals", len(classes)) if "totals" in fields else ()
     evidence = _evidence(fields["evidence"], predictor) if "evidence" in fields else None
     schema = read_schema(fields, predictor)
-    return Fitted(schema, predictor, classes, history, reason, totals, evidence)
+    windows = _windows(fields.get("windows"), len(predictor.terms))
+    n_rows = int(_amounts([fields.get("online_rows", 0)], "online_rows", 1)[0])
+    return Fitted(schema, predictor, classes, history, reason, totals, evidence, windows, n_rows)
+
+
+def _windows(saved: object, n_terms: int) -> list[Window | None]:
+    def window(numbers: object) -> Window:
+        found = Window(*checked_numbers(numbers, "windows", len(Window._fields)))
+        if min(found._replace(mean=0)) < 0 or found.n % 1:
+            raise damaged("windows")
+        return found
+
+    if saved is None:
+        return []
+    windows = checked_list(saved, "windows", list, type(None))
+    if len(windows) != n_terms:
+        raise damaged("windows")
+    return [None if numbers is None else window(numbers) for numbers in windows]
 
 
 def _amounts(value: object, field: str, length: int) -> Vector:

@@ -61,8 +61,21 @@ def _ramps(saved: object) -> list[Ramp]:
     return ramps
 
 
+def _span(saved: object) -> list[float]:
+    first, last = checked_numbers(saved, "encoder", 2)
+    _require(first <= last)
+    return [first, last]
+
+
+def _early_values(saved: object) -> dict[float, float]:
+    pairs = [checked_numbers(x, "encoder", 2) for x in checked_list(saved, "encoder", list)]
+    _require(all(weight > 0 for _, weight in pairs))
+    return {pair[0]: pair[1] for pair in pairs}
+
+
 INDICATOR = {"indicates_missing": _flag, "has_indicator": _flag}
-OPTIONAL = {"ramps", *INDICATOR}  # these are left out of a file if they are empty or false
+# These are left out of a file if they are empty or false.
+OPTIONAL = {"ramps", "early_values", "span", "omits_trend", *INDICATOR}
 
 # One row for each kind of column: the keyword arguments that make it again, and their checks.
 SETTINGS: dict[type[Column], dict[str, Callable[[object], Any]]] = {
@@ -72,9 +85,16 @@ SETTINGS: dict[type[Column], dict[str, Callable[[object], Any]]] = {
         "presumed": _separator,
         "percents": _flag,
         "ramps": _ramps,
+        "early_values": _early_values,
         **INDICATOR,
     },
-    Date: {"day_first": _one_of(True, False, None), "has_hours": _flag, **INDICATOR},  # noqa: FBT003
+    Date: {
+        "day_first": _one_of(True, False, None),  # noqa: FBT003
+        "has_hours": _flag,
+        "span": _span,
+        "omits_trend": _flag,
+        **INDICATOR,
+    },
     Category: {"levels": _strings},
     Text: {
         "prefix": _string,
@@ -111,6 +131,8 @@ def encoder_as_json(encoder: Encoder) -> dict[str, object]:
     for column in encoder.columns:
         saved: dict[str, object] = {"name": checked_name(column.name), "kind": column.kind}
         saved.update(settings_of(column))
+        if isinstance(column, Number) and column.early_values:  # JSON's keys are only strings
+            saved["early_values"] = sorted(column.early_values.items())
         if column.na_values != na_values:
             saved["missing_values"] = in_fixed_order(column.na_values)
         columns.append(saved)

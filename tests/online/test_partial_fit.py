@@ -210,7 +210,7 @@ def test_learning_and_answering_in_turn_copies_nothing():
     X, y = KINDS["texts"]()
     model = Model().fit(X[:900], y[:900]).partial_fit(X[900:901], y[900:901])
     calls = traced(lambda: model.partial_fit(X[901:902], y[901:902]).predict(X[902:903]))
-    assert ("online", "learn") in calls and ("online", "_copied") not in calls
+    assert ("online.learner", "learn") in calls and ("online.learner", "_copied") not in calls
 
 
 def test_a_file_of_tiny_batches_keeps_its_columns(cli, write, tmp_path, monkeypatch):

@@ -1,0 +1,68 @@
+"""`partial_fit`: batches in, and a model that grows to hold their columns, terms and classes.
+
+learner.py owns the model that changes, and the step for one row is in solvers/online.py.
+"""
+
+from __future__ import annotations
+
+from typing import Any, Iterator
+from warnings import warn
+
+from ..data.inputs import as_input
+from ..data.labels import read_labels, read_weights
+from ..data.rows import Rows
+from ..data.terms import named_terms
+from ..errors import FitWarning
+from ..fitted import Classifier, Fitted, Predictor
+from ..options import Options
+from .columns import filled_columns, rows_to_learn, start_stream, with_columns
+from .learner import Batch, OnlineLearner
+
+ORDERED_ROWS = 1000  # of the first batch, whose terms come in the order that `fit` gives them
+
+
+def learn_batch(
+    model: Classifier | None, X: Any, y: Any, classes: Any, sample_weight: Any, options: Options
+) -> OnlineLearner:
+    """Go on from a learner, from a `Fitted`, or from nothing. Return the learner."""
+    if options.l1_ratio:
+        message = "online learning has no L1 penalty, so weights that are 0 may not stay so"
+        warn(message, FitWarning, stacklevel=3)
+    X = list(X) if isinstance(X, Iterator) else X  # it may be read twice
+    learner = OnlineLearner(model) if isinstance(model, Fitted) else model
+    rows = rows_to_learn(learner, X) if learner else as_input(X, features=options.features)
+    labels = read_labels(y, len(rows))
+    named = [] if classes is None else read_labels(classes)
+    batch = Batch(labels, read_weights(sample_weight, len(rows)), named)
+    if not isinstance(learner, OnlineLearner):
+        return _new_learner(rows, batch, options)
+
+    columns = filled_columns(X, rows, options.features)
+    if columns:
+        learner = OnlineLearner(with_columns(learner.fitted(), columns))
+        rows = rows_to_learn(learner, X)
+    batch = learner.matched(batch)
+    rows = rows.update_encoder(batch.sample_weight, fill=learner.predictor.fill)
+    learner.learn(rows, batch, options)
+    return learner
+
+
+def _new_learner(rows: Rows, batch: Batch, options: Options) -> OnlineLearner:
+    """It starts with the encoder and the terms of these rows, and then learns them as any batch."""
+    schema, fill = rows.schema, options.fills_missing
+    if schema.encoder:
+        start_stream(schema.encoder.columns)
+    rows = rows.update_encoder(batch.sample_weight, fill=fill)
+    terms = named_terms(schema.names)
+    if not terms:
+        weighted = [i for i, weight in enumerate(batch.sample_weight) if weight]
+        terms, _ = rows.take(weighted[:ORDERED_ROWS]).select(texts=False).columns(fill=fill)
+    centres, spreads, weights = ([0.0] * len(terms) for _ in range(3))
+    positional = schema.names is not None
+    predictor = Predictor(
+        terms, centres, spreads, [weights], [0.0], positional=positional, fill=fill
+    )
+    learner = OnlineLearner(Fitted(schema, predictor, [], [], "online"))
+    learner.schema = schema  # with the very encoder of these rows, and no copy
+    learner.learn(rows, learner.matched(batch), options)
+    return learner

@@ -1,0 +1,82 @@
+"""What a user should be told about a stream: its order, and its categories."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from math import log
+from typing import Hashable
+from warnings import warn
+
+from ..data.labels import Label
+from ..data.terms import Term
+from ..errors import FitWarning
+from ..features.diagnostics import Misreadings
+from ..features.options import Features
+from ..fitted import Classifier
+from ..linalg import SparseVector, Vector
+
+RECENT_ROWS = 50  # at least, whose classes are compared with all the rows'
+DRIFT, NOISE = 0.1, 12  # nats by which they may differ: for each row, and in all
+SPARSE = 0.05  # of the terms; rows with fewer, as texts are, can teach a new class on their own
+NEW_CLASS_ROWS, NEW_CLASS_FRACTION = 25, 0.1  # up to so many of them, and so much of all the rows
+ENOUGH_ROWS = 200  # to tell ids or sentences from the levels of a category
+
+UNEVEN_ORDER = (
+    "the latest rows have other classes than the rest, so the model will favour theirs: mix old"
+    " rows in with those of a new class, or if the rows are sorted by class, shuffle them"
+)
+
+
+class Checks:
+    """They keep their messages until the batch is learnt, as a warning may be made an error."""
+
+    def __init__(self, *, is_new: bool) -> None:
+        self.recent: list[Label] = []
+        self.has_drifted = False
+        self.awaits_levels = is_new
+        self.is_first_batch = is_new
+        self.messages: list[str] = []
+
+    def check_order(
+        self,
+        model: Classifier,
+        totals: Vector,
+        labels: list[Label],
+        sample_weight: Vector,
+        rows: list[SparseVector],
+    ) -> None:
+        """Learning leans towards the latest rows, so their classes must be like the rest's."""
+        if min(sample_weight) < max(sample_weight):  # uneven weights would look like drift
+            return
+        total_of, total = dict(zip(model.classes, totals)), sum(totals)
+        if sum(map(len, rows)) < SPARSE * len(rows) * len(model.predictor.terms):
+            few = min(NEW_CLASS_ROWS * sample_weight[0], NEW_CLASS_FRACTION * total)
+            labels = [label for label in labels if total_of[label] > few]
+        n_recent = max(len(labels), RECENT_ROWS, 2 * len(totals))
+        self.recent = (self.recent + labels)[-n_recent:]
+        n, counts = len(self.recent), Counter(self.recent).items()
+        surprise = sum(count * log(count / n * total / total_of[x]) for x, count in counts)
+        has_drifted = surprise > DRIFT * n + len(totals) + NOISE
+        if has_drifted and not self.has_drifted:
+            self.messages.append(UNEVEN_ORDER)
+        self.has_drifted = has_drifted
+
+    def check_levels(self, terms: list[Term], n_rows: int, features: Features | None) -> None:
+        """A first batch is diagnosed as in `fit`. If it was too small to tell, look once more."""
+        if not (self.awaits_levels and (self.is_first_batch or n_rows >= ENOUGH_ROWS)):
+            return
+        levels: dict[Hashable, list[str]] = defaultdict(list)
+        for name, level in terms:
+            levels[name] += [] if level is None else [level]
+        misreadings = Misreadings(features, n_columns=len(levels))
+        for name, found in levels.items():
+            if found:
+                misreadings.add(name, "category" if features else "level", found, n_rows)
+        if misreadings.names and not self.is_first_batch:
+            self.messages.append(misreadings.message())
+        self.awaits_levels = not misreadings.names and n_rows < ENOUGH_ROWS
+        self.is_first_batch = False
+
+    def warn(self) -> None:
+        while self.messages:
+            warn(self.messages.pop(0), FitWarning, stacklevel=3)

@@ -1,0 +1,216 @@
+"""The model that `partial_fit` changes.
+
+A call must take time in proportion to its batch, so an `OnlineLearner` changes its lists in place.
+They are its own, and no `Fitted` shares them. Ctrl-C may come at any line, so each change leaves a
+model that can predict and be saved.
+"""
+
+from __future__ import annotations
+
+from copy import copy, deepcopy
+from itertools import compress
+from random import Random
+from typing import Mapping, NamedTuple
+
+from ..data.labels import (
+    MAX_CLASSES,
+    Label,
+    class_factors,
+    class_numbers,
+    count_weight_rows,
+    in_type_of,
+    sorted_classes,
+)
+from ..data.rows import Rows
+from ..data.terms import Term
+from ..errors import InputError
+from ..fitted import Evidence, Fitted, Step, weights_of_each_class
+from ..linalg import Matrix, Vector
+from ..options import MAX_WEIGHTS, Options
+from ..solvers.online import learn_row
+from ..training import Clock
+from .checks import Checks
+from .scales import Past, Scaler, prior
+
+PRESUMED_ROWS = 1000.0  # behind a model that does not say how many it was fitted on
+# A new class that comes alone has no rows to show where it is not, so it would take over.
+NEW_CLASS_LOG_ODDS = -1.5  # against the mean of the old classes, at first
+ROWS_ALONE = 20  # so many more of its rows than of theirs, in one batch,
+INHERITED = 3  # give it this many times their mean evidence; and fewer, less in proportion
+
+
+class Batch(NamedTuple):
+    """What `partial_fit` is given beside the rows."""
+
+    labels: list[Label]
+    sample_weight: Vector
+    classes: list[Label]  # that the model must have, though they may have no rows yet
+
+
+def _copied(model: Fitted) -> Fitted:
+    """The same model, sharing nothing that online learning changes."""
+    predictor, evidence = model.predictor, model.evidence
+    if evidence:
+        scales, for_weights, for_biases = evidence
+        evidence = Evidence(list(scales), list(map(list, for_weights)), list(for_biases))
+    return model._replace(
+        schema=model.schema._replace(encoder=deepcopy(model.schema.encoder)),
+        predictor=predictor.with_weights(list(map(list, predictor.weights)), [*predictor.biases]),
+        totals=list(model.totals),
+        evidence=evidence,
+        windows=list(model.windows),
+    )
+
+
+def _column_means(matrix: Matrix) -> Vector:
+    return [sum(column) / len(matrix) for column in zip(*matrix)]
+
+
+class OnlineLearner:
+    """It owns all that `partial_fit` changes, and can answer rows as a `Fitted` does."""
+
+    stop_reason = "online"
+
+    def __init__(self, start: Fitted) -> None:
+        own = _copied(start)
+        self.schema = own.schema
+        self.predictor = own.predictor
+        self.classes = own.classes
+        self.history = own.history
+        self.totals = list(own.totals)
+        self.evidence = own.evidence
+        self.windows = list(own.windows) or [None] * len(own.predictor.terms)
+        self.n_online_rows = own.n_online_rows
+        self.checks = Checks(is_new=not own.classes)
+
+    def fitted(self) -> Fitted:
+        """The model as it is now, which later batches leave alone."""
+        return _copied(Fitted(*(getattr(self, name) for name in Fitted._fields)))
+
+    def copy(self) -> OnlineLearner:
+        return deepcopy(self)
+
+    def matched(self, batch: Batch) -> Batch:
+        """The batch with its labels as the model has them, and with all the classes."""
+        labels = in_type_of(self.classes, batch.labels)
+        classes = {*self.classes, *in_type_of(self.classes, batch.classes), *labels}
+        if len(classes) > MAX_CLASSES:
+            raise InputError(f"there are more than the limit of {MAX_CLASSES} classes: check y")
+        if len(classes) == len(self.classes):
+            return Batch(labels, batch.sample_weight, self.classes)
+        return Batch(labels, batch.sample_weight, sorted_classes(classes))
+
+    def learn(self, rows: Rows, batch: Batch, options: Options) -> None:
+        """Take a step for each row of a `matched` batch. The encoder has learnt from it already."""
+        clock = Clock()
+        factors = self._class_factors(batch, options)
+        new_terms: dict[Term, int] = {}
+        cells = list(self.predictor.cells(rows, new_terms))
+        width = len(self.predictor.terms) + len(new_terms)
+        if width * count_weight_rows(len(batch.classes)) > MAX_WEIGHTS["lbfgs"]:
+            raise InputError(f"the model would pass the limit of {MAX_WEIGHTS['lbfgs']:,} weights")
+
+        # No input is refused from here on.
+        steps = list(compress(zip(cells, batch.labels, batch.sample_weight), batch.sample_weight))
+        past = self._past()
+        self.evidence = evidence = self.evidence or self._presumed_evidence(past, options)
+        if new_terms:
+            self._add_terms(evidence, new_terms)
+        scaler = Scaler(self.predictor, evidence, self.windows, past, options)
+        scaler.revise([x for x, _, _ in steps], rows.text_columns())
+        self.n_online_rows += len(steps)
+        if batch.classes is not self.classes or not self.totals:
+            evidence = self._add_classes(evidence, batch, options)
+
+        if len(steps) > 1:
+            Random(options.random_state).shuffle(steps)
+        weights, biases, loss = self.predictor.weights, self.predictor.biases, 0.0
+        numbers = class_numbers([label for _, label, _ in steps], self.classes)
+        for (x, label, sample_weight), k in zip(steps, numbers):
+            self.totals[k] += sample_weight
+            if len(self.classes) > 1:
+                weight = sample_weight * factors.get(label, 1.0)
+                row_loss = learn_row(weights, biases, evidence, scaler.centred(x), k, weight)
+                loss += sample_weight * row_loss
+        self.history = [Step(1, loss / sum(batch.sample_weight), clock.elapsed())]
+        self.checks.check_order(self, self.totals, batch.labels, batch.sample_weight, cells)
+        self.checks.check_levels(self.predictor.terms, self.n_online_rows, options.features)
+
+    def _class_factors(self, batch: Batch, options: Options) -> dict[Label, float]:
+        """The class weights. "balanced" goes by the rows so far."""
+        class_weight = options.class_weight
+        if class_weight is None:
+            return {}
+        if isinstance(class_weight, Mapping):
+            class_weight = dict(
+                zip(in_type_of(self.classes, [*class_weight]), class_weight.values())
+            )
+        totals = {label: x for label, x in zip(self.classes, self.totals) if x}
+        for label, weight in zip(batch.labels, batch.sample_weight):
+            if weight:
+                totals[label] = totals.get(label, 0.0) + weight
+        return dict(zip(totals, class_factors(class_weight, [*totals], [*totals.values()])))
+
+    def _past(self) -> Past:
+        """The curvature of the rows so far is estimated from their loss."""
+        if not self.classes:
+            return Past(0, 0.0, 0.0)
+        total = sum(self.totals) or PRESUMED_ROWS
+        loss = min(self.history[-1].objective, 1) if self.history else 1
+        return Past(self.n_online_rows, total, total * loss / max(len(self.classes), 2))
+
+    def _presumed_evidence(self, past: Past, options: Options) -> Evidence:
+        """For a model that has not learnt online. A term gets its own when a batch first has it."""
+        width, n_rows = len(self.predictor.terms), len(self.predictor.weights)
+        for_bias = 1 + past.curvature if options.fit_intercept else 0.0
+        return Evidence([0.0] * width, [[0.0] * width for _ in range(n_rows)], [for_bias] * n_rows)
+
+    def _add_terms(self, evidence: Evidence, new_terms: dict[Term, int]) -> None:
+        """Every list grows, or else none does."""
+        predictor, width = self.predictor, len(self.predictor.terms)
+        numbers = [predictor.centres, predictor.spreads, *predictor.weights]
+        numbers += [evidence.units, *evidence.for_weights]
+        try:
+            for row in numbers:
+                row += [0.0] * len(new_terms)
+            self.windows += [None] * len(new_terms)
+            predictor.places.update(new_terms)
+            predictor.terms += new_terms
+        except BaseException:
+            for row in numbers:
+                del row[width:]
+            del self.windows[width:], predictor.terms[width:]
+            for term in new_terms:
+                predictor.places.pop(term, None)
+            raise
+
+    def _add_classes(self, evidence: Evidence, batch: Batch, options: Options) -> Evidence:
+        """A new class starts at the mean of the old. Return the evidence, with a row for it."""
+        old, classes, predictor = self.classes, batch.classes, copy(self.predictor)
+        if len(classes) > max(len(old), 2):
+            weights, biases = weights_of_each_class(predictor, len(old))
+            for_weights, for_biases = evidence.for_weights, evidence.for_biases
+            if len(old) == 2:  # both classes have the evidence of their one row
+                for_weights, for_biases = [*for_weights, list(*for_weights)], for_biases * 2
+            row_of = dict(zip(old, zip(weights, biases, for_weights, for_biases)))
+
+            n_alone = sum(-1 if label in row_of else 1 for label in batch.labels)
+            inherited = INHERITED * min(max(n_alone, 0) / ROWS_ALONE, 1.0)
+            priors = (prior(scale, options) for scale in evidence.units)
+            mean_weights, means = _column_means(weights), _column_means(for_weights)
+            for_new = [x + inherited * max(mean - x, 0.0) for x, mean in zip(priors, means)]
+            for_bias = min(for_biases[0], 1.0)  # it is 0 if there is no intercept
+            bias = sum(biases) / len(biases)
+            if old and for_bias and inherited:
+                bias += NEW_CLASS_LOG_ODDS
+            rows = [
+                row_of.get(label) or (list(mean_weights), bias, list(for_new), for_bias)
+                for label in classes
+            ]
+            predictor.weights, predictor.biases, for_weights, for_biases = map(list, zip(*rows))
+            evidence = Evidence(evidence.units, for_weights, for_biases)
+        total_of = dict(zip(old, self.totals))
+        totals = [total_of.get(label, 0.0) for label in classes]
+        # One call, which no interruption can split.
+        vars(self).update(classes=classes, totals=totals, predictor=predictor, evidence=evidence)
+        return evidence

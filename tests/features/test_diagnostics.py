@@ -1,0 +1,151 @@
+"""A cell that is not understood is never quietly a category."""
+
+import enum
+import sqlite3
+import uuid
+import warnings
+from contextlib import closing
+from datetime import time, timedelta
+
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+from support import parsed
+
+from softmaxlite import Features, FitWarning, InputError, Model
+
+N = 240
+Y = [i % 2 for i in range(N)]
+SUSPECTS = {
+    "may be an id": [f"c-{i}" for i in range(N)],
+    "each sentence": [f"order {i} came late today" for i in range(N)],
+    "four digits": [
+        f"6/{i % 28 + 1}/14" if i < N - 80 or i % 2 else "03/05/2013" for i in range(N)
+    ],
+    "write them like": [f"{i % 28 + 1:02d}/Mar/2024:14:30:05" for i in range(N)],
+    "with a unit": [f"{i % 9} mm" for i in range(N)],
+}
+
+
+def records(cells):
+    return [{"u": cell, "x": i % 7 / 2} for i, cell in enumerate(cells)]
+
+
+def table(cells):
+    return "u,x,y\n" + "".join(f'"{x["u"]}",{x["x"]},{k}\n' for x, k in zip(records(cells), Y))
+
+
+def stream(X, size):
+    model = Model(features=Features())
+    for i in range(0, N, size):
+        model.partial_fit(X[i : i + size], Y[i : i + size])
+
+
+WAYS = {
+    "records": lambda x: Model(features=Features()).fit(records(x), Y),
+    "mappings": lambda x: Model().fit(records(x), Y),
+    "frame": lambda x: Model().fit(pd.DataFrame(records(x)), Y),
+    "file": lambda x: parsed(table(x)).fit(),
+    "batches": lambda x: stream(records(x), 60),
+    "single rows": lambda x: stream(records(x), 1),
+}
+
+
+@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize("remark", SUSPECTS)
+def test_python_gives_one_warning(remark, way):
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        WAYS[way](SUSPECTS[remark])
+    [warning] = caught
+    assert warning.category is FitWarning and warning.filename == __file__
+    assert str(warning.message).startswith("'u': ") and remark in str(warning.message)
+
+
+@pytest.mark.parametrize("flags", [[], ["--online"]])
+@pytest.mark.parametrize("remark", SUSPECTS)
+def test_a_command_says_the_same_once(cli, write, tmp_path, remark, flags):
+    _, notices = cli("train", write(table(SUSPECTS[remark])), "-o", tmp_path / "m", *flags)
+    assert notices.count(remark) == 1 and "warning" not in notices
+
+
+def test_a_declared_category_and_an_ordinary_one_get_no_warning():
+    for cells in SUSPECTS.values():
+        assert Model(features=Features(categorical="u")).fit(records(cells), Y).converged_
+    for way in WAYS.values():
+        way([f"town {i % 40}" for i in range(N)])
+
+
+def test_a_time_is_not_a_date_with_a_short_year():
+    for minutes in lambda i: 0, lambda i: i * 7 % 60:
+        assert (
+            "year" not in parsed(table([f"{i % 24}.{minutes(i):02d}.00" for i in range(N)])).notice
+        )
+
+
+def test_postcodes_in_python():
+    with pytest.warns(FitWarning, match="leading zero.*categorical"):
+        Model(features=Features()).fit(records(["00501", "10001"]), [0, 1])
+
+
+DAYS = [0.5, 1.25, 3, 10]
+
+
+@pytest.mark.parametrize(
+    "X",
+    [
+        [{"wait": timedelta(x)} for x in DAYS],
+        [{"wait": np.timedelta64(int(24 * x), "h")} for x in DAYS],
+        pd.DataFrame({"wait": pd.to_timedelta(DAYS, "D")}),
+        np.array([(timedelta(x),) for x in DAYS], [("wait", "m8[ns]")]),
+    ],
+    ids=["python", "numpy", "pandas", "structured"],
+)
+def test_a_duration_is_a_number_of_days(X):
+    model = Model(features=Features()).fit(X, [0, 0, 1, 1])
+    plain = Model().fit([[x] for x in DAYS], [0, 0, 1, 1])
+    assert model.features_ == {"wait": "number"} and model.coef_[0][0] == approx(plain.coef_[0][0])
+    missing = [{"wait": x} for x in (pd.NaT, np.timedelta64("NaT"), timedelta(1.25))]
+    assert len({tuple(p) for p in model.predict_proba(missing)}) == 1
+
+
+@pytest.mark.parametrize(
+    "cell", [time(14, 30), pd.Period("2024-03"), np.arange(2), memoryview(b"a"), {1}, 1j, object()]
+)
+def test_any_other_type_is_an_error_that_names_it(cell):
+    with pytest.raises(InputError, match=rf"X\[1\]\['u'\].*{type(cell).__name__}"):
+        Model(features=Features()).fit(records([None, cell, cell]), [0, 1, 1])
+
+
+@pytest.mark.parametrize(
+    "cells, declared",
+    [
+        (list(enum.Enum("Colour", "red blue")), ()),
+        ([uuid.UUID(int=1), uuid.UUID(int=2)], ()),
+        ([np.True_, np.False_], ()),
+        ([time(1), time(2)], "u"),
+        ([timedelta(1), timedelta(2)], "u"),
+    ],
+)
+def test_these_are_levels_as_they_are_written(cells, declared):
+    model = Model(features=Features(categorical=declared, drop="x")).fit(records(cells), [0, 1])
+    assert model.terms_ == sorted(f"u={x}" for x in cells)
+
+
+def test_a_database_row_with_two_columns_of_one_name():
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.row_factory = sqlite3.Row
+        database.executescript("create table t (a, b); insert into t values (1, 3), (2, 7)")
+
+        def rows(columns):
+            return database.execute(f"select {columns} from t").fetchall()
+
+        model = Model(features=Features()).fit(rows("b as A, a"), [0, 1])
+        assert model.predict([{"A": 3, "a": 1}, {"A": 7, "a": 2}]) == [0, 1]
+        with pytest.raises(InputError, match="two columns named 'a'"):
+            Model(features=Features()).fit(rows("5 as a, a"), [0, 1])
+        model = Model(features=Features(drop="b")).fit(rows("a, b, b"), [0, 1])
+        assert model.predict(rows("a, b, b")) == [0, 1]
+        with pytest.raises(InputError, match="two columns named 'a'"):
+            model.predict(rows("5 as a, a"))
