@@ -76,7 +76,7 @@ def hurried():
 def online():
     heading("One online pass", "Set", "Ours", "Converged", "river", "Ratio")
     with bundle("--online") as path:
-        for name in "Reuters-8", "Banking77", "adult":
+        for name in "Reuters-8", "Banking77", "adult", "occupancy":
             ours, peer = quickest(2, ("ours_online", name, path), ("river", name))
             converged = f"{entry('ours', name, path).accuracy:.3f}"
             row(name, ours, converged, peer, ours.seconds / peer.seconds)

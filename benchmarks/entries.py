@@ -32,6 +32,9 @@ def load(name):
     if name == "adult":
         files = (csv.reader(lines(f"tables/adult-{part}.csv.gz")) for part in parts)
         return [[(dict(enumerate(x[:-1])), ">" in x[-1]) for x in file if x] for file in files]
+    if name == "occupancy":
+        files = (csv.DictReader(lines(f"tables/occupancy-{part}.csv.gz")) for part in parts)
+        return [[(row, row.pop("Occupancy") == "1") for row in file] for file in files]
     if name.endswith("tickets.csv"):
         with open(name, newline="") as file:
             return held_out([(row, row.pop("team")) for row in csv.DictReader(file)])
@@ -57,6 +60,11 @@ def shuffled(pairs):
     return pairs
 
 
+def as_stream(name, pairs):
+    """Occupancy is a real stream, in order of time."""
+    return pairs if name == "occupancy" else shuffled(pairs)
+
+
 def accuracy(answers, test):
     return sum(a == label for a, (_, label) in zip(answers, test)) / len(test)
 
@@ -67,7 +75,7 @@ def bundled_model(name, path, **options):
 
     warnings.simplefilter("ignore")
     bundle = runpy.run_path(path)
-    if name == "adult":
+    if name in ("adult", "occupancy"):
         options["features"] = bundle["Features"]()
     if name.endswith("tickets.csv"):
         options["features"] = bundle["Features"](text="text")
@@ -85,7 +93,7 @@ def ours(name, path, limit=None):
 def ours_online(name, path):
     model = bundled_model(name, path)
     train, test = load(name)
-    shuffled(train)
+    train = as_stream(name, train)
     for start in range(0, len(train), BATCH):
         model.partial_fit(*zip(*train[start : start + BATCH]))
     return accuracy(model.predict([x for x, _ in test]), test)
@@ -149,9 +157,14 @@ def river(name):
         numbers = compose.SelectType(float) | preprocessing.StandardScaler()
         levels = compose.SelectType(str) | preprocessing.OneHotEncoder(drop_zeros=True)
         model = (numbers + levels) | linear_model.LogisticRegression()
+    elif name == "occupancy":
+        for row, _ in train + test:
+            del row["Date"]
+            row.update({column: float(x) for column, x in row.items()})
+        model = preprocessing.StandardScaler() | linear_model.LogisticRegression()
     else:
         model = feature_extraction.TFIDF() | linear_model.SoftmaxRegression()
-    for x, label in shuffled(train):
+    for x, label in as_stream(name, train):
         model.learn_one(x, label)
     return accuracy([model.predict_one(x) for x, _ in test], test)
 

@@ -88,7 +88,8 @@ def test_the_header_and_the_names(bundle_path, readable_path):
 @pytest.mark.parametrize(
     ("flags", "limit"),
     [
-        ("--online", 64_000),
+        ("", 64_000),
+        ("--online", 65_535),
         ("--without records", 50_000),
         ("--without fast", 45_000),
         ("mine.py --readable --without fast,records", 100_000),

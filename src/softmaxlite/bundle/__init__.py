@@ -5,7 +5,7 @@
     sources       a module's text, from the installed package
     definitions   that text as top-level statements
     strip         each statement without its docstrings, comments and annotations
-    shorten       and with short names for its variables
+    shorten       and with short names for what no program sees
     forms         the library as one text, compressed or readable
 
 The others are copied into the bundle, and run there:
@@ -14,6 +14,7 @@ The others are copied into the bundle, and run there:
 
 from __future__ import annotations
 
+import ast
 import os
 from typing import Iterable
 
@@ -23,6 +24,7 @@ from ..files import write_whole
 from . import forms
 from .modules import PARTS, ROOT, Need, files_needed, on_mention
 from .script import needs_of_script, own_modules, read_script
+from .sources import read_source
 
 __all__ = ["write_bundle"]
 
@@ -56,13 +58,14 @@ def write_bundle(
     warning = ""
     if script is None:
         needs.append(Need(f"{ROOT}.bundle.main"))
-        data = _library(ALIAS, needs, parts, readable=readable) + _public_names(main=main)
+        library = _library(ALIAS, needs, parts, read_source("bundle/main.py"), readable=readable)
+        data = library + _public_names(main=main)
     else:
         if os.path.exists(path) and os.path.samefile(path, script):
             raise InputError(f"{path} is the script, and would be overwritten: give another name")
         program = read_script(os.fspath(script))
         needs += needs_of_script(program.tree)
-        library = _library(ROOT, needs, parts, readable=readable)
+        library = _library(ROOT, needs, parts, ast.dump(program.tree), readable=readable)
         data = b"".join([program.head, b"\n", library, FOOTER, program.body])
         if others := own_modules(program, os.fspath(script)):
             warning = f"; it does not hold your own {', '.join(others)}, which the script imports"
@@ -80,12 +83,14 @@ def _checked_parts(without: str | Iterable[str]) -> list[str]:
     return parts
 
 
-def _library(package: str, needs: list[Need], without: list[str], *, readable: bool) -> bytes:
+def _library(
+    package: str, needs: list[Need], without: list[str], program: str, *, readable: bool
+) -> bytes:
     files = files_needed(needs, without)
     if readable:
         text = HEADER + forms.readable(package, files)
     else:
-        text = HEADER + COMPRESSED + forms.compressed(package, files)
+        text = HEADER + COMPRESSED + forms.compressed(package, files, program)
     return text.encode("ascii", "backslashreplace")  # so it suits a script in any encoding
 
 

@@ -6,22 +6,28 @@ import ast
 import re
 from base64 import b85encode
 from bz2 import compress
+from typing import Callable, List, Set
 
 from .definitions import definitions_in, joined, names_bound
-from .shorten import with_short_locals, with_short_private_names
+from .shorten import with_short_globals, with_short_locals, with_short_private_names
 from .sources import read_source
 from .strip import as_function_body, squeezed
 
 # Of the base85 text. A line end costs two bytes with CRLF, and a Linux terminal cuts a pasted
 # line at 4,095 characters.
 LINE_LENGTH = 2000
+# No user sees an object of these modules, so their classes and attributes get short names too.
+PRIVATE = r"(fast|online|data)/|features/(?!options)|backend|problem"
+
+Shortening = Callable[[List[str], Set[str]], List[str]]
 
 
-def compressed(package: str, files: dict[str, str]) -> str:
+def compressed(package: str, files: dict[str, str], program: str) -> str:
+    """The `program` is a text that has every name by which the library will be used."""
     items = [squeezed(_runtime_source("importer"))]
     codes = {path: squeezed(source) for path, source in files.items()}
     if not _reads_its_source(files):
-        codes = _with_short_names(codes)
+        codes = _with_short_names(codes, program)
     for path, code in codes.items():
         items += [path, code]
     text = b85encode(compress("\0".join(items).encode())).decode()
@@ -30,21 +36,29 @@ def compressed(package: str, files: dict[str, str]) -> str:
     return _in_a_function(_runtime_source("unpack"), f"unpack({package!r}, {literal})")
 
 
-def _with_short_names(codes: dict[str, str]) -> dict[str, str]:
-    """The fast backend has no public names, so there more than the local variables can change."""
-    codes = {path: with_short_locals(code) for path, code in codes.items()}
-    private = [path for path in codes if path.startswith("fast/")]
+def _with_short_names(codes: dict[str, str], program: str) -> dict[str, str]:
+    """No name changes that the program mentions, or that the library may look up by a string."""
+    library = "".join(codes.values())
+    kept = set(re.findall(r"\w+", " ".join([program, *codes])))
+    kept.update(re.findall(r"""["'](\w+)["']""", library))
+    spelt = kept.union(re.findall(r"[(,](\w+)=(?!=)", library))  # with its keyword arguments
+    codes = {path: with_short_locals(code, spelt) for path, code in codes.items()}
     words = {path: set(re.findall(r"\w+", code)) for path, code in codes.items()}
 
-    def shorten(paths: list[str], kept: set[str]) -> None:
+    def shorten(how: Shortening, paths: list[str], kept: set[str]) -> None:
         kept = kept.union(*(words[path] for path in codes if path not in paths))
-        codes.update(zip(paths, with_short_private_names([codes[path] for path in paths], kept)))
+        codes.update(zip(paths, how([codes[path] for path in paths], kept)))
 
     # Each module's own names get the same few letters, which compresses best. Its attributes
     # must wait, as a subclass in another module could be given the same letter.
-    for path in private:
-        shorten([path], kept=set(re.findall(r"\.(\w+)", codes[path])))
-    shorten(private, kept=set())
+    private = [path for path in codes if re.match(PRIVATE, path)]
+    for path in codes:
+        if path in private:
+            attributes = re.findall(r"\.(\w+)", codes[path])
+            shorten(with_short_private_names, [path], kept.union(attributes))
+        shorten(with_short_globals, [path], spelt)
+    shorten(with_short_private_names, private, kept)
+    shorten(with_short_globals, list(codes), spelt)
     return codes
 
 

@@ -24,13 +24,14 @@ ON_MENTION = {
 PARTS = "fast", "records"  # that can be left out
 # The entry points of raw records. Without them, nothing leads to the rest of that code.
 RECORDS = {
-    "softmaxlite.data.inputs": "_are_plain_numbers _training_table _values raw_rows",
+    "softmaxlite.data.inputs": "_are_plain_numbers _training_table _values diagnose_table raw_rows",
     "softmaxlite.data.rows": "EncodedRows",
     "softmaxlite.data.table": "Table table_of_records",
     "softmaxlite.features.columns": "Category Date Empty Number Text",
     "softmaxlite.features.encoder": "Encoder Interaction",
-    "softmaxlite.features.infer": "infer_type infer_types",
+    "softmaxlite.features.infer": "infer_type infer_types with_empty_inferred",
     "softmaxlite.features.options": "Features changed",
+    "softmaxlite.online.columns": "start_stream with_columns",
 }
 
 

@@ -13,6 +13,7 @@ from .definitions import names_bound
 
 STRING = r"""[a-z]{0,2}(?:"{3}[\s\S]*?"{3}|"[^"\\]*(?:\\.[^"\\]*)*"|'[^'\\]*(?:\\.[^'\\]*)*')"""
 STRING_OR_NAME = re.compile(rf"{STRING}|(?<!\w)[A-Za-z_]\w*")
+STANDARD_IMPORT = r"^ *(?:from|import) \w.*"
 SEPARATOR = "# end of a module\n"  # squeezed code has no comments of its own
 CAPITALS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"  # no keyword is made of these
 SHORT_NAMES = [*CAPITALS.lower(), *CAPITALS, *map("".join, product(CAPITALS, repeat=2))]
@@ -20,34 +21,45 @@ SHORT_NAMES = [*CAPITALS.lower(), *CAPITALS, *map("".join, product(CAPITALS, rep
 PYTHONS = {"__init__", *(x for owner in (builtins, str, list, dict, set) for x in dir(owner))}
 
 
-def with_short_locals(module: str) -> str:
+def with_short_locals(module: str, spelt: Collection[str] | None = None) -> str:
     """For squeezed code. Only the variables inside each function change, so no caller can tell.
+
+    If we know all that is `spelt` by its callers, so do the arguments that none of them names.
+    A function that is itself among those names keeps its arguments, and so does such a class.
 
     >>> with_short_locals("def area(side):\\n square=side*side\\n return square\\n")
     'def area(side):\\n a=side*side\\n return a\\n'
+    >>> with_short_locals("def area(side):\\n return side*side\\n", spelt=[])
+    'def area(a):\\n return a*a\\n'
     """
     tree, lines = ast.parse(module), module.split("\n")
     outside = names_bound(tree) | PYTHONS
     for top in tree.body:
         for function in top.body if isinstance(top, ast.ClassDef) else [top]:
             if isinstance(function, ast.FunctionDef):
+                kept = {x.arg for x in ast.walk(function) if isinstance(x, ast.arg)}
+                if spelt is not None and getattr(top, "name", "") not in spelt:
+                    kept = {name for name in kept if name in spelt or name == "self"}
                 span = slice(function.lineno - 1, function.end_lineno)
                 code = "\n".join(lines[span])
-                lines[span] = _renamed(code, _local_variables(function) - outside, code).split("\n")
+                names = _local_variables(function) - outside - kept
+                lines[span] = _renamed(code, names, code).split("\n")
     return "\n".join(lines)
 
 
 def _local_variables(function: ast.FunctionDef) -> set[str]:
-    """Those whose spelling stands for nothing else in it, such as an argument or an attribute."""
+    """And arguments: those whose spelling stands for nothing else in it, such as an attribute."""
     assigned: set[str] = set()
     others: set[str | None] = set()
     for node in ast.walk(function):
         if isinstance(node, ast.Name):
             if isinstance(node.ctx, ast.Store):
                 assigned.add(node.id)
+        elif isinstance(node, ast.arg):
+            assigned.add(node.arg)
         elif isinstance(node, ast.Attribute):
             others.add(node.attr)
-        elif isinstance(node, (ast.arg, ast.keyword)):
+        elif isinstance(node, ast.keyword):
             others.add(node.arg)
         elif isinstance(node, (ast.FunctionDef, ast.ClassDef)):
             others.add(node.name)
@@ -56,6 +68,25 @@ def _local_variables(function: ast.FunctionDef) -> set[str]:
         elif isinstance(node, (ast.Global, ast.Import, ast.ImportFrom)):
             others.update(re.findall(r"\w+", ast.dump(node)))
     return assigned - others
+
+
+def with_short_globals(modules: list[str], kept: Collection[str]) -> list[str]:
+    """For squeezed modules: their functions and constants, but for the `kept` ones.
+
+    A class keeps its name, which a `repr` shows. So does any name that is also an attribute.
+
+    >>> with_short_globals(["LOW=1\\nHIGH=2\\n", "top=LOW+HIGH\\n"], kept={"HIGH", "top"})
+    ['a=1\\nHIGH=2\\n', 'top=a+HIGH\\n']
+    """
+    code = SEPARATOR.join(modules)
+    tree = ast.parse(code)
+    definitions = (x for x in tree.body if isinstance(x, (ast.FunctionDef, ast.Assign)))
+    ours = set().union(*map(names_bound, definitions))
+    fixed = [*re.findall(r"\.(\w+)", code), *re.findall(r"\b__\w+", code)]
+    for line in re.findall(STANDARD_IMPORT, code, re.MULTILINE):
+        fixed += re.findall(r"\w+", line)
+    names = ours.difference(kept, fixed, PYTHONS, _names_in_strings(tree))
+    return _renamed(code, names, code).split(SEPARATOR)
 
 
 def with_short_private_names(modules: list[str], elsewhere: Collection[str]) -> list[str]:
@@ -68,7 +99,7 @@ def with_short_private_names(modules: list[str], elsewhere: Collection[str]) -> 
     """
     code = SEPARATOR.join(modules)
     kept = {*elsewhere, *dir(int), *re.findall(r"\b(?:[a-z]+|__\w+)\b", code)}
-    for line in re.findall(r"^(?:from|import) \w.*", code, re.MULTILINE):  # the standard library's
+    for line in re.findall(STANDARD_IMPORT, code, re.MULTILINE):
         kept.update(re.findall(r"\w+", line))
     return with_short_names(code, "", kept).split(SEPARATOR)
 
