@@ -155,7 +155,7 @@ print(*Model().fit(X, y).predict(questions))
     assert bundle.read_text().endswith(source)
     if readable:  # it brings no more than the program needs
         held = set(re.findall(r"module\('(.+)'\)", bundle.read_text()))
-        unwanted = {"formats/delimited.py", "online.py", "explain.py", "storage/schema.py"}
+        unwanted = {"formats/delimited.py", "online/learner.py", "explain.py", "storage/schema.py"}
         assert "model.py" in held and not held & unwanted
         assert all((PACKAGE / name).exists() for name in unwanted)
 

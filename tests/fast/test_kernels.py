@@ -54,7 +54,7 @@ def rows_of(kind, n, draw):
     if kind == "outlier":
         rows[0][0] = 1e3
     if kind == "mappings":
-        return [{"x": row[0], "word": f"w{i % 29}"} for i, row in enumerate(rows)]
+        return [{"x": row[0], "word": f"w{i % min(29, n // 2)}"} for i, row in enumerate(rows)]
     return rows
 
 

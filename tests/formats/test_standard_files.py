@@ -117,3 +117,8 @@ def test_arrays_of_cells_are_refused_by_name(dump, flags):
 
 def test_brackets_in_a_table_are_no_json():
     assert parsed("[a],[y]\n1,u\n2,v\n").y == parsed("[0-10),u\n[10-20),v\n", header=False).y
+
+
+@pytest.mark.parametrize("stray", ['"open', '"6\\""', '5" tall'])
+def test_looking_for_the_end_of_a_quote_loses_no_row(stray):
+    assert parsed(f"y\tg\na\t{stray}\n" + "b\tz\n" * 99, label="y").y == ["a", *"b" * 99]

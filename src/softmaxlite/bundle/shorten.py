@@ -76,7 +76,7 @@ def with_short_globals(modules: list[str], kept: Collection[str]) -> list[str]:
     A class keeps its name, which a `repr` shows. So does any name that is also an attribute.
 
     >>> with_short_globals(["LOW=1\\nHIGH=2\\n", "top=LOW+HIGH\\n"], kept={"HIGH", "top"})
-    ['a=1\\nHIGH=2\\n', 'top=a+HIGH\\n']
+    ['b=1\\nHIGH=2\\n', 'top=b+HIGH\\n']
     """
     code = SEPARATOR.join(modules)
     tree = ast.parse(code)

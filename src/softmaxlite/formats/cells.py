@@ -37,12 +37,11 @@ def split_records(
     >>> list(split_records(['1, "a, ""b"" " ,c', ",,", '"so" I said,2'], ","))
     [(1, ['1', 'a, "b"', 'c']), (2, ['', '', '']), (3, ['"so" I said', '2'])]
     """
-    unread: list[Line] = []
-    numbered = _numbered(lines, unread)
+    numbered = _Lines(lines)
     quoted = re.compile(rf' *{_INSIDE}" *(?={re.escape(delimiter)}|\n?\Z)')
     for number, line in numbered:
         if _ESCAPED_QUOTE in line or line.count('"') % 2:
-            line = _with_doubled_quotes(line, numbered, unread, delimiter)
+            line = _with_doubled_quotes(line, numbered, delimiter)
         if '"' not in line:
             cells = line.split(None if delimiter == " " else delimiter)
         elif delimiter == " ":
@@ -56,7 +55,7 @@ def split_records(
                     joined = line[at:] + "".join(text for _, text in more)
                     closed = quoted.match(joined)
                     if delimiter == "\t" and not _is_one_cell(closed, is_first=not at):
-                        unread += reversed(more)
+                        numbered.put_back(more)
                     elif closed:
                         line, match, at = joined, closed, 0
                     else:
@@ -78,12 +77,21 @@ def whole_records(lines: Iterable[str], *, may_span: bool) -> Iterator[Record]:
     return ((number, [line.strip()]) for number, line in enumerate(lines, 1))
 
 
-def _numbered(lines: Iterable[str], unread: list[Line]) -> Iterator[Line]:
-    """A line that is put in `unread` comes again."""
-    for line in enumerate(lines, 1):
-        yield line
-        while unread:
-            yield unread.pop()
+class _Lines:
+    """Numbered lines, which can be put back, even after the last has been taken."""
+
+    def __init__(self, lines: Iterable[str]) -> None:
+        self.numbered = enumerate(lines, 1)
+        self.unread: list[Line] = []
+
+    def __iter__(self) -> Iterator[Line]:
+        return self
+
+    def __next__(self) -> Line:
+        return self.unread.pop() if self.unread else next(self.numbered)
+
+    def put_back(self, lines: list[Line]) -> None:
+        self.unread += reversed(lines)
 
 
 def _until_closed(numbered: Iterator[Line], delimiter: str) -> list[Line]:
@@ -102,12 +110,10 @@ def _is_one_cell(closed: re.Match[str] | None, *, is_first: bool) -> bool:
     return closed is not None and "\t" not in closed[1] and (not is_first or "\t" in closed.string)
 
 
-def _with_doubled_quotes(
-    line: str, numbered: Iterator[Line], unread: list[Line], delimiter: str
-) -> str:
+def _with_doubled_quotes(line: str, numbered: _Lines, delimiter: str) -> str:
     """R escapes a quote with a backslash. A record is read so only if it is not valid RFC 4180.
 
-    Return its first line. Any others are put in `unread`, with their quotes doubled likewise.
+    Return its first line. Any others are put back, with their quotes doubled likewise.
     """
     is_valid = _valid_record(delimiter)
     for escape in '""', _ESCAPED_QUOTE:
@@ -116,9 +122,9 @@ def _with_doubled_quotes(
             more = _until_balanced(numbered, escape)
         doubled = [(number, later.replace(escape, '""')) for number, later in more]
         if is_valid(text + "".join(later for _, later in doubled)):
-            unread += reversed(doubled)
+            numbered.put_back(doubled)
             return text
-        unread += reversed(more)
+        numbered.put_back(more)
     return line
 
 
