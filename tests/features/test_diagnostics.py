@@ -110,6 +110,12 @@ def test_a_duration_is_a_number_of_days(X):
     assert len({tuple(p) for p in model.predict_proba(missing)}) == 1
 
 
+def test_numpys_months_are_days_too():
+    X = [{"wait": np.timedelta64(months, "M")} for months in (1, 2)]
+    model = Model(features=Features()).fit(X, [0, 1])
+    assert model.predict([{"wait": 40}, {"wait": 50}]) == [0, 1]
+
+
 @pytest.mark.parametrize(
     "cell", [time(14, 30), pd.Period("2024-03"), np.arange(2), memoryview(b"a"), {1}, 1j, object()]
 )

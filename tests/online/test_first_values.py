@@ -169,3 +169,12 @@ def test_so_it_does_in_a_file(cli, write, tmp_path, monkeypatch, kind):
     for path in first, second:
         assert Model.load(path).features_["late"] == kind
         assert cli("predict", path, later)[0].split() == [*"01" * 100]
+
+
+@pytest.mark.parametrize("n_zeros, size", [(5, 100), (5, 1000), (150, 500)])
+def test_first_zeros_in_a_column_with_a_large_offset(n_zeros, size):
+    draw = random.Random(0)
+    X = [[draw.gauss(1e5, 1)] for _ in range(3000)]
+    y = [x + draw.gauss(0, 0.5) > 1e5 for [x] in X]
+    model = streamed(Model(), [[0.0]] * n_zeros + X[n_zeros:2000], y[:2000], size)
+    assert model.loss(X[2000:], y[2000:]) < 1.1 * Model().fit(X, y).loss(X[2000:], y[2000:])

@@ -116,7 +116,7 @@ def test_a_bad_batch_changes_nothing(kind, bad, n):
     X, y = KINDS[kind]()
     model, twin = (Model().partial_fit(X[:n], y[:n]) for _ in range(2))
     bad = {"new": 1, "w0": float("inf")} if n == 7 and kind == "counts" else bad
-    for rows, labels in ([*X[900:950], bad], [*y[:50], 99]), (X[900:950], y[:3]):
+    for rows, labels in ([*X[900:950], bad], [*y[:50], 99]), (X[900:950], y[:3]), ([], []):
         with pytest.raises(InputError):
             model.partial_fit(rows, labels)
     found = [x.partial_fit(X[500:600], y[500:600]).predict_proba(X[900:950]) for x in (model, twin)]

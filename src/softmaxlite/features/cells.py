@@ -11,6 +11,7 @@ Value = Union[float, str]
 NAN = float("nan")
 EXACT_DIGITS = 1e15  # past this, different whole numbers may be one float
 LARGEST = 1e307  # so that the difference of any two cells is finite too
+SECONDS_IN_A_DAY = 86400
 UNITS = "%$£€¥₹"
 POINT_CURRENCIES = "$£¥₹"  # beside these, the comma of 1,200 separates thousands
 SPACES = " \xa0\u202f"
@@ -37,8 +38,8 @@ def cleaned(cell: Any) -> Value:
     if cell is None or str(cell) in ("NaT", "<NA>"):
         return NAN
     if is_duration(cell):
-        day = type(cell)(1, "D") if hasattr(cell, "dtype") else type(cell)(days=1)
-        return float(cell / day)
+        duration = cell.astype("m8[us]").item() if hasattr(cell, "astype") else cell  # NumPy's
+        return float(duration.total_seconds()) / SECONDS_IN_A_DAY
     if not hasattr(cell, "__round__"):
         return str(cell)
     value = float(cell)

@@ -12,7 +12,7 @@ from ..data.inputs import as_input
 from ..data.labels import read_labels, read_weights
 from ..data.rows import Rows
 from ..data.terms import named_terms
-from ..errors import FitWarning
+from ..errors import FitWarning, InputError
 from ..fitted import Classifier, Fitted, Predictor
 from ..options import Options
 from .columns import filled_columns, rows_to_learn, start_stream, with_columns
@@ -31,6 +31,8 @@ def learn_batch(
     X = list(X) if isinstance(X, Iterator) else X  # it may be read twice
     learner = OnlineLearner(model) if isinstance(model, Fitted) else model
     rows = rows_to_learn(learner, X) if learner else as_input(X, features=options.features)
+    if not len(rows):
+        raise InputError("X has no rows: partial_fit needs at least one")
     labels = read_labels(y, len(rows))
     named = [] if classes is None else read_labels(classes)
     batch = Batch(labels, read_weights(sample_weight, len(rows)), named)

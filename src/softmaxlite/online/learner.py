@@ -34,9 +34,10 @@ from .scales import Past, Scaler, prior
 
 PRESUMED_ROWS = 1000.0  # behind a model that does not say how many it was fitted on
 # A new class that comes alone has no rows to show where it is not, so it would take over.
-NEW_CLASS_LOG_ODDS = -1.5  # against the mean of the old classes, at first
-ROWS_ALONE = 20  # so many more of its rows than of theirs, in one batch,
-INHERITED = 3  # give it this many times their mean evidence; and fewer, less in proportion
+ALONE = 0.9  # of a batch's rows; if more are of new classes, these start with:
+NEW_CLASS_LOG_ODDS = -1.5  # against the mean of the old classes,
+INHERITED = 3  # and this many times their mean evidence,
+ROWS_ALONE = 20  # or less in proportion, if they have fewer rows than this
 
 
 class Batch(NamedTuple):
@@ -194,14 +195,15 @@ class OnlineLearner:
                 for_weights, for_biases = [*for_weights, list(*for_weights)], for_biases * 2
             row_of = dict(zip(old, zip(weights, biases, for_weights, for_biases)))
 
-            n_alone = sum(-1 if label in row_of else 1 for label in batch.labels)
-            inherited = INHERITED * min(max(n_alone, 0) / ROWS_ALONE, 1.0)
+            n_new = sum(1 for label in batch.labels if label not in row_of)
+            is_alone = bool(old) and n_new > ALONE * len(batch.labels)
+            inherited = INHERITED * min(n_new / ROWS_ALONE, 1.0) if is_alone else 0.0
             priors = (prior(scale, options) for scale in evidence.units)
             mean_weights, means = _column_means(weights), _column_means(for_weights)
             for_new = [x + inherited * max(mean - x, 0.0) for x, mean in zip(priors, means)]
             for_bias = min(for_biases[0], 1.0)  # it is 0 if there is no intercept
             bias = sum(biases) / len(biases)
-            if old and for_bias and inherited:
+            if is_alone and for_bias:
                 bias += NEW_CLASS_LOG_ODDS
             rows = [
                 row_of.get(label) or (list(mean_weights), bias, list(for_new), for_bias)

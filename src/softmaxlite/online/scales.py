@@ -31,6 +31,11 @@ def _squared(ratio: float) -> float:
     return min(max(ratio, 1 / WIDEST_RATIO), WIDEST_RATIO) ** 2
 
 
+def _with_zeros(rows: list[SparseVector], j: int) -> Vector:
+    """For a term that has a centre, 0 is a value like any other."""
+    return [cells.get(j, 0.0) for cells in rows]
+
+
 class Past(NamedTuple):
     """The rows before this batch."""
 
@@ -40,7 +45,7 @@ class Past(NamedTuple):
 
 
 class Scaler:
-    """It edits a learner's lists, in an order that leaves a sound model if it is interrupted."""
+    """It edits a learner's lists for one batch, in an order that is safe to interrupt."""
 
     def __init__(
         self,
@@ -64,10 +69,9 @@ class Scaler:
             for j, x in cells.items():
                 if x:
                     values[j].append(x)
-        for j in self.predictor.row_of_zeros:  # for a term with a centre, 0 is a value like others
-            values[j] += [0.0] * (len(rows) - len(values[j]))
+        for j in self.predictor.row_of_zeros:
+            values[j] = _with_zeros(rows, j)
 
-        last_row = self.past.n_online_rows + len(rows)
         for j, found in values.items():
             window = self.windows[j]
             if window is None:
@@ -79,7 +83,7 @@ class Scaler:
                         self.predictor.spreads[j] = self.predictor.spreads[j] or sqrt(density)
                     continue
                 window = self._first_window(j, found)
-            self.windows[j] = self._follow(j, window, found, last_row)
+            self.windows[j] = self._follow(j, window, found, rows)
 
     def centred(self, cells: SparseVector) -> SparseVector:
         """A row as it is learnt. No value counts for more than all its term's values together."""
@@ -108,19 +112,22 @@ class Scaler:
             self._start(j, max(spread, min(typical, norm)))
         return Window(n_earlier=_squared(norm / self.scales[j]), norm=norm)
 
-    def _follow(self, j: int, window: Window, found: Vector, last_row: int) -> Window:
+    def _follow(self, j: int, window: Window, found: Vector, rows: list[SparseVector]) -> Window:
         """Take in one term's values from the batch, and return its window."""
         values, centres = [x for x in found if x == x], self.predictor.centres
         if len(values) < len(found):  # a row with a missing value is not one with a 0
             window = window._replace(first_row=window.first_row + len(found) - len(values))
         if not values:
             return window
+        last_row = self.past.n_online_rows + len(rows)
         n_rows = max(last_row - window.first_row, window.n + len(values))
         is_first = not self.scales[j]
         if is_first:
             self._measure_first(j, values, n_rows)
             if not self.scales[j]:  # it is constant so far
                 return window._replace(first_row=last_row)
+            if centres[j]:
+                values = [x for x in _with_zeros(rows, j) if x == x]
 
         window, scale = extended(window, values, centres[j], self.scales[j])
         if scale > self.scales[j]:
