@@ -14,13 +14,18 @@ from softmaxlite.formats import read
 from softmaxlite.training import Clock
 
 
+def ticking(monkeypatch):
+    ticks = count()
+    monkeypatch.setattr("softmaxlite.training.perf_counter", ticks.__next__)
+    return ticks
+
+
 @pytest.mark.parametrize("solver", ["gd", "newton", "lbfgs"])
 @pytest.mark.parametrize("sparse", [False, True])
 def test_time_limit_gives_a_model_wherever_it_strikes(monkeypatch, solver, sparse):
     X, y = documents(600, 20, 3) if sparse else problem(600, 4, 3, noise=0.2)
     for limit in [1, 100, 3000, 10_000, 30_000]:
-        ticks = count()
-        monkeypatch.setattr("softmaxlite.training.perf_counter", ticks.__next__)
+        ticks = ticking(monkeypatch)
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")
             model = softmaxlite.Model(solver=solver, backend="packed", time_limit=limit).fit(X, y)
@@ -32,7 +37,7 @@ def test_time_limit_gives_a_model_wherever_it_strikes(monkeypatch, solver, spars
 
 def test_on_the_reference_backend_time_limit_is_one_more_stop_rule(monkeypatch):
     X, y = problem(100, 4, 3)
-    monkeypatch.setattr("softmaxlite.training.perf_counter", count().__next__)
+    ticking(monkeypatch)
     with pytest.warns(softmaxlite.FitWarning, match="time_limit"):
         limited = softmaxlite.Model(time_limit=6).fit(X, y)
     with pytest.warns(softmaxlite.FitWarning, match="max_iter"):
@@ -44,8 +49,7 @@ def test_on_the_reference_backend_time_limit_is_one_more_stop_rule(monkeypatch):
 @pytest.mark.parametrize("options", [{"l1_ratio": 0.5}, {"C": inf}, {}], ids=str)
 def test_a_deadline_strikes_within_an_iteration_of_any_kind(monkeypatch, solver, options):
     X, y = problem(400, 5, 3, noise=3)
-    ticks = count()
-    monkeypatch.setattr("softmaxlite.training.perf_counter", ticks.__next__)
+    ticks = ticking(monkeypatch)
     model = softmaxlite.Model(solver=solver, backend="packed", time_limit=1e9, **options)
     needed = model.fit(X[:100], y[:100], validation=(X[100:], y[100:])).history_[-1].seconds
     assert needed > 100 * model.n_iter_  # it looks at the clock often
@@ -86,10 +90,6 @@ def test_nor_on_news_wires_with_rare_topics(data):
     wires = read(data / "text/reuters8-train.tsv.gz", label=1, text=2)
     limited, free = (wires.fit(time_limit=x) for x in (1e6, None))
     assert limited.converged_ and limited.coef_ == free.coef_
-
-
-def ticking(monkeypatch):
-    monkeypatch.setattr("softmaxlite.training.perf_counter", count().__next__)
 
 
 @pytest.mark.filterwarnings("ignore:.*time_limit")

@@ -30,10 +30,12 @@ from ..kernels.dots import sum_of_squares
 from ..kernels.gather import Gather, gatherer
 from ..loss import mean_loss
 from ..objective import FastObjective, Position, penalty_of
+from .newton import has_stalled
 
 FINEST_VIOLATION = 1e-9  # the objective is then as near its minimum as floats can show
 PROGRESS = 0.2  # of the violation; a step, or a working set, is good enough once it leaves this
 MOST_SWEEPS, MOST_STEPS = 50, 10  # for one step, and for one working set
+ROWS_A_NEW_WEIGHT = 2  # one weight for so many rows, at most, may join the working set at a time
 LARGEST_BLOCK = 100  # weights that are solved for together
 HALVING_ITERATIONS = 8  # a violation that has not halved in so many is left to newton.py
 DAMPING = 0.2  # times its slope, so that a weight with no curvature does not fly off
@@ -66,9 +68,11 @@ def coordinate_descent(objective: FastObjective, start: Vector, allowed: float) 
     yield Progress(here.weights, here.value)
     violations = _violations(objective.slopes(start, objective.gradient(here)), charges)
     lowest = [inf] * HALVING_ITERATIONS + [max(violations)]
-    while not lowest[-1] > lowest[-1 - HALVING_ITERATIONS] / 2:
+    while not has_stalled(lowest, HALVING_ITERATIONS):
         zeros = (j for j in compress(everything, violations) if not here.weights[j])
-        joining = nlargest(objective.kernel.n // 2, zeros, key=violations.__getitem__)
+        joining = nlargest(
+            objective.kernel.n // ROWS_A_NEW_WEIGHT, zeros, key=violations.__getitem__
+        )
         places = sorted([*compress(everything, here.weights), *joining])
         coordinates = [(j // width, column(j % width)) for j in watch(objective.clock, places)]
         penalty, own_charges = penalty_of(objective.penalty, places), [charges[j] for j in places]

@@ -162,3 +162,14 @@ class SampledNewton:
             if predicted < NEARLY_DONE * self.tol:
                 self.damping = min(self.damping, self.finder.harmless_damping)
         self.last_predicted = predicted
+
+
+def has_stalled(lowest: Vector, n_iterations: int) -> bool:
+    """Should another solver give way to this one? It should if its error is slow to halve.
+
+    `lowest` has the least error so far, after each iteration.
+
+    >>> has_stalled([8, 5, 4.5], 2), has_stalled([8, 5, 3], 2)
+    (True, False)
+    """
+    return lowest[-1] > lowest[-1 - n_iterations] / 2

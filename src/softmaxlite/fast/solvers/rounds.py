@@ -19,7 +19,7 @@ from ...training import Clock, Run
 from ..encode import Encoded
 from ..objective import FastObjective
 from .dual import Dual
-from .newton import MARGIN, SampledNewton
+from .newton import MARGIN, SampledNewton, has_stalled
 
 FINEST_GAP = 5e-5  # of the objective; the rounding of the rows hides a smaller one
 OPTIMISM = 1.5  # the gaps that a round sees are about so many times those that it leaves
@@ -27,6 +27,7 @@ HALVING_ROUNDS = 16  # a gap that has not halved in so many is left to Newton's 
 
 TURNS_TO_COME = 10  # all later turns may gain so many times what Newton's last turn did
 TURN_SPACING = 4  # times, by which the gap must shrink before Newton's next turn
+MOST_PRODUCTS = 20  # with the Hessian, for one of Newton's steps
 LAST_ITERATIONS = 20  # at most, in a turn that may be the last; any other turn is one step
 
 
@@ -45,7 +46,7 @@ class SkewedColumns:
         start = objective.position(self.weights)
         fraction = min(gap / start.value, 1.0)
         tol = fraction / TURNS_TO_COME / MARGIN
-        newton = SampledNewton(objective, self.encoded, tol, LAST_ITERATIONS, expected=fraction)
+        newton = SampledNewton(objective, self.encoded, tol, MOST_PRODUCTS, expected=fraction)
         for end in islice(newton.iterates(start), 1, 1 + (LAST_ITERATIONS if may_be_last else 1)):
             if end.status:
                 break
@@ -90,7 +91,7 @@ class Rounds:
         dual, target = self.dual, max(allowed, FINEST_GAP)
         lowest_gaps = [inf] * (HALVING_ROUNDS + 1)
         gap_for_turn = inf
-        while not lowest_gaps[-1] > lowest_gaps[-1 - HALVING_ROUNDS] / 2:
+        while not has_stalled(lowest_gaps, HALVING_ROUNDS):
             dual.visit_rows(self.clock)
             self.clock.note(f"round {dual.n_rounds}")
             gap, enough = self._gap() / OPTIMISM, target * sum(dual.values)
