@@ -13,6 +13,7 @@ from pathlib import Path
 
 import pytest
 
+from softmaxlite import Model
 from softmaxlite.formats import read
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -51,6 +52,16 @@ def documents(n, vocabulary, classes, seed=0):
 def corpus(n, classes, vocabulary=600):
     X, y = documents(n, vocabulary, classes)
     return [" ".join(" ".join([word] * times) for word, times in x.items()) for x in X], y
+
+
+def streamed(model, X, y, size, path=None):
+    """With a path, the model is saved and loaded after every batch."""
+    for start in range(0, len(y), size):
+        model.partial_fit(X[start : start + size], y[start : start + size])
+        if path:
+            model.save(path)
+            model = Model.load(path)
+    return model
 
 
 def parsed(content, **options):

@@ -13,8 +13,16 @@ from .data.labels import LEAST_CLASS_WEIGHT, Label
 from .data.rows import Rows, Schema
 from .data.terms import Term, float_row, number
 from .errors import InputError
-from .features.cells import LARGEST
-from .linalg import Matrix, SparseVector, Vector, add_scaled, dot, matvec, sparse_matvec
+from .linalg import (
+    Matrix,
+    SparseVector,
+    Vector,
+    add_scaled,
+    column_means,
+    dot,
+    matvec,
+    sparse_matvec,
+)
 from .softmax import class_scores
 
 REASONS = "converged max_iter time_limit validation callback separation stalled online".split()
@@ -137,8 +145,6 @@ class Predictor:
             term: Term
             if isinstance(value, str):
                 term, x = (name, value), 1.0
-            elif type(value) is float and -LARGEST < value < LARGEST:  # most numbers, and quick
-                term, x = (name, None), value
             else:
                 term, x = (name, None), number(value, i, name, fill=self.fill)
             j = places.get(term)
@@ -159,7 +165,7 @@ class Predictor:
 
     @cached_property
     def row_of_zeros(self) -> SparseVector:
-        """Once it is centred."""
+        """A row in which every cell is 0, once it has been centred."""
         return {j: -centre for j, centre in enumerate(self.centres) if centre}
 
     def move_centre(self, j: int, centre: float) -> None:
@@ -235,7 +241,7 @@ def with_unweighted_classes(fitted: Fitted, all_classes: list[Label]) -> Fitted:
     """
     n_weighted = len(fitted.classes)
     weights, biases = weights_of_each_class(fitted.predictor, n_weighted)
-    mean_weights = [sum(column) / n_weighted for column in zip(*weights)]
+    mean_weights = column_means(weights)
     low_bias = sum(biases) / n_weighted + log(LEAST_CLASS_WEIGHT)
     own = dict(zip(fitted.classes, zip(weights, biases, fitted.totals)))
     rows = [own.get(label) or (list(mean_weights), low_bias, 0.0) for label in all_classes]

@@ -121,7 +121,7 @@ class Sparse:
                 self.rows[i][j] = value
 
     def products(self, W: Matrix) -> Matrix:
-        return [[sparse_dot(x, w) for w in W] for x in self.rows]
+        return [sparse_matvec(W, x) for x in self.rows]
 
     def sum_of_rows(self, amounts: Vector) -> Vector:
         return [sparse_dot(column, amounts) for column in self.columns]
@@ -137,6 +137,14 @@ class Sparse:
 
     def column(self, j: int) -> Vector:
         return [row.get(j, 0.0) for row in self.rows]
+
+
+def column_means(matrix: Matrix) -> Vector:
+    """
+    >>> column_means([[1, 2], [3, 6]])
+    [2.0, 4.0]
+    """
+    return [sum(column) / len(matrix) for column in zip(*matrix)]
 
 
 def sparse_dot(a: SparseVector, b: Vector) -> float:

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 
 import pytest
 from pytest import approx
-from support import defined, flat
+from support import defined, flat, streamed
 
 from softmaxlite import Features, InputError, Model
 from softmaxlite.export import write_predictor
@@ -72,8 +72,7 @@ def test_a_useless_timestamp_in_a_stream(begin, size):
     models = Model(features=Features()), Model(features=Features(drop="at"))
     for model in models:
         getattr(model, begin)(X[:500], y[:500])
-        for i in range(500, len(y), size):
-            model.partial_fit(X[i : i + size], y[i : i + size])
+        streamed(model, X[500:], y[500:], size)
     test = rows(2000, 2, first_day=21, n_days=7)
     assert models[0].loss(*test) < models[1].loss(*test) + 0.03
     assert ("at" in models[0].terms_) == (begin == "fit")

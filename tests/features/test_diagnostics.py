@@ -53,21 +53,21 @@ WAYS = {
 
 
 @pytest.mark.parametrize("way", WAYS)
-@pytest.mark.parametrize("remark", SUSPECTS)
-def test_python_gives_one_warning(remark, way):
+@pytest.mark.parametrize("diagnostic", SUSPECTS)
+def test_python_gives_one_warning(diagnostic, way):
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        WAYS[way](SUSPECTS[remark])
+        WAYS[way](SUSPECTS[diagnostic])
     [warning] = caught
     assert warning.category is FitWarning and warning.filename == __file__
-    assert str(warning.message).startswith("'u': ") and remark in str(warning.message)
+    assert str(warning.message).startswith("'u': ") and diagnostic in str(warning.message)
 
 
 @pytest.mark.parametrize("flags", [[], ["--online"]])
-@pytest.mark.parametrize("remark", SUSPECTS)
-def test_a_command_says_the_same_once(cli, write, tmp_path, remark, flags):
-    _, notices = cli("train", write(table(SUSPECTS[remark])), "-o", tmp_path / "m", *flags)
-    assert notices.count(remark) == 1 and "warning" not in notices
+@pytest.mark.parametrize("diagnostic", SUSPECTS)
+def test_a_command_says_the_same_once(cli, write, tmp_path, diagnostic, flags):
+    _, notices = cli("train", write(table(SUSPECTS[diagnostic])), "-o", tmp_path / "m", *flags)
+    assert notices.count(diagnostic) == 1 and "warning" not in notices
 
 
 def test_a_declared_category_and_an_ordinary_one_get_no_warning():

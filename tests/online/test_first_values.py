@@ -5,7 +5,7 @@ import math
 import random
 
 import pytest
-from support import flat
+from support import flat, streamed
 
 from softmaxlite import Features, Model
 
@@ -30,16 +30,6 @@ FORMS = {
     "mappings": ({"missing": "median"}, lambda x: {j: v for j, v in enumerate(x) if v != 0}),
     "records": ({"features": Features()}, lambda x: dict(zip("abc", x))),
 }
-
-
-def streamed(model, X, y, size, path=None):
-    """With a path, the model is saved and loaded after every batch."""
-    for start in range(0, len(y), size):
-        model.partial_fit(X[start : start + size], y[start : start + size])
-        if path:
-            model.save(path)
-            model = Model.load(path)
-    return model
 
 
 def random_problem(draw):

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
-from support import ROOT, corpus, defined, documents, flat, problem, traced
+from support import ROOT, corpus, defined, documents, flat, problem, streamed, traced
 
 from softmaxlite import Features, FitWarning, InputError, Model
 from softmaxlite.formats import read
@@ -35,12 +35,6 @@ KINDS = {
     "counts": lambda: documents(1500, 300, 5),
     "texts": lambda: corpus(1500, 5, 300),
 }
-
-
-def streamed(model, X, y, size):
-    for start in range(0, len(y), size):
-        model.partial_fit(X[start : start + size], y[start : start + size])
-    return model
 
 
 @pytest.mark.parametrize("size", [1, 70, 1000])

@@ -13,7 +13,6 @@ from .definitions import names_bound
 
 STRING = r"""[a-z]{0,2}(?:"{3}[\s\S]*?"{3}|"[^"\\]*(?:\\.[^"\\]*)*"|'[^'\\]*(?:\\.[^'\\]*)*')"""
 STRING_OR_NAME = re.compile(rf"{STRING}|(?<!\w)[A-Za-z_]\w*")
-STANDARD_IMPORT = r"^ *(?:from|import) \w.*"
 SEPARATOR = "# end of a module\n"  # squeezed code has no comments of its own
 CAPITALS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"  # no keyword is made of these
 SHORT_NAMES = [*CAPITALS.lower(), *CAPITALS, *map("".join, product(CAPITALS, repeat=2))]
@@ -24,8 +23,8 @@ PYTHONS = {"__init__", *(x for owner in (builtins, str, list, dict, set) for x i
 def with_short_locals(module: str, spelt: Collection[str] | None = None) -> str:
     """For squeezed code. Only the variables inside each function change, so no caller can tell.
 
-    If we know all that is `spelt` by its callers, so do the arguments that none of them names.
-    A function that is itself among those names keeps its arguments, and so does such a class.
+    `spelt` has every name that a caller may use. If it is given, other arguments change too,
+    except those of a function or a class whose own name is in it.
 
     >>> with_short_locals("def area(side):\\n square=side*side\\n return square\\n")
     'def area(side):\\n a=side*side\\n return a\\n'
@@ -48,7 +47,7 @@ def with_short_locals(module: str, spelt: Collection[str] | None = None) -> str:
 
 
 def _local_variables(function: ast.FunctionDef) -> set[str]:
-    """And arguments: those whose spelling stands for nothing else in it, such as an attribute."""
+    """Its variables and arguments, unless an attribute or a keyword in it is spelt the same."""
     assigned: set[str] = set()
     others: set[str | None] = set()
     for node in ast.walk(function):
@@ -83,9 +82,7 @@ def with_short_globals(modules: list[str], kept: Collection[str]) -> list[str]:
     definitions = (x for x in tree.body if isinstance(x, (ast.FunctionDef, ast.Assign)))
     ours = set().union(*map(names_bound, definitions))
     fixed = [*re.findall(r"\.(\w+)", code), *re.findall(r"\b__\w+", code)]
-    for line in re.findall(STANDARD_IMPORT, code, re.MULTILINE):
-        fixed += re.findall(r"\w+", line)
-    names = ours.difference(kept, fixed, PYTHONS, _names_in_strings(tree))
+    names = ours.difference(kept, fixed, _standard_names(code), PYTHONS, _names_in_strings(tree))
     return _renamed(code, names, code).split(SEPARATOR)
 
 
@@ -99,9 +96,13 @@ def with_short_private_names(modules: list[str], elsewhere: Collection[str]) -> 
     """
     code = SEPARATOR.join(modules)
     kept = {*elsewhere, *dir(int), *re.findall(r"\b(?:[a-z]+|__\w+)\b", code)}
-    for line in re.findall(STANDARD_IMPORT, code, re.MULTILINE):
-        kept.update(re.findall(r"\w+", line))
-    return with_short_names(code, "", kept).split(SEPARATOR)
+    return with_short_names(code, "", kept | _standard_names(code)).split(SEPARATOR)
+
+
+def _standard_names(code: str) -> set[str]:
+    """The words of its imports from the standard library. Our own imports are relative."""
+    imports = re.findall(r"^ *(?:from|import) \w.*", code, re.MULTILINE)
+    return set(re.findall(r"\w+", " ".join(imports)))
 
 
 def with_short_names(code: str, constants: str, public: Collection[str]) -> str:

@@ -32,6 +32,7 @@ def cleaned(cell: Any) -> Value:
         return stripped(cell)
     if isinstance(cell, (int, float)):
         return cell
+    # On MicroPython, the built-in collections do not show their `__len__`.
     if isinstance(cell, (list, tuple, dict, bytes)) or hasattr(cell, "__len__"):
         kind = type(cell).__name__
         raise InputError(f"{shown(cell)} ({kind}) is not one number or string: flatten it")
@@ -93,6 +94,11 @@ def number_readings(text: str) -> tuple[float | None, float | None]:
     if not digits or outline not in SIGNS:
         return None, None
     return _value(SIGNS[outline], digits, ".", ","), _value(SIGNS[outline], digits, ",", ".")
+
+
+def is_number(text: str) -> bool:
+    """With either decimal separator."""
+    return number_readings(text) != (None, None)
 
 
 def separator_shown(text: str) -> str:

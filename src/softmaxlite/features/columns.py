@@ -330,7 +330,8 @@ class Date(Quantity):
             return super().transform_one(value)
         trend, days, month, hour = fields_of(value)
         if self.span:
-            trend = min(max(trend, self.span[0]), self.span[1])
+            first, last = self.span
+            trend = min(max(trend, first), last)
         terms = super().transform_one(trend)
         if self.omits_trend:
             del terms[self.name]
@@ -362,8 +363,9 @@ class Category(Column):
     def _add_levels(self, levels: Iterable[str]) -> None:
         for level in set(levels) - self.levels:
             key = meaning(level)
-            self.by_meaning[key] = level if self.by_meaning.get(key, level) == level else None
-            self.levels.add(level)
+            is_ambiguous = key in self.by_meaning and self.by_meaning[key] != level
+            self.by_meaning[key] = None if is_ambiguous else level
+            self.levels.add(level)  # last, so that an interrupted update can be repeated
 
     def level_of(self, text: str) -> str | None:
         """The level that this text stands for, or None if training never saw it."""
@@ -372,9 +374,9 @@ class Category(Column):
     def parse(self, cell: object) -> Value:
         if type(cell) is str and cell in self.levels and cell not in self.na_values:
             return cell  # as nearly every cell is, once there are levels
-        return super().parse(
-            str(cell) if is_duration(cell) and cell == cell else cell
-        )  # not its days
+        if is_duration(cell) and cell == cell:
+            cell = str(cell)  # its level is its spelling, and not its number of days
+        return super().parse(cell)
 
     def convert(self, cell: Value) -> str:
         if isinstance(cell, float) and cell % 1 == 0:

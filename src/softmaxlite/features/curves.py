@@ -19,8 +19,9 @@ def are_enough_for_knots(weights: Mapping[float, float]) -> bool:
     """For a stream, whose first batch may be one row, or may all have the same value."""
     if len(weights) < 3:
         return False
-    n_others = max(len(weights) - 1, sum(weights.values()) - max(weights.values()))
-    return n_others >= LEAST_STREAMED
+    weight_of_others = sum(weights.values()) - max(weights.values())
+    # The values are counted too, as their sample weights may all be tiny.
+    return len(weights) > LEAST_STREAMED or weight_of_others >= LEAST_STREAMED
 
 
 def knots(weights: Mapping[float, float]) -> Vector:

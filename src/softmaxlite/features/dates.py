@@ -47,13 +47,14 @@ def _in_figures(text: str) -> str:
     if words and _place_among(WEEKDAYS, words[0]):
         del words[0]
     if len(words) > 3 and ":" in words[2] and words[-1].isdigit():
-        words.insert(2, words.pop())
+        words.insert(2, words.pop())  # the year came after the time
     parts = " ".join(words[:1]).replace("-", " ").replace("/", " ").split() + words[1:]
-    for i in range(2 if len(parts) > 2 else 0):
-        month = _place_among(MONTHS, parts[i])
-        if month and len(parts[2]) == 4:
-            day = parts[1 - i].rstrip(".STNDRH")  # as in 1ST, 2ND, 3RD and 4TH
-            return " ".join([f"{parts[2]}-{month}-{day}"] + parts[3:])  # noqa: RUF005
+    if len(parts) > 2 and len(parts[2]) == 4:
+        for name, day in (parts[0], parts[1]), (parts[1], parts[0]):
+            month = _place_among(MONTHS, name)
+            if month:
+                day = day.rstrip(".STNDRH")  # as in 1ST, 2ND, 3RD and 4TH
+                return " ".join([f"{parts[2]}-{month}-{day}"] + parts[3:])  # noqa: RUF005
     return " ".join(words)
 
 

@@ -11,7 +11,7 @@ from typing import Any, Callable, Hashable, Iterable
 from warnings import warn
 
 from ..errors import FitWarning
-from .cells import listed, number_readings, some
+from .cells import is_number, listed, some
 from .dates import date_readings
 from .options import Features, NaValues
 from .text import is_unspaced
@@ -25,9 +25,10 @@ SENTENCE_WORDS = 3
 WITH_UNIT = r"[-+]?\d[\d.,]*\s?(\D{1,10})"
 SHORT_YEAR = r"^(\d\d?([-/. ])(\d\d?|[A-Za-z]{3})\2)(?=\d\d\b)"  # it ends where the year starts
 YEAR = r"(19|20)\d\d"
+# Three fields with the year first or last, perhaps after a word, and perhaps before a time.
 NEAR_DATE = rf"\D{{0,20}}({YEAR}\D\d\d?\D\d\d?|\d\d?\W+(\d\d?|\D{{3,12}})\W+{YEAR})(\W*\D?\d.*|\D?)"
 
-# What is said of a column. Each name in braces is a flag, and an option of Features.
+# The diagnostics. Each name in braces is a flag, and an option of Features.
 MEASUREMENTS = "numbers with a unit are categories, unless you remove it"
 AMONG_WORDS = "each number is a category, unless you list the other cells in {missing_values}"
 UNREAD = "strings are categories, even numbers and dates, unless you use Model(features=Features())"
@@ -45,12 +46,12 @@ def rows_to_look_at(n_rows: int, n_columns: int) -> int:
 
 def different_values(cells: Iterable[Any], na_values: NaValues) -> list[str]:
     """As text, in the order that they come. Missing ones are left out."""
-    texts = dict.fromkeys(map(str.strip, dict.fromkeys(map(str, cells))))
+    texts = dict.fromkeys(map(str.strip, map(str, cells)))
     return [text for text in texts if text not in na_values and text != "None"]
 
 
 class Misreadings:
-    """The `names` of the columns of which each thing is to be said."""
+    """For each diagnostic, the `names` of the columns that it applies to."""
 
     def __init__(self, features: Features | None, n_columns: int) -> None:
         self.declared = set(features.categorical if features else ())
@@ -58,19 +59,18 @@ class Misreadings:
         self.names: dict[str, list[Hashable]] = defaultdict(list)
 
     def add(self, name: Hashable, kind: str, values: list[str], n_rows: int) -> bool:
-        """Look at one column's different values, in so many rows. Is anything to be said of it?
+        """Look at one column's different values, from `n_rows` rows. Return whether it is misread.
 
         In plain rows the kind is "level", or "unread" if all cells are strings, as a file's are.
         """
-        remark = None
-        if kind == "number":
-            are_codes = all(map(str.isdecimal, values)) and any(x[0] == "0" != x for x in values)
-            remark = CODES if are_codes else None
+        diagnostic = None
+        if kind == "number" and _are_codes(values):
+            diagnostic = CODES
         elif kind in ("category", "level", "unread") and name not in self.declared:
-            remark = self._of_category(kind, values, n_rows)
-        if remark:
-            self.names[remark].append(name)
-        return bool(remark)
+            diagnostic = self._of_category(kind, values, n_rows)
+        if diagnostic:
+            self.names[diagnostic].append(name)
+        return diagnostic is not None
 
     def _of_category(self, kind: str, values: list[str], n_rows: int) -> str | None:
         first = values[:GLANCE]
@@ -85,8 +85,9 @@ class Misreadings:
         if kind == "category" and len(values) >= ID_ROWS and most(is_number):
             return AMONG_WORDS
         if most(_is_date_with_any_year):
-            is_short = any(re.match(SHORT_YEAR, value) for value in first)
-            return SHORT_YEARS if is_short else NEAR_DATES if kind == "category" else UNREAD
+            if any(re.match(SHORT_YEAR, value) for value in first):
+                return SHORT_YEARS
+            return NEAR_DATES if kind == "category" else UNREAD
         if most(lambda value: re.fullmatch(NEAR_DATE, value)):
             return NEAR_DATES
         if 2 * len(values) > n_rows and most(_is_sentence):
@@ -112,8 +113,9 @@ class Misreadings:
             warn(self.message(), FitWarning, stacklevel=stacklevel + 1)
 
 
-def is_number(text: str) -> bool:
-    return number_readings(text) != (None, None)
+def _are_codes(values: list[str]) -> bool:
+    """Whole numbers, of which some have a leading zero, as 00501 does."""
+    return all(map(str.isdecimal, values)) and any(len(x) > 1 and x[0] == "0" for x in values)
 
 
 def _are_measurements(values: list[str]) -> bool:

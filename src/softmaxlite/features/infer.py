@@ -10,7 +10,7 @@ from typing import Any, Hashable, Iterable, Mapping, NamedTuple, Sequence
 
 from ..data.table import Table
 from ..errors import InputError
-from .cells import AROUND_DIGITS, LARGEST, Value, cleaned, listed, number_readings, separator_shown
+from .cells import AROUND_DIGITS, LARGEST, Value, cleaned, is_number, listed, separator_shown
 from .columns import Category, Column, Date, Empty, Number, Text
 from .dates import date_readings
 from .options import Features, NaValues, has_numbers, na_values_of
@@ -42,7 +42,7 @@ def infer_types(table: Table, features: Features) -> Table:
     for name in table.cells:
         if name not in given:
             inferred[name] = infer_type(table.iter_column(name), na_values)
-            if inferred[name].kind == "category":
+            if inferred[name].kind == "category" and not table.places:  # a file has no odd types
                 _check_types(table, name)
         elif given[name] != "drop":
             inferred[name] = Inferred(given[name])
@@ -84,7 +84,7 @@ def _check_types(table: Table, name: Hashable) -> None:
 
 
 def with_empty_inferred(columns: Sequence[Column], raw: Table, features: Features) -> list[Column]:
-    """The same columns, but that each empty one has the kind which these later cells show."""
+    """The same columns, except that each empty one gets the kind that these later cells show."""
     inferred = []
     for column in columns:
         if isinstance(column, Empty):
@@ -92,9 +92,8 @@ def with_empty_inferred(columns: Sequence[Column], raw: Table, features: Feature
             notation = Features(
                 missing_values=spellings, decimal=features.decimal, day_first=features.day_first
             )
-            [column] = infer_types(
-                raw.replace(cells={column.name: raw.cells[column.name]}), notation
-            ).schema
+            alone = raw.replace(cells={column.name: raw.cells[column.name]})
+            [column] = infer_types(alone, notation).schema
         inferred.append(column)
     return inferred
 
@@ -162,7 +161,7 @@ def infer_type(column: Iterable[Any], na_values: NaValues) -> Inferred:
     half = sum(counts.values()) / 2
     texts = [x for x in counts if isinstance(x, str)]
 
-    others = [x for x in texts if number_readings(x) == (None, None)]
+    others = [x for x in texts if not is_number(x)]
     if sum(counts[x] for x in others) <= half:
         punctuated = [x for x in texts if "." in x or "," in x]
         separators = frozenset(filter(None, map(separator_shown, punctuated)))

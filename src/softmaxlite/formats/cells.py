@@ -7,6 +7,7 @@ them or lets one swallow the rows that follow. Here a cell is quoted only if all
 from __future__ import annotations
 
 import re
+from functools import lru_cache, partial
 from typing import Any, Callable, Iterable, Iterator, List, Tuple
 
 from ..errors import InputError
@@ -40,7 +41,7 @@ def split_records(
     numbered = _Lines(lines)
     quoted = re.compile(rf' *{_INSIDE}" *(?={re.escape(delimiter)}|\n?\Z)')
     for number, line in numbered:
-        if _ESCAPED_QUOTE in line or line.count('"') % 2:
+        if '"' in line and (_ESCAPED_QUOTE in line or _has_odd_quotes(line)):
             line = _with_doubled_quotes(line, numbered, delimiter)
         if '"' not in line:
             cells = line.split(None if delimiter == " " else delimiter)
@@ -51,7 +52,7 @@ def split_records(
             while at <= len(line):
                 match = quoted.match(line, at)
                 if not match and _OPEN.match(line, at):
-                    more = _until_closed(numbered, delimiter)
+                    more = numbered.take_until(partial(_ends_cell, delimiter=delimiter))
                     joined = line[at:] + "".join(text for _, text in more)
                     closed = quoted.match(joined)
                     if delimiter == "\t" and not _is_one_cell(closed, is_first=not at):
@@ -93,16 +94,25 @@ class _Lines:
     def put_back(self, lines: list[Line]) -> None:
         self.unread += reversed(lines)
 
+    def take_until(self, is_last: Callable[[str], bool]) -> list[Line]:
+        """The next lines, up to one that passes the test, or to the limit on a line's length."""
+        lines, size = [], 0
+        for number, line in self:
+            lines.append((number, line))
+            size += len(line)
+            if is_last(line) or size > MAX_LINE:
+                break
+        return lines
 
-def _until_closed(numbered: Iterator[Line], delimiter: str) -> list[Line]:
-    lines, size = [], 0
-    for number, line in numbered:
-        lines.append((number, line))
-        size += len(line)
-        has_closed = '"' in line.replace('""', "")
-        if has_closed or size > MAX_LINE or (delimiter == "\t" and "\t" in line):
-            break
-    return lines
+
+def _ends_cell(line: str, delimiter: str) -> bool:
+    """For a line that begins inside a quoted cell."""
+    return '"' in line.replace('""', "") or (delimiter == "\t" and "\t" in line)
+
+
+def _has_odd_quotes(line: str, escape: str = '""') -> bool:
+    """Does it open a quoted cell and not close it, or close one that an earlier line opened?"""
+    return line.replace(escape, "").count('"') % 2 == 1
 
 
 def _is_one_cell(closed: re.Match[str] | None, *, is_first: bool) -> bool:
@@ -119,7 +129,7 @@ def _with_doubled_quotes(line: str, numbered: _Lines, delimiter: str) -> str:
     for escape in '""', _ESCAPED_QUOTE:
         text, more = line.replace(escape, '""'), []
         if is_valid(text + '"'):  # its last cell goes on in the next line
-            more = _until_balanced(numbered, escape)
+            more = numbered.take_until(partial(_has_odd_quotes, escape=escape))
         doubled = [(number, later.replace(escape, '""')) for number, later in more]
         if is_valid(text + "".join(later for _, later in doubled)):
             numbered.put_back(doubled)
@@ -128,6 +138,7 @@ def _with_doubled_quotes(line: str, numbered: _Lines, delimiter: str) -> str:
     return line
 
 
+@lru_cache(None)
 def _valid_record(delimiter: str) -> Callable[[str], object]:
     """A test that a text is one record, in which each quote is in its proper place."""
     if delimiter == " ":
@@ -135,14 +146,3 @@ def _valid_record(delimiter: str) -> Callable[[str], object]:
     escaped = re.escape(delimiter)
     cell = rf'(?: *{_INSIDE}" *|[^"{escaped}\n]*)'
     return re.compile(rf"{cell}(?:{escaped}{cell})*\n?").fullmatch
-
-
-def _until_balanced(numbered: Iterator[Line], escape: str) -> list[Line]:
-    """The lines up to the end of a record whose first line leaves a quote open."""
-    lines, size = [], 0
-    for number, line in numbered:
-        lines.append((number, line))
-        size += len(line)
-        if line.replace(escape, "").count('"') % 2 or size > MAX_LINE:
-            break
-    return lines

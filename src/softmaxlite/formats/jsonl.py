@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from functools import lru_cache
 from itertools import chain
 from typing import Any, Dict, Iterable, Iterator, Sequence
 
@@ -19,7 +20,7 @@ from .options import CellRows, Hints, Split
 Object = Dict[Any, Any]
 ORIGINALS = object()  # the key, like no name, under which an object holds its cells as written
 AS_WRITTEN: dict[str, Any] = {"parse_float": str, "parse_int": str}
-
+SIMILARITY = 0.8  # by difflib, from which an unknown name may be a misspelling of an absent one
 REMEDY = 'write one whole {"name": value} a line, or one array of such objects'
 
 _OPENING = re.compile(r'\s*(\d+\s*\n\s*)?(\[\s*)?\{\s*("[^"\n]*"\s*:|\})').match
@@ -60,8 +61,8 @@ class JsonLines(Split):
         for number, fields in objects:
             place = f"{self.unit} {number}"
             if not fields.keys() >= required.keys():
-                lacking = [name for name in required if name not in fields]
-                unknown = [name for name in fields if name not in known]
+                lacking = tuple(name for name in required if name not in fields)
+                unknown = tuple(name for name in fields if name not in known)
                 if unknown and (len(lacking) == len(required) or _is_misspelt(lacking, unknown)):
                     raise InputError(
                         f"{place} lacks {listed(lacking)}, and has the unknown {listed(unknown)}."
@@ -139,13 +140,15 @@ def _object(value: object, spelt: Object | None, place: str) -> Object:
 def _as_written(value: object, spelt: object) -> str:
     import json
 
-    return spelt if isinstance(spelt, str) else "" if value is None else json.dumps(value)
+    if isinstance(spelt, str):
+        return spelt
+    return "" if value is None else json.dumps(value)
 
 
 def _names(orders: list[list[str]]) -> list[str]:
     """All the objects' names, in the order of the fullest. Any object may lack some, or the label.
 
-    So the last of all, which is the label by default, is one that no other ever follows.
+    The last name is the label by default, so it must be one that no object has before another.
     """
     longest: list[str] = max(orders, key=len)
     fullest = dict.fromkeys(longest)
@@ -159,11 +162,12 @@ def _names(orders: list[list[str]]) -> list[str]:
     return [*(name for name in names if name != last), last]
 
 
-def _is_misspelt(lacking: list[str], unknown: list[str]) -> bool:
+@lru_cache(1000)  # many objects lack the same fields
+def _is_misspelt(lacking: tuple[str, ...], unknown: tuple[str, ...]) -> bool:
     from difflib import get_close_matches
 
     spellings = list(map(name_key, unknown))
-    return any(get_close_matches(name_key(name), spellings, cutoff=0.8) for name in lacking)
+    return any(get_close_matches(name_key(name), spellings, cutoff=SIMILARITY) for name in lacking)
 
 
 def _all(objects: Iterable[tuple[int, Object]]) -> list[tuple[int, Object]]:

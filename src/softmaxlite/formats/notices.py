@@ -103,7 +103,7 @@ def unseen_notices(counts: Counter[Hashable]) -> list[str]:
 
 
 def column_diagnostics(raw: Table, schema: Sequence[Column], features: Features) -> list[str]:
-    """Those that Python warns of too, and then milder ones. They change nothing that is read."""
+    """The diagnostics that a fit in Python warns of, and milder ones."""
     n = rows_to_look_at(len(raw), len(schema))
     misreadings, mixed = Misreadings(features, n_columns=len(schema)), []
     notices: list[str] = []
@@ -149,7 +149,8 @@ def total_row(line: int, cells: list[str]) -> list[str]:
 def unlikely_label(labels: Sequence[Label]) -> list[str]:
     """For a last column that is the label only by default."""
     count = len(set(labels))
-    are_measurements = sum(to_float(str(x)) % 1 > 0 for x in set(labels)) > FRACTIONAL_LABELS
+    fractional = [label for label in set(labels) if to_float(str(label)) % 1 > 0]
+    are_measurements = len(fractional) > FRACTIONAL_LABELS
     if len(labels) < ID_ROWS or (1 < count <= len(labels) / 2 and not are_measurements):
         return []
     kind = "one value" if count == 1 else f"{count:,} values"

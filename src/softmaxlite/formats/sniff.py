@@ -10,7 +10,7 @@ from math import isnan
 from typing import Iterable
 
 from ..errors import InputError
-from ..features.cells import number_readings, plain_number
+from ..features.cells import is_number, plain_number
 from ..features.dates import date_readings
 from ..features.options import NA_VALUES
 from .cells import Record, split_records
@@ -22,8 +22,7 @@ def is_figure(cell: str) -> bool:
     """A number or a date: what the name of a column seldom is."""
     if plain_number(cell) is not None:  # most cells, and quick
         return True
-    is_number = number_readings(cell) != (None, None) and not cell.endswith(",")
-    return is_number or any(date_readings(cell))
+    return (is_number(cell) and not cell.endswith(",")) or any(date_readings(cell))
 
 
 def is_numeric(column: Iterable[str]) -> bool:
@@ -71,9 +70,14 @@ def _score(rows: list[list[str]], delimiter: str) -> float:
 
 
 def _is_even(rows: list[list[str]]) -> bool:
-    """Have all the rows the same number of cells, more than one, with no quoted cell cut in two?"""
-    halves = (sum(cell.count('"') % 2 for cell in row) for row in rows)
-    return len(set(map(len, rows))) == 1 and len(rows[0]) > 1 and not all(n > 1 for n in halves)
+    """Do all the rows have one width, of two cells or more? Not if each has a cell that was cut."""
+    has_one_width = len(set(map(len, rows))) == 1 and len(rows[0]) > 1
+    return has_one_width and not all(map(_has_cut_cell, rows))
+
+
+def _has_cut_cell(row: list[str]) -> bool:
+    """Each end of a quoted cell that was cut in two has an odd number of quotes."""
+    return len([cell for cell in row if cell.count('"') % 2 == 1]) >= 2
 
 
 def _tabs_are_enough(head: list[str]) -> bool:

@@ -10,7 +10,7 @@ from warnings import warn
 
 from ..data.inputs import as_input
 from ..data.labels import read_labels, read_weights
-from ..data.rows import Rows
+from ..data.rows import Rows, Schema
 from ..data.terms import named_terms
 from ..errors import FitWarning, InputError
 from ..fitted import Classifier, Fitted, Predictor
@@ -64,7 +64,7 @@ def _new_learner(rows: Rows, batch: Batch, options: Options) -> OnlineLearner:
     predictor = Predictor(
         terms, centres, spreads, [weights], [0.0], positional=positional, fill=fill
     )
-    learner = OnlineLearner(Fitted(schema, predictor, [], [], "online"))
-    learner.schema = schema  # with the very encoder of these rows, and no copy
+    learner = OnlineLearner(Fitted(Schema(), predictor, [], [], "online"))
+    learner.schema = schema  # no other model has this encoder, so it need not be copied
     learner.learn(rows, learner.matched(batch), options)
     return learner

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import Counter
 from math import log
 from typing import Hashable
 from warnings import warn
@@ -65,9 +65,10 @@ class Checks:
         """A first batch is diagnosed as in `fit`. If it was too small to tell, look once more."""
         if not (self.awaits_levels and (self.is_first_batch or n_rows >= ENOUGH_ROWS)):
             return
-        levels: dict[Hashable, list[str]] = defaultdict(list)
+        levels: dict[Hashable, list[str]] = {name: [] for name, _ in terms}
         for name, level in terms:
-            levels[name] += [] if level is None else [level]
+            if level is not None:
+                levels[name].append(level)
         misreadings = Misreadings(features, n_columns=len(levels))
         for name, found in levels.items():
             if found:

@@ -25,7 +25,7 @@ from ..data.rows import Rows
 from ..data.terms import Term
 from ..errors import InputError
 from ..fitted import Evidence, Fitted, Step, weights_of_each_class
-from ..linalg import Matrix, Vector
+from ..linalg import Vector, column_means
 from ..options import MAX_WEIGHTS, Options
 from ..solvers.online import learn_row
 from ..training import Clock
@@ -61,10 +61,6 @@ def _copied(model: Fitted) -> Fitted:
         evidence=evidence,
         windows=list(model.windows),
     )
-
-
-def _column_means(matrix: Matrix) -> Vector:
-    return [sum(column) / len(matrix) for column in zip(*matrix)]
 
 
 class OnlineLearner:
@@ -192,14 +188,15 @@ class OnlineLearner:
             weights, biases = weights_of_each_class(predictor, len(old))
             for_weights, for_biases = evidence.for_weights, evidence.for_biases
             if len(old) == 2:  # both classes have the evidence of their one row
-                for_weights, for_biases = [*for_weights, list(*for_weights)], for_biases * 2
+                [shared] = for_weights
+                for_weights, for_biases = [shared, list(shared)], for_biases * 2
             row_of = dict(zip(old, zip(weights, biases, for_weights, for_biases)))
 
             n_new = sum(1 for label in batch.labels if label not in row_of)
             is_alone = bool(old) and n_new > ALONE * len(batch.labels)
             inherited = INHERITED * min(n_new / ROWS_ALONE, 1.0) if is_alone else 0.0
             priors = (prior(scale, options) for scale in evidence.units)
-            mean_weights, means = _column_means(weights), _column_means(for_weights)
+            mean_weights, means = column_means(weights), column_means(for_weights)
             for_new = [x + inherited * max(mean - x, 0.0) for x, mean in zip(priors, means)]
             for_bias = min(for_biases[0], 1.0)  # it is 0 if there is no intercept
             bias = sum(biases) / len(biases)

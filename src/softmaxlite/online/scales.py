@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections import defaultdict
 from math import sqrt
-from typing import NamedTuple
+from typing import NamedTuple, Sequence
 
+from ..data.terms import observed
 from ..features.columns import Text
 from ..fitted import Evidence, Predictor, Window
 from ..linalg import SparseVector, Vector
@@ -107,14 +108,14 @@ class Scaler:
             return Window()
         norm = min(spread * sqrt(self.past.total_weight), LARGEST)
         if not self.scales[j]:
-            distances = [abs(x - centre) for x in values if x == x]
+            distances = [abs(x - centre) for x in observed(values)]
             typical = lower_median(distances, [1.0] * len(distances))
             self._start(j, max(spread, min(typical, norm)))
         return Window(n_earlier=_squared(norm / self.scales[j]), norm=norm)
 
     def _follow(self, j: int, window: Window, found: Vector, rows: list[SparseVector]) -> Window:
         """Take in one term's values from the batch, and return its window."""
-        values, centres = [x for x in found if x == x], self.predictor.centres
+        values, centres = observed(found), self.predictor.centres
         if len(values) < len(found):  # a row with a missing value is not one with a 0
             window = window._replace(first_row=window.first_row + len(found) - len(values))
         if not values:
@@ -127,7 +128,7 @@ class Scaler:
             if not self.scales[j]:  # it is constant so far
                 return window._replace(first_row=last_row)
             if centres[j]:
-                values = [x for x in _with_zeros(rows, j) if x == x]
+                values = observed(_with_zeros(rows, j))
 
         window, scale = extended(window, values, centres[j], self.scales[j])
         if scale > self.scales[j]:
@@ -142,11 +143,12 @@ class Scaler:
             self.limits[j] = window.norm
         return window
 
-    def _measure_first(self, j: int, values: Vector, n_rows: float) -> None:
+    def _measure_first(self, j: int, found: Sequence[float], n_rows: float) -> None:
         """As `fit` would. If the term has been constant until now, that value is its centre."""
+        values = list(found)
         is_centred = 2 * len(values) > n_rows and self.options.fit_intercept
         if self.predictor.centres[j]:
-            values = [*values, self.predictor.centres[j]]
+            values.append(self.predictor.centres[j])
         centre, scale, _ = measure(values, [1.0] * len(values), centred=is_centred)
         self._move_centre(j, centre)
         if scale > SMALLEST:

@@ -7,9 +7,9 @@ forgotten, however odd they were. A `Window` holds their moments, and none of th
 from __future__ import annotations
 
 from math import hypot, sqrt
+from typing import Sequence
 
 from ..fitted import Window
-from ..linalg import Vector
 from ..scaling import Scaling
 
 OUTLYING = 4  # scales from the centre; the moments count a value as no further than this
@@ -18,7 +18,9 @@ LONGEST_RUN = 5  # of outliers; one more shows that the column itself has change
 LARGEST = 1e290  # scale, so that sums stay finite
 
 
-def extended(window: Window, values: Vector, centre: float, scale: float) -> tuple[Window, float]:
+def extended(
+    window: Window, values: Sequence[float], centre: float, scale: float
+) -> tuple[Window, float]:
     """The window with these values too, and the scale, which may have had to grow to meet them.
 
     The moments are by Welford's method, and `hypot` keeps their squares from overflowing.

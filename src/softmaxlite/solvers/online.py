@@ -23,7 +23,7 @@ from ..softmax import loss_and_residuals
 
 # Of many classes, most are not worth a step: their residuals are tiny, or so beside the label's.
 TINY, SMALL_FRACTION = 2e-3, 0.02
-FAR_WRONG = 4  # a loss; past it the curvature falls, so that one step can undo any error
+LARGE_LOSS = 4  # past it the curvature falls, so that one step can undo any error
 
 
 def learn_row(
@@ -41,10 +41,11 @@ def learn_row(
     scores = list(map(add, sparse_matvec(weights, x), biases))
     loss, residuals = loss_and_residuals(scores, label)
     scales, for_weights, for_biases = evidence
-    # The evidence is for the scaled value v, and the weight is for the value as it is.
-    cells = [(j, (v := value / scales[j]) / scales[j], v * v) for j, value in x.items()]
+    # The evidence is for a scaled value v, but the weight is not: so its step is scaled again.
+    scaled = ((j, value / scales[j]) for j, value in x.items())
+    cells = [(j, v / scales[j], v * v) for j, v in scaled]
     negligible = TINY + SMALL_FRACTION * abs(residuals[label]) if len(weights) > 1 else 0.0
-    flattening = FAR_WRONG / max(loss, FAR_WRONG)
+    flattening = LARGE_LOSS / max(loss, LARGE_LOSS)
     for k, residual in enumerate(residuals):
         error = abs(residual)
         if error <= negligible:

@@ -164,7 +164,8 @@ def _fitted(fields: dict[str, object]) -> Fitted:
 def _windows(saved: object, n_terms: int) -> list[Window | None]:
     def window(numbers: object) -> Window:
         found = Window(*checked_numbers(numbers, "windows", len(Window._fields)))
-        if min(found._replace(mean=0)) < 0 or found.n % 1:
+        amounts = [x for name, x in found._asdict().items() if name != "mean"]
+        if min(amounts) < 0 or found.n != int(found.n):
             raise damaged("windows")
         return found
 

@@ -68,9 +68,12 @@ def _span(saved: object) -> list[float]:
 
 
 def _early_values(saved: object) -> dict[float, float]:
-    pairs = [checked_numbers(x, "encoder", 2) for x in checked_list(saved, "encoder", list)]
-    _require(all(weight > 0 for _, weight in pairs))
-    return {pair[0]: pair[1] for pair in pairs}
+    weight_of = {}
+    for pair in checked_list(saved, "encoder", list):
+        value, weight = checked_numbers(pair, "encoder", 2)
+        _require(weight > 0)
+        weight_of[value] = weight
+    return weight_of
 
 
 INDICATOR = {"indicates_missing": _flag, "has_indicator": _flag}
