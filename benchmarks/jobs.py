@@ -298,14 +298,46 @@ def battery(seeds):
     return {"fits": fits}
 
 
-def path(name):
+def automatic(name):
+    """A default fit, then C="auto"; and the least test loss that any C gives."""
     from softmaxlite import Model
-    from softmaxlite.selection import choose_C, cross_val_score
 
-    X, y = sets.rows(name)
-    choice, seconds = timed(choose_C, Model(), X, y)
-    cold = [timed(cross_val_score, Model(C), X, y)[1] for C in choice.Cs]
-    return {"path": seconds, "cold": sum(cold) / len(cold), "default": cold[choice.Cs.index(1)]}
+    (X, y), test = sets.held_out_raw(name)
+    default, default_seconds = timed(Model().fit, X, y)
+    model, seconds = timed(Model("auto").fit, X, y)
+    losses = {1.0: default.loss(*test), model.C_: model.loss(*test)}
+    grid = [float(f"{10 ** (step / 2):.0e}") for step in range(-8, 9)]
+    for direction in -1, 1:  # on from the chosen C, until the loss has risen
+        for C in sorted(x for x in grid if (x - model.C_) * direction > 0)[::direction]:
+            losses[C] = losses.get(C) or Model(C).fit(X, y).loss(*test)
+            if losses[C] > 1.002 * min(losses.values()):
+                break
+    found = {"C": model.C_, "loss": losses[model.C_], "best": min(losses.values())}
+    return {"n": len(y), "fit": seconds, "default": default_seconds, "at_1": losses[1], **found}
+
+
+def peer_automatic(name):
+    """Its default search, of ten C in five folds, but by log loss as ours is."""
+    import numpy as np
+    from sklearn.feature_extraction import DictVectorizer
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.linear_model import LogisticRegressionCV
+    from sklearn.metrics import log_loss
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import MaxAbsScaler, StandardScaler
+
+    (X, y), (X_test, y_test) = sets.held_out_raw(name)
+    if isinstance(X[0], str):
+        steps = [TfidfVectorizer(sublinear_tf=True)]
+    elif isinstance(X[0], dict):
+        X, X_test = ([{str(k): v for k, v in x.items()} for x in rows] for rows in (X, X_test))
+        steps = [DictVectorizer(), MaxAbsScaler()]
+    else:
+        X, X_test, steps = np.array(X), np.array(X_test), [StandardScaler()]
+    pipeline = make_pipeline(*steps, LogisticRegressionCV(scoring="neg_log_loss"))
+    _, seconds = timed(pipeline.fit, X, y)
+    loss = log_loss(y_test, pipeline.predict_proba(X_test), labels=pipeline.classes_)
+    return {"fit": seconds, "loss": loss}
 
 
 def reader(file, options):

@@ -30,6 +30,9 @@ CSV = {
 }
 OTHERS = {
     "wdbc": ("uci/wdbc.data", None, {"label": 2, "drop": "1"}),
+    "vehicle": ("uci/vehicle.dat", None, {}),
+    "heart": ("libsvm/heart_scale", None, {}),
+    "occupancy": ("tables/occupancy-train.csv.gz", None, {"drop": "date"}),
     "wine quality": ("uci/winequality-red.csv", None, {}),
     "SMS": ("text/SMSSpamCollection", None, {"label": 1, "text": 2}),
     "Reuters-8": ("text/reuters8-train.tsv.gz", None, {"label": 1, "text": 2}),
@@ -157,9 +160,33 @@ def held_out(name):
     """The same, as two pairs: for training, and every fourth row."""
     if name in IMAGES:
         return images(name, "train"), images(name, "t10k")
-    X, y = rows(name)
+    return _every_fourth(*rows(name))
+
+
+def _every_fourth(X, y):
     kept = [i for i in range(len(y)) if i % 4]
     return ([X[i] for i in kept], [y[i] for i in kept]), (X[::4], y[::4])
+
+
+def held_out_raw(name):
+    """The same, with texts as strings; and with a set's own test rows, if it is named here."""
+    import csv
+    import gzip
+
+    def texts(file):
+        with (gzip.open if file.endswith(".gz") else open)(path(file), "rt") as lines:
+            if ".csv" in file:
+                return list(zip(*list(csv.reader(lines))[1:]))
+            return list(zip(*(line.rstrip("\n").split("\t", 1)[::-1] for line in lines)))
+
+    if name in EMBEDDINGS:
+        return _every_fourth(*embeddings(*EMBEDDINGS[name]))
+    if name not in ("SMS", "Reuters-8", "Banking77"):
+        return held_out(name)
+    file = SETS[name][0]
+    if "train" not in file:
+        return _every_fourth(*texts(file))
+    return texts(file), texts(file.replace("train", "test"))
 
 
 def arrays(name):

@@ -6,7 +6,7 @@ from typing import Hashable, NamedTuple, Sequence
 
 from .data.labels import Label
 from .errors import InputError
-from .fitted import Classifier, likeliest, transform
+from .fitted import Classifier, Rule, likeliest, transform
 from .linalg import SparseVector
 from .softmax import class_scores
 
@@ -50,8 +50,8 @@ class Explainer:
         return Explanation(classes[label], classes[against], lead(predictor.biases), ordered)
 
 
-def explain(classifier: Classifier, row: object) -> Explanation:
+def explain(classifier: Classifier, rule: Rule, row: object) -> Explanation:
     explainer, rows = Explainer(classifier), transform(classifier, [row])
     [centred] = classifier.predictor.centred(rows)
     scores = class_scores(classifier.predictor.scores(rows)[0])
-    return explainer.explain(centred, scores, likeliest(scores))
+    return explainer.explain(centred, scores, rule.answer(scores))

@@ -9,7 +9,7 @@ from operator import add
 from typing import Hashable, Iterable, Mapping, NamedTuple, Protocol, Sequence
 
 from .data.inputs import as_input
-from .data.labels import LEAST_CLASS_WEIGHT, Label
+from .data.labels import LEAST_CLASS_WEIGHT, Label, class_numbers, in_type_of, read_labels
 from .data.rows import Rows, Schema
 from .data.terms import Term, float_row, number
 from .errors import InputError
@@ -23,7 +23,7 @@ from .linalg import (
     matvec,
     sparse_matvec,
 )
-from .softmax import class_scores
+from .softmax import class_scores, softmax
 
 REASONS = "converged max_iter time_limit validation callback separation stalled online".split()
 
@@ -185,6 +185,7 @@ class Fitted(NamedTuple):
     classes: list[Label]
     history: list[Step]
     stop_reason: str
+    C: float = 1.0
     totals: Sequence[float] = ()  # the sample weight of each class, if that is known
     # The rest is what online learning needs to go on.
     evidence: Evidence | None = None
@@ -209,6 +210,33 @@ class Classifier(Protocol):
 
     @property
     def stop_reason(self) -> str: ...
+
+    @property
+    def C(self) -> float: ...
+
+
+class Rule(NamedTuple):
+    """From a row's scores to its answer: the likeliest class, or one of two by a threshold."""
+
+    positive: int = 1
+    threshold: float | None = None
+
+    def answer(self, scores: Sequence[float]) -> int:
+        if self.threshold is None:
+            return likeliest(scores)
+        is_flagged = softmax(scores)[self.positive] >= self.threshold
+        return self.positive if is_flagged else 1 - self.positive
+
+
+def make_rule(classes: list[Label], threshold: float | None, positive: Label | None) -> Rule:
+    if threshold is not None and not (hasattr(threshold, "__round__") and 0 <= threshold <= 1):
+        raise InputError(f"the threshold is {threshold!r}: it must be a probability, from 0 to 1")
+    if len(classes) < 2 or (threshold is None and positive is None):
+        return Rule()
+    if len(classes) > 2:
+        raise InputError(f"a threshold or a positive class is for two classes, not {len(classes)}")
+    labels = classes[1:] if positive is None else in_type_of(classes, read_labels([positive]))
+    return Rule(class_numbers(labels, classes)[0], None if threshold is None else float(threshold))
 
 
 def transform(classifier: Classifier, X: object) -> Rows:
@@ -240,6 +268,8 @@ def with_unweighted_classes(fitted: Fitted, all_classes: list[Label]) -> Fitted:
     It scores far below the mean of the other classes' scores, and so far below the best of them.
     """
     n_weighted = len(fitted.classes)
+    if n_weighted == len(all_classes):
+        return fitted
     weights, biases = weights_of_each_class(fitted.predictor, n_weighted)
     mean_weights = column_means(weights)
     low_bias = sum(biases) / n_weighted + log(LEAST_CLASS_WEIGHT)

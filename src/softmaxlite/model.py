@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from copy import copy
 from functools import cached_property
-from os import PathLike
-from typing import Any, Callable, Hashable, Protocol, Sequence
+from typing import TYPE_CHECKING, Any, Callable, Hashable, Protocol, Sequence
 from warnings import warn
 
 from .backend import fit_fast, needs_fast, score_rows, subsample
@@ -28,17 +28,22 @@ from .fitted import (
     Classifier,
     Fitted,
     Predictor,
+    Rule,
     for_each_class,
     likeliest,
+    make_rule,
     transform,
     with_unweighted_classes,
 )
 from .linalg import Matrix, Vector, dot
-from .options import DefaultMissing, Options, check_options, marking_default_missing
+from .options import AUTO, DefaultMissing, Options, check_options, marking_default_missing
 from .problem import ListProblem
 from .sklearn import ScikitHooks
 from .softmax import cross_entropy, softmax
 from .training import Clock, LiveStep, Monitor, Reporter, advice_for
+
+if TYPE_CHECKING:
+    from .data.folds import Folding
 
 Callback = Callable[[LiveStep], object]
 
@@ -63,11 +68,12 @@ class Model(ScikitHooks):
 
     _fitted: Fitted | None = None  # after `fit` or `load`
     _learner: Learner | None = None  # in its place, after `partial_fit`
+    _folding: Folding | None = None  # for C="auto", if the rows have groups or times
 
     @marking_default_missing
     def __init__(
         self,
-        C: float = 1.0,
+        C: float | str = 1.0,
         *,
         l1_ratio: float = 0.0,
         standardize: bool = True,
@@ -83,6 +89,8 @@ class Model(ScikitHooks):
         stop: str = "plateau",
         random_state: int | None = 0,
         features: Features | None = None,
+        threshold: float | None = None,
+        positive: Label | None = None,
     ) -> None:
         # Checked by `fit`, as in scikit-learn, so that options can be changed in any order.
         self.C = C
@@ -100,6 +108,8 @@ class Model(ScikitHooks):
         self.stop = stop
         self.random_state = random_state
         self.features = features
+        self.threshold = threshold
+        self.positive = positive
 
     @property
     def missing(self) -> str:
@@ -131,8 +141,14 @@ class Model(ScikitHooks):
         # Raw records also need an encoder, to make plain rows of them.
         class_weight, features = options.class_weight, options.features
         given = read_samples(X, y, sample_weight, feature_names, class_weight, features)
+        make_rule(given.all_classes, options.threshold, options.positive)  # checked before the work
         samples = subsample(given, options, clock).fit_encoder(features)
         monitor = _monitor(clock, validation, callback, samples, options)
+
+        if options.C == AUTO:
+            from .tuning import best_C
+
+            options = options._replace(C=best_C(samples, options, self._folding, clock))
 
         if needs_fast(samples, options):
             fitted = fit_fast(samples, options, monitor)
@@ -143,15 +159,13 @@ class Model(ScikitHooks):
             # and down its gradient (solvers/) until a rule says stop (training.py).
             run = problem.solve(options.C, monitor)
             # Scale back: the weights in the caller's units.
-            fitted = problem.fitted(run)
+            fitted = problem.fitted(run, options.C)
 
         # Keep the result, and say so if it is not the optimum.
         if samples.n < given.n:
             fitted = fitted._replace(stop_reason="time_limit")
         _warn_if_not_optimal(fitted, options)
-        if samples.classes != samples.all_classes:
-            fitted = with_unweighted_classes(fitted, samples.all_classes)
-        self._fitted, self._learner = fitted, None
+        self._fitted, self._learner = with_unweighted_classes(fitted, samples.all_classes), None
         self._set_attributes(X, y)
         return self
 
@@ -184,6 +198,7 @@ class Model(ScikitHooks):
         self.classes_ = to_array(list(current.classes), *sources, dtype=label_type(current.classes))
         self.features_ = encoder.describe() if encoder else None
         self.n_features_in_ = len(columns or current.predictor.terms)
+        self.C_ = current.C
         self.history_ = list(current.history)
         self.n_iter_ = len(current.history)
         self.stop_reason_ = current.stop_reason
@@ -227,7 +242,7 @@ class Model(ScikitHooks):
         return to_array(scores, X, self.classes_)
 
     def predict(self, X: Any) -> Any:
-        """The likeliest label of each row. A tie goes to the first class."""
+        """Each row's likeliest label, unless there is a `threshold`. A tie goes to the first."""
         dtype = label_type(classifier_of(self).classes)
         return to_array(_answers(self, X), X, self.classes_, dtype=dtype)
 
@@ -248,7 +263,7 @@ class Model(ScikitHooks):
         """The log-odds of one row's answer against the runner-up, split among its columns."""
         from .explain import explain
 
-        return explain(classifier_of(self), row)
+        return explain(classifier_of(self), rule_of(self), row)
 
     def loss(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The mean cross-entropy, without the penalty."""
@@ -264,15 +279,15 @@ class Model(ScikitHooks):
         pairs = zip(answers, labels)
         return _mean([1.0 if answer == label else 0.0 for answer, label in pairs], sample_weight)
 
-    def save(self, path: str | PathLike[str]) -> None:
-        """Write the model as JSON. If this fails, an older file at that path stays whole."""
+    def save(self, path: Any) -> None:
+        """Write JSON to a path or a file. If this fails, an older file at the path stays whole."""
         from .storage import save  # late, as json is slow to import
 
         save(path, fitted_of(self), options_of(self))
 
     @classmethod
-    def load(cls, path: str | PathLike[str]) -> Model:
-        """Read a model that `save` wrote. No code in the file is run."""
+    def load(cls, path: Any) -> Model:
+        """Read a model that `save` wrote, from a path or a file. No code in it is run."""
         from .storage import load
 
         model = cls()
@@ -332,13 +347,39 @@ def fitted_of(model: Model) -> Fitted:
     return fitted
 
 
+def rule_of(model: Model, threshold: float | None = None, positive: Label | None = None) -> Rule:
+    """The model's own rule, unless these override it."""
+    classes = classifier_of(model).classes
+    own = make_rule(classes, model.threshold, model.positive)
+    if threshold is None and positive is None:
+        return own
+    given = make_rule(classes, threshold, model.positive if positive is None else positive)
+    if threshold is not None or own.threshold is None:
+        return given
+    # The same answers, seen from the class that is now the positive one.
+    return own if given.positive == own.positive else Rule(given.positive, 1 - own.threshold)
+
+
+def with_fitted(model: Model, fitted: Fitted, *sources: object) -> Model:
+    """A copy of the model that has this fit. Its attributes are arrays if a source is one."""
+    twin = copy(model)
+    twin._fitted, twin._learner = fitted, None  # noqa: SLF001
+    twin._set_attributes(*sources)  # noqa: SLF001
+    return twin
+
+
+def use_folding(model: Model, folding: Folding) -> None:
+    """Say how C="auto" is to divide the rows of the next fit."""
+    model._folding = folding  # noqa: SLF001
+
+
 def class_scores_of(model: Model, X: Any) -> Sequence[Sequence[float]]:
     return for_each_class(_scores(model, X), len(classifier_of(model).classes))
 
 
 def _answers(model: Model, X: Any) -> list[Label]:
-    classes = classifier_of(model).classes
-    return [classes[likeliest(z)] for z in class_scores_of(model, X)]
+    classes, rule = classifier_of(model).classes, rule_of(model)
+    return [classes[rule.answer(z)] for z in class_scores_of(model, X)]
 
 
 def _scores(model: Model, X: Any) -> Matrix:

@@ -8,12 +8,14 @@ from operator import index
 from typing import Any, Callable, Mapping, NamedTuple, TypeVar, cast
 
 from .data.arrays import plain_scalar
-from .data.labels import ClassWeight
+from .data.labels import ClassWeight, Label
 from .errors import InputError
 from .features.options import Features
 
 Init = TypeVar("Init", bound=Callable[..., None])
 
+DEFAULT_C = 1.0
+AUTO: Any = "auto"  # as C, until `fit` has chosen a number
 CHOICES = {
     "missing": ("error", "median"),
     "solver": ("auto", "newton", "lbfgs", "gd"),
@@ -69,6 +71,8 @@ class Options(NamedTuple):
     stop: str
     random_state: int | None
     features: Features | None
+    threshold: float | None
+    positive: Label | None
 
     @property
     def fills_missing(self) -> bool:
@@ -83,6 +87,7 @@ class Plan(NamedTuple):
     max_iter: int
     learning_rate: float
     stop: str
+    max_rounds: int | None = None  # of the fast backend's dual, if a rough fit will do
 
 
 def check_options(given: Mapping[str, Any]) -> Options:
@@ -98,7 +103,7 @@ def check_options(given: Mapping[str, Any]) -> Options:
 
     for name, choices in CHOICES.items():
         require(name, f"one of {choices}", choices.__contains__)
-    require("C", "above 0 (math.inf for no penalty)", lambda C: C > 0)
+    require("C", 'above 0, "auto", or math.inf for no penalty', lambda C: C == AUTO or C > 0)
     require("l1_ratio", "from 0 to 1", lambda ratio: 0 <= ratio <= 1)
     if given["solver"] == "gd":
         require("l1_ratio", '0 for solver="gd"', lambda ratio: ratio == 0)
@@ -113,7 +118,7 @@ def check_options(given: Mapping[str, Any]) -> Options:
         lambda weights: isinstance(weights, Mapping) or weights in (None, "balanced"),
     )
     require("features", "None or a Features", lambda x: x is None or isinstance(x, Features))
-    return Options(**given)
+    return Options(**given)  # `make_rule` checks the threshold, as it needs the classes
 
 
 def make_plan(options: Options, n_rows: int, n_weights: int) -> Plan:

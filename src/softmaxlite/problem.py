@@ -115,8 +115,8 @@ class Problem(ABC):
             return predictor.with_weights(weights, zero_sum_biases(predictor))
         return predictor
 
-    def fitted(self, run: Run) -> Fitted:
-        return make_fitted(self.samples, self.predictor(run.weights), run.history, run.reason)
+    def fitted(self, run: Run, C: float) -> Fitted:
+        return make_fitted(self.samples, self.predictor(run.weights), run.history, run.reason, C)
 
 
 class ListProblem(Problem):
@@ -153,10 +153,11 @@ class ListProblem(Problem):
         return self.X.column(j)
 
 
-def make_fitted(samples: Samples, predictor: Predictor, history: list[Step], reason: str) -> Fitted:
-    return Fitted(
-        samples.X.schema, predictor, samples.classes, history, reason, samples.class_totals()
-    )
+def make_fitted(
+    samples: Samples, predictor: Predictor, history: list[Step], reason: str, C: float
+) -> Fitted:
+    schema, totals = samples.X.schema, samples.class_totals()
+    return Fitted(schema, predictor, samples.classes, history, reason, float(C), totals)
 
 
 def text_scalings(rows: Rows) -> dict[Term, Scaling]:

@@ -1,33 +1,33 @@
-"""Stratified cross-validation, and the choice of C."""
+"""Cross-validation: how well a model does on rows that it has not seen, and which C does best."""
 
 from __future__ import annotations
 
-from collections import Counter
 from contextlib import suppress
 from itertools import zip_longest
-from math import inf, log
-from random import Random
-from typing import Any, Iterator, NamedTuple, Sequence
+from math import inf
+from typing import Any, Callable, Iterator, NamedTuple, Sequence, TypeVar
 from warnings import warn
 
-from .backend import prepare, score_rows
-from .data.arrays import as_list, plain_scalar
-from .data.rows import Rows
+from .data.arrays import as_list, take_rows
+from .data.folds import Folding
 from .data.samples import Samples, read_samples
 from .errors import FitWarning, InputError, OutOfTime
-from .fitted import Predictor, for_each_class, likeliest
-from .linalg import Matrix, Vector, add_scaled, dot
+from .fitted import Fitted, for_each_class, make_rule, with_unweighted_classes
+from .linalg import Vector, dot
 from .metrics.evaluation import Judged, entropy, mean
-from .metrics.ranking import area_under_roc
 from .metrics.wording import against_base_rates, aligned, figure
-from .model import Model, options_of
-from .options import Options, check_options
-from .softmax import cross_entropy
-from .training import Clock, Monitor, Note, advice_for
+from .model import Model, options_of, with_fitted
+from .options import AUTO, Options, check_options
+from .splits import forward_folds, read_folding
+from .training import Clock, Note, advice_for
+from .tuning import Path, best_C
 
-__all__ = ["Choice", "choose_C", "cross_val_score"]
+__all__ = ["Choice", "choose_C", "cross_val_score", "forward_folds"]
 
 GRID = [0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0]
+SCORINGS = "accuracy", "neg_log_loss", "roc_auc"
+
+Score = TypeVar("Score")
 
 
 class _Fields(NamedTuple):
@@ -61,7 +61,8 @@ class Choice(_Fields):
         rows.append(
             ["base rates", *map(figure, [self.baseline_loss, self.baseline_accuracy, 0.5]), ""]
         )
-        return f"{aligned(rows)}\n{against_base_rates(self.accuracy, self.loss, *base)}".rstrip()
+        comparison = against_base_rates(self.accuracy, self.loss, self.auc, *base)
+        return f"{aligned(rows)}\n{comparison}".rstrip()
 
 
 class Result(NamedTuple):
@@ -74,42 +75,92 @@ class Result(NamedTuple):
 
 
 def cross_val_score(
-    model: Model, X: Any, y: Any, *, cv: int = 5, scoring: str = "accuracy"
+    model: Model,
+    X: Any,
+    y: Any,
+    *,
+    cv: Any = 5,
+    scoring: str | Callable[..., float] = "accuracy",
+    groups: Any = None,
+    sample_weight: Any = None,
 ) -> Vector:
-    """One score for each fold: "accuracy" or "neg_log_loss". The model itself is not changed."""
-    if scoring not in ("accuracy", "neg_log_loss"):
-        raise InputError(f'scoring is {scoring!r}: it must be "accuracy" or "neg_log_loss"')
+    """One score for each fold. The model itself is not changed.
+
+    `scoring` is "accuracy", "neg_log_loss", "roc_auc", or a function `scorer(model, X, y)`.
+    """
+    if not (callable(scoring) or scoring in SCORINGS):
+        raise InputError(f"scoring is {scoring!r}: use one of {SCORINGS}, or scorer(model, X, y)")
     options = options_of(model)
+    X, y, groups = map(_reusable, (X, y, groups))
+    samples = read_samples(X, y, sample_weight, None, options.class_weight, options.features)
+    folding = read_folding(cv, X, y, groups, options.random_state)
+
+    def score(path: Path, fitted: Fitted) -> float:
+        if not callable(scoring):
+            return _named_score(_result(path, fitted), scoring)
+        held = path.held
+        fitted = with_unweighted_classes(fitted, samples.all_classes)
+        weights = {} if sample_weight is None else {"sample_weight": held.sample_weight}
+        rows, labels = take_rows(X, held.positions), take_rows(y, held.positions)
+        return float(scoring(with_fitted(model, fitted, X, y), rows, labels, **weights))
+
     clock = Clock(options.time_limit)
-    samples = read_samples(X, y, None, None, options.class_weight, options.features)
-    results = [path[0] for path in _paths(samples, options, [options.C], cv, clock)]
-    return [result.accuracy if scoring == "accuracy" else -result.loss for result in results]
+    # With C="auto", each fold chooses its own C from its training rows, and keeps groups whole.
+    inner = None if groups is None else read_folding(None, X, y, groups, options.random_state)
+    paths = _paths(samples, options, [options.C], folding, clock, score, inner)
+    return [fold_score for [fold_score] in paths]
+
+
+def _named_score(result: Result, scoring: str) -> float:
+    if scoring != "roc_auc":
+        return result.accuracy if scoring == "accuracy" else -result.loss
+    if result.auc is None:
+        raise InputError("a fold tests rows of one class alone, so it has no AUC: use fewer folds")
+    return result.auc
+
+
+def _reusable(values: Any) -> Any:
+    return list(values) if isinstance(values, Iterator) else values
 
 
 def choose_C(
-    model: Model, X: Any, y: Any, sample_weight: Any = None, *, Cs: Any = None, cv: int = 5
+    model: Model,
+    X: Any,
+    y: Any,
+    sample_weight: Any = None,
+    *,
+    Cs: Any = None,
+    cv: Any = 5,
+    groups: Any = None,
 ) -> Choice:
     """Cross-validate the model's other options at each C. The model itself is not changed."""
-    return search(options_of(model), X, y, sample_weight, Cs, cv, note=None)
+    options = options_of(model)
+    X, y, groups = map(_reusable, (X, y, groups))
+    samples = read_samples(X, y, sample_weight, None, options.class_weight, options.features)
+    folding = read_folding(cv, X, y, groups, options.random_state)
+    return search(samples, options, Cs, folding, note=None)
 
 
 def search(
-    options: Options, X: Any, y: Any, sample_weight: Any, Cs: Any, cv: int, note: Note | None
+    samples: Samples, options: Options, Cs: Any, folding: Folding, note: Note | None
 ) -> Choice:
-    clock = Clock(options.time_limit, note)
     given = GRID if Cs is None else as_list(Cs, "Cs")
-    if not given:
-        raise InputError("Cs is empty: give at least one value of C")
+    if not given or AUTO in given:
+        raise InputError(f"Cs is {given!r:.100}: give at least one value of C, and only numbers")
     tried = sorted({check_options({**options._asdict(), "C": C}).C for C in given})
-    samples = read_samples(X, y, sample_weight, None, options.class_weight, options.features)
+    paths = _paths(samples, options, tried, folding, Clock(options.time_limit, note), _result)
     losses, accuracies, aucs = [], [], []
-    for results in zip(*_paths(samples, options, tried, cv, clock)):
+    for results in zip(*paths):
         loss, accuracy, weights, auc = zip(*results)
         aucs.append(mean([x for x in auc if x is not None]))
         losses.append(dot(loss, weights) / sum(weights))
         accuracies.append(dot(accuracy, weights) / sum(weights))
     tried = tried[: len(losses)]
     best = losses.index(min(losses))
+    if len(tried) > 2 and best in (0, len(tried) - 1) and tried[best] < inf:
+        end, beyond = ("largest", "larger") if best else ("smallest", "smaller")
+        message = f"the best C, {tried[best]:g}, is at the edge of the grid: it is the {end} tried"
+        warn(f"{message}, and a {beyond} one may be better", FitWarning, stacklevel=3)
     choice = Choice(tried[best], losses[best], accuracies[best], tried, losses, accuracies)
     totals = samples.class_totals()
     choice.auc, choice.aucs = aucs[best], aucs
@@ -117,51 +168,41 @@ def search(
     return choice
 
 
-def stratified_folds(labels: list[int], count: int, seed: int | None) -> list[int | None]:
-    """Each row's fold. The rows of each class are shuffled, and dealt round like cards.
-
-    The only row of a class is in no fold: it always trains, so every fold has every class.
-    """
-    sizes = Counter(labels)
-    order = [i for i, label in enumerate(labels) if sizes[label] > 1]
-    if not (isinstance(count, int) and 2 <= count <= len(order)):
-        raise InputError(
-            f"cannot make {count!r} folds: use from 2 up to the number of rows that share their"
-            f" class, which is {len(order)}"
-        )
-    Random(seed).shuffle(order)
-    folds: list[int | None] = [None] * len(labels)
-    for place, i in enumerate(sorted(order, key=labels.__getitem__)):
-        folds[i] = place % count
-    return folds
-
-
 def _paths(
-    samples: Samples, options: Options, Cs: Vector, cv: int, clock: Clock
-) -> list[list[Result]]:
-    """For each fold, a result for each C; fewer of either if `time_limit` runs out."""
-    cv = plain_scalar(cv)
-    folds = stratified_folds(samples.y, cv, options.random_state)
-    paths: list[list[Result]] = []
+    samples: Samples,
+    options: Options,
+    Cs: Vector,
+    folding: Folding,
+    clock: Clock,
+    score: Callable[[Path, Fitted], Score],
+    inner: Folding | None = None,
+) -> list[list[Score]]:
+    """For each fold, a score for each C; fewer of either if `time_limit` runs out."""
+    make_rule(samples.all_classes, options.threshold, options.positive)
+    folds = folding(samples)
+    paths: list[list[Score]] = []
     reasons: set[str] = set()
     with suppress(OutOfTime):
-        for fold in range(cv):
+        for number, fold in enumerate(folds, 1):
             paths.append([])
-            clock.note(f"cross-validating: fold {fold + 1} of {cv}")
-            held = samples.take([i for i, its_fold in enumerate(folds) if its_fold == fold])
-            training = samples.take([i for i, its_fold in enumerate(folds) if its_fold != fold])
-            training = training.fit_encoder(options.features)
-            rows = training.X.at(held.X.numbers).transformed()  # by the encoder of this fold
-            for predictor, reason in _fits(training, options, Cs, clock):
-                paths[-1].append(_result(predictor, rows, held, options, clock))
-                reasons.add(reason)
-                done = f"{len(paths[-1])} of {len(Cs)} values of C"
-                clock.note(f"cross-validating: fold {fold + 1} of {cv}, {done}")
+            place = f"cross-validating: fold {number} of {len(folds)}"
+            clock.note(place)
+            if options.C == AUTO and Cs == [options.C]:
+                own_Cs = [best_C(samples.reweighted(fold.training), options, inner, clock)]
+            else:
+                own_Cs = Cs
+            path = Path(samples, fold, options._replace(C=max(own_Cs)), clock)
+            for C in own_Cs:
+                fitted = path.fit(C)
+                paths[-1].append(score(path, fitted))
+                reasons.add(fitted.stop_reason)
+                clock.note(f"{place}, {len(paths[-1])} of {len(Cs)} values of C")
+            del path  # before the next is made, as each is as large as the data
     if not paths[0]:
         raise InputError("time_limit ran out before one fold was fitted: raise it")
     if len(paths[-1]) < len(Cs):
         paths = paths[:-1] or paths
-        cut = f"{len(paths)} of {cv} folds and {len(paths[0])} of {len(Cs)} values of C"
+        cut = f"{len(paths)} of {len(folds)} folds and {len(paths[0])} of {len(Cs)} values of C"
         warn(f"time_limit cut cross-validation short, at {cut}", FitWarning, stacklevel=3)
     advice = advice_for(options.solver)
     for reason in sorted(reasons & advice.keys()):
@@ -169,39 +210,10 @@ def _paths(
     return paths
 
 
-def _fits(
-    samples: Samples, options: Options, Cs: Vector, clock: Clock
-) -> Iterator[tuple[Predictor, str]]:
-    """A model for each C, and why it stopped. The columns are measured and laid out only once."""
-    problem = prepare(samples.weighted(options.class_weight), options._replace(C=max(Cs)), clock)
-    solutions: Matrix = []
-    for i, C in enumerate(Cs):
-        run = problem.solve(C, Monitor(clock), _next_start(solutions, Cs[: i + 1], options))
-        if run.reason == "time_limit":
-            raise OutOfTime
-        solutions = [*solutions[-1:], run.weights]
-        yield problem.predictor(run.weights), run.reason
-
-
-def _next_start(solutions: Matrix, Cs: Vector, options: Options) -> Vector | None:
-    """A guess at the weights for the last of `Cs`, from the one or two solutions before it."""
-    if not solutions or options.solver == "gd":  # where descent stops depends on where it starts
-        return None
-    if len(solutions) == 1 or Cs[-1] == inf or options.l1_ratio:
-        return solutions[-1]
-    # The weights are nearly linear in log C, so carry on along that line.
-    before, last = solutions
-    ahead = min(1, log(Cs[-1] / Cs[-2]) / log(Cs[-2] / Cs[-3]))
-    return add_scaled(last, ahead, add_scaled(last, -1, before))
-
-
-def _result(
-    predictor: Predictor, rows: Rows, held: Samples, options: Options, clock: Clock
-) -> Result:
-    scores = for_each_class(score_rows(predictor, rows, options.backend, clock), len(held.classes))
-    loss = dot(held.sample_weight, map(cross_entropy, scores, held.y))
-    correct = sum(x for x, z, k in zip(held.sample_weight, scores, held.y) if likeliest(z) == k)
-    total = sum(held.sample_weight)
-    judged = Judged(scores, held.y, held.sample_weight, list(range(len(held.classes))))
-    auc = mean([area_under_roc(curve) for curve in judged.rankings(positive=1)])
-    return Result(loss / total, correct / total, total, auc)
+def _result(path: Path, fitted: Fitted) -> Result:
+    options, held = path.problem.options, path.held
+    scores = for_each_class(path.held_scores(fitted), len(fitted.classes))
+    judged = Judged(scores, held.labels(), held.sample_weight, fitted.classes)
+    rule = make_rule(fitted.classes, options.threshold, options.positive)
+    auc = judged.auc(rule.positive)
+    return Result(judged.loss(), judged.accuracy(rule), sum(held.sample_weight), auc)

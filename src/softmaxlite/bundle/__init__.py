@@ -57,7 +57,7 @@ def write_bundle(
     needs = on_mention("partial_fit") if has_partial_fit else []
     warning = ""
     if script is None:
-        needs.append(Need(f"{ROOT}.bundle.main"))
+        needs += [Need(f"{ROOT}.bundle.main"), *on_mention("auto")]
         library = _library(ALIAS, needs, parts, read_source("bundle/main.py"), readable=readable)
         data = library + _public_names(main=main)
     else:

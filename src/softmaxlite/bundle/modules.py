@@ -18,6 +18,7 @@ NOTHING = ""  # the module must exist, as a parent package must, but none of its
 ON_MENTION = {
     "softmaxlite.online": "partial_fit",
     "softmaxlite.explain": "explain",
+    "softmaxlite.tuning": "auto",
     "softmaxlite.storage": "save load",
     "softmaxlite.data.frames": "numpy pandas polars pyarrow scipy sklearn",
 }

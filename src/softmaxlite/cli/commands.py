@@ -7,35 +7,36 @@ from __future__ import annotations
 
 import re
 import sys
-from time import perf_counter
-from typing import Any, Callable, Iterable, Iterator
+from typing import Callable, Iterable, Iterator
 
 from ..data.labels import Label, as_classes
+from ..data.samples import read_samples
 from ..errors import InputError
 from ..features.options import Features
-from ..formats import Dataset, read
+from ..fitted import Rule
+from ..formats import Dataset
 from ..formats.batches import Batch
 from ..formats.dataset import (
     columns_meant,
+    kept_column,
     model_for,
     notice_of,
+    read_dataset,
     training_input,
 )
 from ..formats.labels import to_float
 from ..formats.options import ReadOptions, Source
 from ..formats.streams import learn_file, prediction_batches, rows_for
-from ..model import Model, classifier_of, options_of
-from ..options import Options
+from ..model import Model, classifier_of, options_of, rule_of, use_folding
+from ..options import AUTO, Options
 from .flags import Flags, between_commas
 from .output import is_open, print_labels, print_result, progress, say
 
-FOLDS = 5
-NOT_ONLINE = "l1_ratio solver tol max_iter time_limit learning_rate stop folds".split()
+FOLD_FLAGS = "folds", "groups", "ordered_by"
+NOT_ONLINE = [*"l1_ratio solver tol max_iter time_limit learning_rate stop".split(), *FOLD_FLAGS]
 SETTLED_BY_MODEL = (
     "ngrams curves interactions missing missing_indicators fit_intercept standardize".split()
 )
-SEARCH_FRACTION = 0.7  # of a time limit, for choosing C: that is many fits, and the final is one
-LEAST_FIT_FRACTION = 0.1  # of it, for that last fit, even if the search has overrun
 
 
 def _label(flags: Flags) -> None:
@@ -55,10 +56,9 @@ def _train(flags: Flags) -> None:
 
 def _train_online(flags: Flags) -> None:
     unfit = NOT_ONLINE + SETTLED_BY_MODEL if "resume" in flags else NOT_ONLINE
-    for name in unfit:
-        if name in flags:
-            raise InputError(f"--{name.replace('_', '-')} does not go with --online or --resume")
-    if flags.get("C") == "auto":
+    if given := _spelt(flags, unfit):
+        raise InputError(f"{given} does not go with --online or --resume")
+    if flags.get("C") == AUTO:
         raise InputError("--C auto needs all the rows at once: give a number, or drop --online")
 
     def new_model(first: Dataset) -> Model:
@@ -76,42 +76,42 @@ def _train_online(flags: Flags) -> None:
 
 
 def _predict(flags: Flags) -> None:
-    from ..metrics.decision import make_rule
     from .predictions import print_predictions
 
     model = Model.load(flags["model"])
-    rule = make_rule(classifier_of(model).classes, flags.get("threshold"), _positive(flags, model))
-    print_predictions(model, _batches(flags, model), rule, flags)
+    print_predictions(model, _batches(flags, model), _rule(flags, model), flags)
 
 
 def _evaluate(flags: Flags) -> None:
-    from ..metrics import evaluate
+    from ..metrics.evaluation import judge
 
     model = Model.load(flags["model"])
-    data = _read(flags, model)
-    rule = {"threshold": flags.get("threshold"), "positive": _positive(flags, model)}
-    print_result(
-        evaluate(model, data.labelled, data.y, data.weights, **rule), as_json="json" in flags
-    )
+    rule, data = _rule(flags, model), _read(flags, model)
+    judged = judge(model, data.labelled, data.y, data.weights)
+    print_result(judged.evaluation(rule, flags.get("min_probability")), as_json="json" in flags)
 
 
-def _positive(flags: Flags, model: Model) -> Any:
-    return as_classes([flags["positive"]], model.classes_)[0] if "positive" in flags else None
+def _rule(flags: Flags, model: Model) -> Rule:
+    return rule_of(model, flags.get("threshold"), _positive(flags, model.classes_))
+
+
+def _positive(flags: Flags, classes: Iterable[Label]) -> Label | None:
+    return as_classes([flags["positive"]], set(classes))[0] if "positive" in flags else None
 
 
 def _cv(flags: Flags) -> None:
-    data = _read(flags)
-    Cs = None if flags.get("C", "auto") == "auto" else [flags["C"]]
-    print_result(_search(_model(data, flags), data, Cs, flags), as_json="json" in flags)
-
-
-def _search(model: Model, data: Dataset, Cs: list[float] | None, flags: Flags) -> Any:
     from ..selection import search
+    from .folds import folding_for
 
-    X, folds = training_input(data, model.features), flags.get("folds", FOLDS)
+    data = _read(flags)
+    options = options_of(_model(data, flags))
+    X, features = training_input(data, options.features), options.features
+    samples = read_samples(X, data.y, data.weights, None, options.class_weight, features)
+    folding = folding_for(data, flags, options.random_state)
+    Cs = None if flags.get("C", AUTO) == AUTO else [flags["C"]]
     with progress() as line:
-        note = line.note if line else None
-        return search(options_of(model), X, data.y, data.weights, Cs, folds, note)
+        choice = search(samples, options, Cs, folding, line.note if line else None)
+    print_result(choice, as_json="json" in flags)
 
 
 def _summary(flags: Flags) -> None:
@@ -130,7 +130,8 @@ def _summary(flags: Flags) -> None:
         reference={
             name: x for column, x in levels.items() for name in columns_meant(data, [column])
         },
-        firth="firth" in flags,
+        cluster=kept_column(data, flags["cluster"]) if "cluster" in flags else None,
+        **_chosen(flags, ["firth", "robust", "survey"]),
         base=as_classes([flags["base"]], set(data.y))[0] if "base" in flags else None,
     )
     print_result(summary, as_json="json" in flags)
@@ -156,7 +157,7 @@ def _report(flags: Flags) -> None:
         flags["output"],
         sample_weight=data.weights,
         threshold=flags.get("threshold"),
-        positive=_positive(flags, model),
+        positive=_positive(flags, model.classes_),
     )
 
 
@@ -180,7 +181,10 @@ def _bundle(flags: Flags) -> None:
 def _read(
     flags: Flags, like: Model | None = None, *, quiet: bool = False, fills: bool = True
 ) -> Dataset:
-    data = read(_source(flags), like=like, **_chosen(flags, ReadOptions._fields))
+    options = ReadOptions(**_chosen(flags, ReadOptions._fields))
+    ids = list(_chosen(flags, ["groups", "cluster"]).values())  # these are no features
+    keep = [*ids, *_chosen(flags, ["ordered_by"]).values()]
+    data = read_dataset(_source(flags), options._replace(drop=[*options.drop, *ids]), like, keep)
     if data.facts or data.diagnostics or not quiet:
         say(notice_of(data, fills=fills and flags.get("missing") != "error"))
     return data
@@ -188,8 +192,8 @@ def _read(
 
 def _model_options(flags: Flags, classes: Iterable[Label]) -> Flags:
     options = _chosen(flags, Options._fields)
-    if options.get("C") == "auto":
-        del options["C"]
+    if "positive" in options:
+        options["positive"] = _positive(flags, classes)
     if options.get("class_weight", "balanced") != "balanced":
         pairs = [part.rpartition("=") for part in options["class_weight"].split(",")]
         labels = as_classes([label.strip() for label, _, _ in pairs], set(classes))
@@ -201,6 +205,8 @@ def _model_options(flags: Flags, classes: Iterable[Label]) -> Flags:
 
 def _model(data: Dataset, flags: Flags) -> Model:
     options = _model_options(flags, data.y)
+    if flags.get("solver") != "gd" and (idle := _spelt(flags, ["learning_rate", "stop"])):
+        say(f"only --solver gd uses {idle}, so here it has no effect")
     if "ngrams" in flags and not (data.batch.raw and data.batch.raw.features.text):
         raise InputError("--ngrams is for texts: name their columns with --text")
     switches = _chosen(flags, ["curves", "missing_indicators"])
@@ -216,23 +222,27 @@ def _model(data: Dataset, flags: Flags) -> Model:
 
 
 def _fit(data: Dataset, flags: Flags) -> Model:
-    model = _model(data, flags)
-    if flags.get("C") == "auto":
-        _tune(model, data, flags)
+    model, is_auto = _model(data, flags), flags.get("C") == AUTO
+    if is_auto:
+        from .folds import folding_for
+
+        use_folding(model, folding_for(data, flags, options_of(model).random_state))
+    elif idle := _spelt(flags, FOLD_FLAGS):
+        say(f"no folds are made without --C auto, so none follow {idle}")
     with progress() as line:
-        return model.fit(training_input(data, model.features), data.y, data.weights, callback=line)
+        model.fit(training_input(data, model.features), data.y, data.weights, callback=line)
+    if is_auto:
+        from ..tuning import EDGES
+
+        model.C = model.C_  # the file does not hold the folds, so a later fit could not follow them
+        edge = ", at the edge of the values that it tries" if model.C_ in EDGES else ""
+        say(f"cross-validation chose C = {model.C_:g}{edge}")
+    return model
 
 
-def _tune(model: Model, data: Dataset, flags: Flags) -> None:
-    """Set the model's C, and leave it what remains of its time limit."""
-    began = perf_counter()
-    limit = model.time_limit
-    if limit:
-        model.time_limit = SEARCH_FRACTION * limit
-    model.C = _search(model, data, None, flags).C
-    if limit:
-        model.time_limit = max(limit - (perf_counter() - began), LEAST_FIT_FRACTION * limit)
-    say(f"cross-validation chose C = {model.C:g}")
+def _spelt(flags: Flags, names: Iterable[str]) -> str:
+    """Those of these flags that were given, as they are typed."""
+    return " or ".join(f"--{name.replace('_', '-')}" for name in names if name in flags)
 
 
 def _batches(flags: Flags, model: Model) -> Iterator[Batch]:

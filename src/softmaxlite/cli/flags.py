@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from argparse import SUPPRESS, ArgumentParser
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
 from typing import Any, Callable, Dict, NoReturn
 
 from .. import __version__
@@ -83,7 +83,10 @@ def _command_flags(parser: ArgumentParser, command: str) -> None:
         add("--proba", action="store_true", help="print CSV: a column of probabilities a class")
         add("--keep", action="append", metavar="COLUMNS", help="print CSV: these, then the answer")
         add("--explain", action="store_true", help="print CSV: each row's three main reasons")
-    if command in ("predict", "evaluate", "report"):
+        add("--top", type=count, metavar="K", help="print CSV: the K likeliest answers")
+    if command in ("predict", "evaluate"):
+        add("--min-probability", type=probability, metavar="P", help="answer ? below this")
+    if command in ("label", "train", "cv", "predict", "evaluate", "report"):
         add(
             "--threshold",
             type=float,
@@ -95,6 +98,8 @@ def _command_flags(parser: ArgumentParser, command: str) -> None:
         add("--weights", metavar="COLUMN", help="a row counts that many times")
     if command in ("label", "train", "cv"):
         add("--folds", type=int, metavar="N", help="of cross-validation (default 5)")
+        add("--groups", metavar="COLUMN", help="keep each group in one fold; it is no feature")
+        add("--ordered-by", metavar="COLUMN", help="test each fold on later rows only")
         _model_flags(parser.add_argument_group("model options").add_argument)
     if command in ("label", "train", "cv", "summary"):
         add("--ngrams", type=int, metavar="N", help="in texts, runs of up to N words too (1)")
@@ -114,6 +119,9 @@ def _command_flags(parser: ArgumentParser, command: str) -> None:
             help="the level to compare to",
         )
         add("--firth", action="store_true", help="Firth's correction: finite under separation")
+        add("--robust", action="store_true", help="robust (sandwich) standard errors")
+        add("--cluster", metavar="COLUMN", help="robust to correlation within each of these ids")
+        add("--survey", action="store_true", help="--weights are sampling weights; implies robust")
     if command == "bundle":
         add("--without", action="append", metavar="PARTS", help="leave out fast, records or both")
         add("--readable", action="store_true", help="plain source, not compressed; it is larger")
@@ -169,6 +177,18 @@ def _switch(add: AddArgument, name: str, text: str) -> None:
 
 def between_commas(text: str) -> list[str]:
     return [item.strip() for item in text.split(",")]
+
+
+def count(text: str) -> int:
+    if not (text.isdecimal() and int(text) > 0):
+        raise ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)
+
+
+def probability(text: str) -> float:
+    if not 0 <= float(text) <= 1:
+        raise ArgumentTypeError(f"{text!r} is not a probability, from 0 to 1")
+    return float(text)
 
 
 def number_or_auto(text: str) -> float | str:

@@ -4,27 +4,33 @@ from __future__ import annotations
 
 import csv
 import sys
+from heapq import nlargest
 from typing import Any, Hashable, Iterable, Iterator, Sequence
 
 from ..data.inputs import raw_rows
 from ..explain import Explainer
-from ..fitted import transform
+from ..fitted import Rule, transform
 from ..formats.batches import Batch
-from ..metrics.decision import Rule
 from ..model import Model, class_scores_of, classifier_of
 from ..softmax import softmax
 from .flags import Flags
 from .output import as_text, print_labels
 
 N_REASONS = 3
+UNSURE = "?"
 
 
 def print_predictions(model: Model, batches: Iterable[Batch], rule: Rule, flags: Flags) -> None:
     classifier = classifier_of(model)
+    classes, least = list(map(str, classifier.classes)), flags.get("min_probability", 0.0)
     explainer = Explainer(classifier) if "explain" in flags else None
-    has_answers = "proba" not in flags or any(x in flags for x in ("keep", "explain", "threshold"))
+    n_top = min(flags.get("top", 0), len(classes))
+    asks_for_answers = flags.keys() & {"keep", "explain", "threshold", "top", "min_probability"}
+    has_answers = "proba" not in flags or asks_for_answers or rule.threshold is not None
     titles = ["answer"] if has_answers else []
-    titles += map(str, classifier.classes) if "proba" in flags else ()
+    titles += ["probability"] if n_top else []
+    titles += [f"{x} {rank}" for rank in range(2, n_top + 1) for x in ("answer", "probability")]
+    titles += classes if "proba" in flags else ()
     titles += [f"reason {i + 1}" for i in range(N_REASONS)] if explainer else ()
     writer = csv.writer(sys.stdout, lineterminator="\n")
 
@@ -32,8 +38,12 @@ def print_predictions(model: Model, batches: Iterable[Batch], rule: Rule, flags:
         kept = batch.raw.kept if batch.raw else {}
         all_scores = class_scores_of(model, batch.rows)
         answers = list(map(rule.answer, all_scores))
+        labels = [
+            UNSURE if least and softmax(scores)[k] < least else classes[k]
+            for scores, k in zip(all_scores, answers)
+        ]
         if titles == ["answer"] and not kept:
-            print_labels(classifier.classes[k] for k in answers)
+            print_labels(labels)
             continue
         if not count:
             writer.writerow(map(as_text, [*kept, *titles]))
@@ -41,12 +51,24 @@ def print_predictions(model: Model, batches: Iterable[Batch], rule: Rule, flags:
         for i, (scores, k) in enumerate(zip(all_scores, answers)):
             cells: list[object] = [as_text(column[i]) for column in kept.values()]
             if has_answers:
-                cells.append(as_text(str(classifier.classes[k])))
+                cells.append(as_text(labels[i]))
+            if n_top:
+                cells += _top_cells(classes, scores, k, n_top)
             if "proba" in flags:
                 cells += softmax(scores)
             if explainer:
                 cells += map(as_text, reasons[i] + [""] * (N_REASONS - len(reasons[i])))
             writer.writerow(cells)
+
+
+def _top_cells(classes: list[str], scores: Sequence[float], answer: int, n: int) -> list[object]:
+    """The answer's probability, and then the next likeliest classes with theirs."""
+    probabilities = softmax(scores)
+    others = (k for k in range(len(classes)) if k != answer)
+    cells: list[object] = [probabilities[answer]]
+    for k in nlargest(n - 1, others, key=scores.__getitem__):
+        cells += [as_text(classes[k]), probabilities[k]]
+    return cells
 
 
 def _reasons(

@@ -57,6 +57,19 @@ def is_array(X: Any) -> bool:
     return hasattr(X, "__array__") or is_frame(X) or is_sparse_matrix(X)
 
 
+def take_rows(X: Any, numbers: Sequence[int]) -> Any:
+    """Some rows, in the form that X has."""
+    numbers = list(numbers)
+    if is_sparse_matrix(X):
+        return X.tocsr()[numbers]
+    if not is_array(X):
+        rows = as_list(X, "X")
+        return [rows[i] for i in numbers]
+    if hasattr(X, "iloc"):  # pandas
+        return X.iloc[numbers]
+    return X[numbers] if hasattr(X, "dtype") or not hasattr(X, "take") else X.take(numbers)
+
+
 def to_array(values: object, *sources: object, dtype: object = None) -> Any:
     """The values as a NumPy array if any source is an array or a frame; else as they are."""
     numpy = sys.modules.get("numpy")  # whoever has an array has imported it

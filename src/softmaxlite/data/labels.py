@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections import Counter
 from math import inf
-from typing import Any, Iterable, Mapping, Sequence, Union
+from typing import Any, Collection, Iterable, Mapping, Sequence, Union
 
 from ..errors import InputError
 from ..features.cells import meaning
 from ..linalg import Vector
-from .arrays import as_list, plain_scalar
+from .arrays import as_list, is_sparse_matrix, plain_scalar
 
 Label = Union[str, int, float]  # a bool is an int
 ClassWeight = Union[str, Mapping[Any, float], None]
@@ -20,17 +20,36 @@ PLAUSIBLE_CLASSES = 100
 PLAUSIBLE_NUMERIC_CLASSES = 30
 MAX_WEIGHT = 1e300  # so that a sum of weights is finite
 LEAST_CLASS_WEIGHT = 1e-12  # of the largest; at 0, a class's intercept would be minus infinity
+ONE_LABEL = "give each row one plain label. For multi-label data, fit one model for each label"
 
 
 def read_labels(y: object, n: int | None = None) -> list[Label]:
+    if is_sparse_matrix(y):
+        raise InputError(f"y is a sparse matrix: {ONE_LABEL}")
     labels = as_list(y, "y", n)
     if all(issubclass(kind, (str, int)) for kind in set(map(type, labels))):
         return labels
     labels = list(map(plain_scalar, labels))
     for i, x in enumerate(labels):
         if not (isinstance(x, (str, int)) or (isinstance(x, float) and abs(x) < inf)):
-            raise InputError(f"y[{i}] is {x!r}: use strings, finite numbers or booleans")
+            remedy = "use strings, finite numbers or booleans"
+            if isinstance(x, Collection) and not isinstance(x, bytes):
+                remedy = ONE_LABEL
+            raise InputError(f"y[{i}] is {x!r:.60}: {remedy}")
     return labels
+
+
+def read_groups(given: object, n: int, name: str) -> list[Any]:
+    """An id for each row. A missing one is an error, as nothing says which rows it belongs with."""
+    ids = as_list(given, name, n)
+    for i, x in enumerate(ids):
+        try:
+            if x not in {None, ""} and x == x:  # NaN differs from itself
+                continue
+        except TypeError:  # it cannot be hashed, or is pandas' NA
+            pass
+        raise InputError(f"{name}[{i}] is {x!r:.40}: every row needs one, such as a number")
+    return ids
 
 
 def sorted_classes(labels: Iterable[Label]) -> list[Label]:

@@ -33,6 +33,7 @@ class Samples(NamedTuple):
     weights: Vector  # the sample weights times the class weights
     classes: list[Label]  # those that have rows here
     all_classes: list[Label]  # with any whose rows all had a weight of 0
+    positions: Sequence[int]  # of these rows, among the caller's labels
 
     @property
     def n(self) -> int:
@@ -41,6 +42,9 @@ class Samples(NamedTuple):
     @property
     def n_weight_rows(self) -> int:
         return count_weight_rows(len(self.classes))
+
+    def labels(self) -> list[Label]:
+        return [self.classes[k] for k in self.y]
 
     def class_totals(self) -> Vector:
         """The sample weight of each class."""
@@ -52,7 +56,18 @@ class Samples(NamedTuple):
             y=[self.y[i] for i in kept],
             sample_weight=[self.sample_weight[i] for i in kept],
             weights=[self.weights[i] for i in kept],
+            positions=[self.positions[i] for i in kept],
         )
+
+    def reweighted(self, sample_weight: Vector) -> Samples:
+        """With these weights and no class weights. A row or a class with no weight is left out."""
+        samples = self._replace(sample_weight=sample_weight, weights=sample_weight)
+        if all(sample_weight):
+            return samples
+        samples = samples.take(list(compress(range(self.n), sample_weight)))
+        labels = samples.labels()
+        classes = sorted_classes(labels)
+        return samples._replace(y=class_numbers(labels, classes), classes=classes)
 
     def fit_encoder(self, features: Features | None) -> Samples:
         """If the rows are raw records, give them an encoder that has learnt from them alone."""
@@ -78,13 +93,9 @@ def read_samples(
     rows = as_input(X, names=names, features=features)
     labels = read_labels(y, len(rows))
     weights = read_weights(sample_weight, len(rows))
-    classes = all_classes = training_classes(labels)
+    classes = training_classes(labels)
     if isinstance(class_weight, Mapping):
-        class_numbers(class_weight, all_classes)  # refuses a label that y lacks
-
-    if not all(weights):
-        rows = rows.take(list(compress(range(len(rows)), weights)))
-        labels, weights = list(compress(labels, weights)), list(filter(None, weights))
-        classes = sorted_classes(labels)
+        class_numbers(class_weight, classes)  # refuses a label that y lacks
     numbers = class_numbers(labels, classes)
-    return Samples(rows, numbers, weights, weights, classes, all_classes).weighted(class_weight)
+    samples = Samples(rows, numbers, weights, weights, classes, classes, range(len(rows)))
+    return samples.reweighted(weights).weighted(class_weight)

@@ -13,9 +13,9 @@ from ..bundle.shorten import with_short_names
 from ..errors import InputError
 from ..features.encoder import Encoder
 from ..files import write_whole
-from ..fitted import Fitted, for_each_class, likeliest, transform
+from ..fitted import Fitted, Rule, for_each_class, transform
 from ..linalg import Vector, transpose
-from ..model import Model, fitted_of
+from ..model import Model, fitted_of, rule_of
 from .codegen import Reading, predictor_parts, pruned, quantised
 from .runtime import BASE
 
@@ -36,7 +36,7 @@ def write_predictor(
     To fit `max_bytes`, the weights are rounded, and then the least useful terms are dropped.
     If rows `X` are given, the result says how many of them the file answers as the model does.
     """
-    fitted = fitted_of(model)
+    fitted, rule = fitted_of(model), rule_of(model)
     encoder = fitted.schema.encoder
     by_term = transpose(fitted.predictor.weights)
     useful = [j for j, weights in enumerate(by_term) if any(weights)]
@@ -51,7 +51,7 @@ def write_predictor(
 
     def source(reading: Reading, count: int, digits: int | None) -> str:
         kept = {j: by_term[j] for j in sorted(useful[:count])}
-        code, constants = predictor_parts(smaller(count, digits), kept, digits, reading)
+        code, constants = predictor_parts(smaller(count, digits), rule, kept, digits, reading)
         if max_bytes is None:
             return HEADER + code + constants
         return HEADER + with_short_names(code, constants, PUBLIC)
@@ -76,7 +76,7 @@ def write_predictor(
         kept = {j: by_term[j] for j in useful[:count]}
         if digits:
             kept = {j: quantised(weights, digits)[0] for j, weights in kept.items()}
-        agreement = _agreement(fitted, smaller(count, digits), kept, X, model.backend)
+        agreement = _agreement(fitted, smaller(count, digits), rule, kept, X, model.backend)
         notice += f"; agrees with the full model on {agreement:.2%} of the rows"
     write_whole(path, text.encode("ascii"))
     return notice
@@ -115,7 +115,7 @@ def _most_that_fits(
 
 
 def _agreement(
-    fitted: Fitted, smaller: Fitted, kept: dict[int, Vector], X: object, backend: str
+    fitted: Fitted, smaller: Fitted, rule: Rule, kept: dict[int, Vector], X: object, backend: str
 ) -> float:
     full = fitted.predictor
     zeros = [0.0] * len(full.weights)
@@ -125,7 +125,7 @@ def _agreement(
 
     def answers(model: Fitted) -> list[int]:
         scores = score_rows(model.predictor, transform(model, X), backend)
-        return list(map(likeliest, for_each_class(scores, len(fitted.classes))))
+        return list(map(rule.answer, for_each_class(scores, len(fitted.classes))))
 
     expected = answers(fitted)
     if not expected:

@@ -15,7 +15,7 @@ from ..features.cells import meaning
 from ..features.columns import Category, Column, Text
 from ..features.encoder import Encoder
 from ..features.text import words
-from ..fitted import Fitted
+from ..fitted import Fitted, Rule
 from ..linalg import Vector
 from ..storage.schema import in_fixed_order, settings_of, usual_na_values
 from . import runtime
@@ -47,7 +47,7 @@ class Steps:
 
 
 def predictor_parts(
-    fitted: Fitted, kept: dict[int, Vector], digits: int | None, reading: Reading
+    fitted: Fitted, rule: Rule, kept: dict[int, Vector], digits: int | None, reading: Reading
 ) -> tuple[str, str]:
     """The code, and then the constants. The `kept` terms' weights may be quantised to `digits`."""
     predictor, encoder = fitted.predictor, fitted.schema.encoder
@@ -61,6 +61,9 @@ def predictor_parts(
         "FILLS": predictor.fill,
         **_weight_constants(list(kept.values()), digits),
     }
+    if rule.threshold is not None:
+        constants.update(POSITIVE=rule.positive, THRESHOLD=rule.threshold)
+        constants["predict"] = Name(runtime.predict_by_threshold.__name__)
     steps = Steps()
     if encoder and reading is Reading.RECORDS:
         steps.add(runtime.encode, **_encoder_constants(encoder, terms))

@@ -24,6 +24,8 @@ ZERO = 40  # the code of the first
 CLASSES: Sequence[Any] = ()
 BIASES: Sequence[float] = ()
 CENTRES: dict[int, float] = {}  # of the terms whose centre is not 0
+POSITIVE = 1  # of two classes: the one that is answered if its probability reaches the threshold
+THRESHOLD = 0.5
 FILLS = False  # is a missing value at its centre, rather than an error?
 STEPS: Sequence[Callable[[Any], Any]] = ()  # each passes a row on; the last gives Cells
 
@@ -73,6 +75,10 @@ def _scores(row: Any) -> list[float]:
 def predict(row: Any) -> Any:
     scores = _scores(row)
     return CLASSES[scores.index(max(scores))]
+
+
+def predict_by_threshold(row: Any) -> Any:
+    return CLASSES[POSITIVE if predict_proba(row)[POSITIVE] >= THRESHOLD else 1 - POSITIVE]
 
 
 def predict_proba(row: Any) -> list[float]:

@@ -57,6 +57,7 @@ class FastProblem(Problem):
         super().__init__(samples, options, [*terms, *self.text_scalings], scalings)
         self.clock = clock
         self.has_seen_all = False  # has the dual visited every row?
+        self.earlier: tuple[float, Rounds] | None = None  # the last C and its dual, on a path
 
         self.n_cells = sum(len(column.rows) for column in columns)
         if self.text_scalings:
@@ -181,6 +182,9 @@ class FastProblem(Problem):
             yield Progress(weights, inf)
             rounds = self._rounds(penalty)
             if rounds:
+                if self.earlier:
+                    rounds.resume(self.earlier[1], growth=C / self.earlier[0])
+                self.earlier = (C, rounds) if C < self.options.C else None
                 try:
                     yield from rounds.iterates(MARGIN * self.plan.tol, run)
                 finally:
@@ -190,7 +194,7 @@ class FastProblem(Problem):
         yield from islice(self._newton_iterates(self.objective(C), weights, self.plan.tol), 1, None)
 
     def _rounds(self, penalty: Penalty) -> Rounds | None:
-        """None if the dual cannot be used. It starts afresh, as weights give no dual variables."""
+        """None if the dual cannot be used."""
         samples, width, row_weights = self.samples, self.width, self.normalised_weights
         ridge, intercepts = penalty.ridge[:width], self.start()[width - 1 :: width]
         if len(intercepts) == 1:  # two rows of weights, each half the size

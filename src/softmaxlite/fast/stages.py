@@ -105,11 +105,11 @@ def fit(samples: Samples, options: Options, monitor: Monitor) -> Fitted:
                 break
             _free_memory()
             if is_last:
-                return problem.fitted(run)
+                return problem.fitted(run, options.C)
             best, lowest = problem.predictor(run.weights), reached
             del problem, run  # the next is four times the size
             _free_memory()
-    return make_fitted(samples, best or _base_rates(samples, options), [], "time_limit")
+    return make_fitted(samples, best or _base_rates(samples, options), [], "time_limit", options.C)
 
 
 def _problems(

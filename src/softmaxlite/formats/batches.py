@@ -89,7 +89,8 @@ def open_data(
     with reading(source, flags, hints) as file:
         if isinstance(file, Numbers):
             if use.keep:
-                raise InputError(f"--keep is for tables and JSON Lines, not {file.layout.format}")
+                form = file.layout.format
+                raise InputError(f"no column {use.keep[0]!r}: a {form} file has no named columns")
             parts = _parts(file.rows, lambda row: row[0], whole=use.whole)
             yield DataFile((_plain_batch(part, file.layout) for part in parts), notices=[])
         else:
@@ -147,7 +148,7 @@ class TableReader:
             self.roles = prediction_roles(split, columns, hints.layout, flags, hints.keep)
             self.features = flags.notation()
         else:
-            self.roles, self.features = training_roles(split, flags)
+            self.roles, self.features = training_roles(split, flags, hints.keep)
         names, _, label = self.roles
         label_name = None if label is None else names[label]
         self.layout = split.layout._replace(columns=names, label=label_name)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from array import array
 from functools import cached_property
+from itertools import compress
 from typing import Any, Hashable, Iterable, Sequence
 
 from ..compat import are_same_rows, counted_rows, edited_table
@@ -17,7 +18,7 @@ from ..data.terms import numbered_names
 from ..errors import InputError
 from ..features.columns import are_numbers
 from ..features.infer import infer_types
-from ..features.options import Features, changed
+from ..features.options import Features, changed, na_values_of
 from ..model import Model, classifier_of
 from . import notices
 from .batches import Batch, RawCells, open_data
@@ -159,6 +160,23 @@ def columns_meant(data: Dataset, references: Iterable[Any]) -> list[Hashable]:
     return [names[j] for reference in references for j in finder.places(reference)]
 
 
+def kept_column(data: Dataset, reference: str) -> list[str]:
+    """The labelled rows' cells in a column that was kept. None of them may be missing."""
+    batch, names = data.batch, data.layout.columns
+    assert batch.raw
+    name, places = names[Names(names).one_place(reference)], batch.raw.table.places
+    assert places
+    cells = [cell.strip() for cell in compress(batch.raw.kept[name], batch.has_label)]
+    na_values = na_values_of(batch.raw.features)
+    for line, cell in zip(compress(places.lines, batch.has_label), cells):
+        if cell in na_values:
+            raise InputError(
+                f"{places.unit} {line} ({name}): {cell!r} is a missing value, but every row needs"
+                " one here. --missing-values says which cells are missing"
+            )
+    return cells
+
+
 def model_for(data: Dataset, options: dict[str, Any]) -> Model:
     """An unfitted model. Its features have each column under the column's own name."""
     if data.batch.raw:
@@ -217,8 +235,14 @@ def read(source: Source, *, like: Model | None = None, **options: Any) -> Datase
 
     With `like`, it is read the way that model's training file was, to evaluate the model.
     """
-    flags = ReadOptions(**options)
-    with open_data(source, flags, like, Hints(whole=True)) as file:
+    return read_dataset(source, ReadOptions(**options), like)
+
+
+def read_dataset(
+    source: Source, flags: ReadOptions, like: Model | None, keep: Sequence[str] = ()
+) -> Dataset:
+    """The columns to `keep` are then there for `kept_column`, whether or not they are features."""
+    with open_data(source, flags, like, Hints(keep=keep, whole=True)) as file:
         batch = next(file.batches, None)
         if batch is None:
             raise InputError("there are no rows")

@@ -9,6 +9,7 @@ from itertools import chain
 from typing import Any, Dict, Iterable, Iterator, Sequence
 
 from ..data.arrays import check_size
+from ..data.labels import ONE_LABEL
 from ..data.layout import Layout
 from ..data.table import unpadded
 from ..errors import InputError
@@ -185,7 +186,7 @@ def _all(objects: Iterable[tuple[int, Object]]) -> list[tuple[int, Object]]:
 def _label(value: object, place: str) -> str:
     """As in any table, a label is text: true and 7 are spelt as JSON spells them."""
     if isinstance(value, (list, dict)):
-        raise InputError(f"{place}: the label is {value!r:.40}, but a row has one class")
+        raise InputError(f"{place}: the label is {value!r:.40}: {ONE_LABEL}")
     if value is None:
         return ""
     return value.strip() if isinstance(value, str) else str(value).lower()

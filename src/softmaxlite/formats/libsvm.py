@@ -6,6 +6,7 @@ import re
 from math import isfinite
 from typing import Iterable
 
+from ..data.labels import ONE_LABEL
 from ..errors import InputError
 from .labels import to_float
 from .options import LabelledRows
@@ -50,7 +51,7 @@ def _label(text: str, number: int) -> float | None:
         return int(value) if value.is_integer() else value
     if text == "?":
         return None
-    cause = "several labels, but a row has one class" if "," in text else "not a number or ?"
+    cause = f"several labels: {ONE_LABEL}" if "," in text else "not a number or ?"
     raise InputError(f"line {number}: the label {text!r:.40} is {cause}")
 
 

@@ -59,7 +59,9 @@ class Names:
         return place
 
 
-def training_roles(split: Split, options: ReadOptions) -> tuple[Roles, Features]:
+def training_roles(
+    split: Split, options: ReadOptions, keep: Sequence[str]
+) -> tuple[Roles, Features]:
     """The roles of the columns, and features that say how the flags want them read."""
     names = list(split.layout.columns)
     if len(set(names)) < len(names):
@@ -69,11 +71,11 @@ def training_roles(split: Split, options: ReadOptions) -> tuple[Roles, Features]
     for kind, references in flags.items():
         for reference in references:
             given.update(dict.fromkeys(finder.places(reference), kind))
-    last = len(names) - 1
+    other_roles = [finder.one_place(reference) for reference in keep]
     if options.weights is not None:
-        weights = finder.one_place(options.weights)
-        given[weights] = "drop"
-        last = last - 1 if weights == last else last
+        other_roles.append(finder.one_place(options.weights))
+        given[other_roles[-1]] = "drop"
+    last = max(set(range(len(names))).difference(other_roles), default=0)
     label, *others = [last] if options.label is None else finder.places(options.label)
     if others or given.get(label) in ("text", "drop"):
         raise InputError("the label must be one column, not dropped or text: name it with --label")

@@ -6,19 +6,26 @@ less the data say about that weight: the estimates' covariance is the inverse of
 
 from __future__ import annotations
 
-from math import erfc, exp, hypot, inf, lgamma, log, sqrt
-from sys import float_info
-from typing import Any, Mapping, NamedTuple, Sequence
+from math import erfc, exp, hypot, inf, lgamma, log, nan, sqrt
+from typing import Any, Mapping
+from warnings import warn
 
 from ..backend import prepare
 from ..data.arrays import is_frame
 from ..data.frames import declared_levels
-from ..data.labels import Label, class_numbers, class_totals, sorted_classes
+from ..data.labels import (
+    Label,
+    class_numbers,
+    class_totals,
+    read_groups,
+    read_labels,
+    sorted_classes,
+)
 from ..data.samples import read_samples
-from ..errors import InputError
+from ..errors import FitWarning, InputError
 from ..features.options import Features, changed
-from ..linalg import Matrix, Vector, matvec, solve_lower, split
-from ..metrics.wording import aligned, amount, as_count
+from ..linalg import Matrix, matvec, solve_lower, split
+from ..metrics.wording import as_count
 from ..model import Model, options_of
 from ..scaling import Scaling
 from ..training import Clock, Monitor
@@ -26,75 +33,17 @@ from .design import Levels, design_matrix
 from .diagnostics import redundant_columns, separation_error
 from .firth import firth_weights
 from .likelihood import AgainstBase
+from .sandwich import sandwich_errors
+from .summary import Summary, odds
 
 __all__ = ["Summary", "summarize"]
 
 TOL = 1e-14  # as near to the maximum as floats can show
-MAX_EXPONENT = log(float_info.max)
 Z_95 = 1.959963984540054  # 95% of a normal distribution lies within this many deviations
-WALD_NOTE = "Intervals and p are Wald's: from the estimate and its standard error."
-FIRTH_NOTE = f"""\
-The estimates have Firth's correction, and the log-likelihood is the plain one at those estimates.
-{WALD_NOTE}
-They are not from the profile likelihood, and are rough for a term that separates the classes."""
-
-
-class _Fields(NamedTuple):
-    base: Label
-    classes: list[Label]
-    terms: list[str]
-    coef: Matrix
-    se: Matrix
-    z: Matrix
-    p: Matrix
-    conf_int: list[Matrix]
-    odds_ratio: Matrix
-    n: float
-    n_incomplete: float
-    loglik: float
-    loglik_null: float
-    lr_chi2: float
-    lr_df: int
-    lr_p: float
-    pseudo_r2: float
-    aic: float
-    bic: float
-
-
-class Summary(_Fields):
-    """The tables have a row for each of `classes`, against `base`, and a column for each term.
-
-    It unpacks into the fields above. These are attributes alone.
-    """
-
-    odds_ratio_conf_int: Sequence[Matrix] = ()
-    omitted: Sequence[str] = ()
-    firth = False
-
-    def __str__(self) -> str:
-        left_out = f" ({amount(self.n_incomplete)} more have missing cells)"
-        parts = [
-            f"{amount(self.n)} rows{left_out if self.n_incomplete else ''}\n"
-            f"log-likelihood {self.loglik:.4f}, with intercepts alone {self.loglik_null:.4f}\n"
-            f"likelihood-ratio chi2({self.lr_df}) {self.lr_chi2:.2f}, p {self.lr_p:.3g}\n"
-            f"pseudo R-squared (McFadden) {self.pseudo_r2:.4f},"
-            f" AIC {self.aic:.2f}, BIC {self.bic:.2f}"
-        ]
-        if self.omitted:
-            parts.append(
-                "\n  ".join(["omitted, as the terms before them say the same:", *self.omitted])
-            )
-        titles = "term,coef,95% from,to,std err,z,p,odds ratio,95% from,to".split(",")
-        results = self.coef, self.conf_int, self.se, self.z, self.p
-        for label, *tables in zip(self.classes, *results):
-            rows = [
-                [term, f"{b:.7g}", *(f"{x:.6g}" for x in ends), f"{se:.7g}", f"{z:.3f}", f"{p:.3g}"]
-                + [f"{_odds(x):.6g}" for x in (b, *ends)]
-                for term, b, ends, se, z, p in zip(self.terms, *tables)
-            ]
-            parts.append(f"{label} against {self.base}\n" + aligned([titles, *rows]))
-        parts.append(FIRTH_NOTE if self.firth else WALD_NOTE)
-        return "\n\n".join(parts)
+FRACTIONAL_WEIGHTS = (
+    "the weights are taken as counts of rows, but some are not whole. If they are sampling weights,"
+    " these standard errors are wrong: pass --survey (in Python, survey=True)"
+)
 
 
 def summarize(
@@ -107,20 +56,38 @@ def summarize(
     firth: bool = False,
     feature_names: Any = None,
     base: Label | None = None,
+    robust: bool = False,
+    cluster: Any = None,
+    survey: bool = False,
 ) -> Summary:
     """Fit with no penalty, each class against `base` (the first, by default).
 
     As in R and Stata, a category loses its first level, or its `reference`; rows with missing cells
-    and redundant terms are left out; and a row counts as many times as its weight.
+    and redundant terms are left out; and a row counts as many times as its weight, unless
+    the weights are a `survey`'s. `cluster` has an id for each row; it and `survey` imply `robust`.
     """
+    is_robust = robust or survey or cluster is not None
+    if is_robust and firth:
+        raise InputError("Firth's correction does not go with robust, clustered or survey errors")
+    if survey and sample_weight is None:
+        raise InputError("a survey needs its sampling weights: pass --weights (or sample_weight)")
     if not isinstance(reference or {}, Mapping):
         raise InputError("reference must be a mapping from column to level")
     options = options_of(Model(inf, solver="newton", tol=TOL, features=features, missing="error"))
     if features and reference:  # a column that has a reference level is a category
         features = changed(features, categorical=[*features.categorical, *reference])
     declared = declared_levels(X) if is_frame(X) else {}
-    given = read_samples(X, y, sample_weight, feature_names, features=features)
+    labels = read_labels(y)
+    given = read_samples(X, labels, sample_weight, feature_names, features=features)
     design = design_matrix(given, features, Levels(reference or {}, declared))
+    units = None  # that are independent, if a row of weight s is not s of them
+    if cluster is not None:
+        ids = read_groups(cluster, len(labels), "cluster")
+        units = [ids[position] for position in design.positions]
+    elif survey:
+        units = list(design.positions)
+    if not survey and any(weight % 1 for weight in design.weights):
+        warn(FRACTIONAL_WEIGHTS, FitWarning, stacklevel=2)
     present = sorted_classes(design.labels)
     if len(present) < 2:
         raise InputError(f"there is only one class, {present[0]!r}: a summary needs two")
@@ -150,14 +117,19 @@ def summarize(
 
     mixes, starts = _mixes(problem.scalings), range(0, len(weights), problem.width)
     coef = [matvec(mixes, row) for row in split(weights, problem.width)]
-    se = [[_error(lower, a, start) / sqrt(n) for a in mixes] for start in starts]
-    z = [[b / s for b, s in zip(*pair)] for pair in zip(coef, se)]
+    padded = [[0.0] * i + a + [0.0] * (len(weights) - i - len(a)) for i in starts for a in mixes]
+    if is_robust:
+        errors = sandwich_errors(likelihood, weights, lower, padded, units)
+    else:  # sqrt(a^T H^-1 a), which is the length of L^-1 a
+        errors = [hypot(*solve_lower(lower, a)) / sqrt(n) for a in padded]
+    se = split(errors, problem.width)
+    z = [[b / s if s else nan for b, s in zip(*pair)] for pair in zip(coef, se)]
 
     loglik = -n * likelihood.at(weights).value
     size = len(weights)
     degrees = size - len(coef)
     null = sum(x * log(x / n) for x in class_totals(numbers, design.weights, len(classes)))
-    chi2 = max(0.0, 2 * (loglik - null))
+    chi2 = nan if is_robust else max(0.0, 2 * (loglik - null))  # that test assumes the model
     summary = Summary(
         base=first,
         classes=classes[1:],
@@ -167,26 +139,26 @@ def summarize(
         z=z,
         p=[[erfc(abs(x) / sqrt(2)) for x in row] for row in z],
         conf_int=[[[b - Z_95 * s, b + Z_95 * s] for b, s in zip(*pair)] for pair in zip(coef, se)],
-        odds_ratio=[list(map(_odds, row)) for row in coef],
-        n=as_count(n),
-        n_incomplete=as_count(design.n_incomplete),
+        odds_ratio=[list(map(odds, row)) for row in coef],
+        n=len(numbers) if survey else as_count(n),
+        n_incomplete=given.n - len(numbers) if survey else as_count(design.n_incomplete),
         loglik=loglik,
         loglik_null=null,
         lr_chi2=chi2,
         lr_df=degrees,
-        lr_p=chi2_tail(chi2, degrees),
+        lr_p=nan if is_robust else chi2_tail(chi2, degrees),
         pseudo_r2=1 - loglik / null,
-        aic=2 * size - 2 * loglik,
-        bic=size * log(n) - 2 * loglik,
+        aic=nan if survey else 2 * size - 2 * loglik,
+        bic=nan if survey else size * log(n) - 2 * loglik,
     )
-    summary.odds_ratio_conf_int = [[list(map(_odds, x)) for x in row] for row in summary.conf_int]
+    summary.odds_ratio_conf_int = [[list(map(odds, x)) for x in row] for row in summary.conf_int]
     summary.omitted = [design.terms[j] for j in omitted]
     summary.firth = bool(firth)
+    if is_robust:
+        summary.standard_errors = "robust" if cluster is None else "clustered"
+        summary.survey = bool(survey)
+        summary.n_clusters = None if cluster is None else len(set(units or ()))
     return summary
-
-
-def _odds(log_odds: float) -> float:
-    return exp(log_odds) if log_odds < MAX_EXPONENT else inf
 
 
 def _mixes(scalings: list[Scaling]) -> Matrix:
@@ -196,11 +168,6 @@ def _mixes(scalings: list[Scaling]) -> Matrix:
         mixes.append([0.0] * (len(scalings) + 1))
         mixes[-1][j] = 1 / scaling.scale
     return mixes
-
-
-def _error(lower: Matrix, mix: Vector, start: int) -> float:
-    """sqrt(a^T H^-1 a), which is the length of L^-1 a. `mix` is the part of a from `start` on."""
-    return hypot(*solve_lower(lower, [0.0] * start + mix + [0.0] * len(lower)))
 
 
 def chi2_tail(x: float, degrees: int) -> float:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from copy import copy
-from typing import Any, Hashable, Mapping, NamedTuple
+from typing import Any, Hashable, Mapping, NamedTuple, Sequence
 
 from ..data.labels import Label
 from ..data.rows import EncodedRows, Rows
@@ -28,6 +28,7 @@ class Design(NamedTuple):
     rows: Matrix
     labels: list[Label]
     weights: Vector
+    positions: Sequence[int]  # among the caller's rows
     n_incomplete: float
 
 
@@ -77,8 +78,9 @@ def design_matrix(samples: Samples, features: Features | None, choices: Levels) 
     return Design(
         terms=[str(term_title(term)) for term in terms],
         rows=transpose(with_zeros(column, complete.n).values for column in columns),
-        labels=[samples.classes[k] for k in complete.y],
+        labels=complete.labels(),
         weights=complete.sample_weight,
+        positions=complete.positions,
         n_incomplete=sum(x for x, kept in zip(samples.sample_weight, is_complete) if not kept),
     )
 

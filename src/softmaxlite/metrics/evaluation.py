@@ -4,22 +4,24 @@ from __future__ import annotations
 
 from collections import Counter
 from math import log
+from operator import eq
 from typing import Any, NamedTuple, Sequence
 from warnings import warn
 
 from ..data.labels import Label, class_totals, read_labels, read_weights, sorted_classes
 from ..errors import FitWarning, InputError
 from ..features.cells import listed
+from ..fitted import Rule
 from ..linalg import Vector, dot
-from ..model import Model, class_scores_of, classifier_of
+from ..model import Model, class_scores_of, classifier_of, rule_of
 from ..softmax import cross_entropy, softmax
-from .decision import Rule, make_rule
-from .ranking import RocCurve, area_under_roc, has_both, mean_precision, ranked
+from .ranking import RocCurve, area_under_roc, has_both, mean_precision, point_at, ranked
 from .scores import by_class
 from .wording import against_base_rates, aligned, amount, as_count, figure
 
 FLAGGED_FRACTIONS = 0.01, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.75  # about, by the table's thresholds
 TOP_THRESHOLD = 0.99  # a probability that rounds up to 1 would flag nothing
+COVERAGE_CUTS = 0.0, 0.3, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99  # of the answer's probability
 MOST_CLASSES = 12  # in a printed matrix
 MOST_WIDTH = 100  # characters
 N_CONFUSIONS = 15  # that are listed in its place
@@ -30,6 +32,14 @@ class Threshold(NamedTuple):
     precision: float
     recall: float
     flagged: float
+
+
+class Coverage(NamedTuple):
+    """The fraction of the rows that are answered, and the accuracy on those."""
+
+    min_probability: float
+    coverage: float
+    covered_accuracy: float | None
 
 
 class _Fields(NamedTuple):
@@ -56,6 +66,11 @@ class Evaluation(_Fields):
     positive: Label | None = None
     threshold: float | None = None
     thresholds: Sequence[Threshold] = ()
+    coverages: Sequence[Coverage] = ()
+    # These three come of `evaluate --min-probability`.
+    min_probability: float | None = None
+    coverage = 1.0
+    covered_accuracy: float | None = None
 
     def __str__(self) -> str:
         scores = zip(self.classes, self.precision, self.recall, self.f1, self.support)
@@ -72,6 +87,10 @@ class Evaluation(_Fields):
             ]
             titles = ["threshold", "precision", "recall", "flagged"]
             parts.append(f"flagging {self.positive} by its probability\n{aligned([titles, *rows])}")
+        if self.coverages:
+            rows = [[f"{x:g}", f"{part:.1%}", figure(right)] for x, part, right in self.coverages]
+            titles = ["min probability", "coverage", "accuracy"]
+            parts.append(f"answering only when sure enough\n{aligned([titles, *rows])}")
         return "\n\n".join(parts)
 
 
@@ -79,12 +98,17 @@ def _headline(x: Evaluation) -> str:
     lines = [f"accuracy {x.accuracy:.4f}, loss {x.loss:.4f}, on {amount(sum(x.support))} rows"]
     if x.threshold is not None:
         lines[0] += f", answering {x.positive} from a probability of {x.threshold:g}"
+    if x.min_probability is not None:
+        lines.append(
+            f"answering only from a probability of {x.min_probability:g}: coverage"
+            f" {x.coverage:.1%}, with accuracy {figure(x.covered_accuracy)}"
+        )
     if x.auc is not None:
         lines.append(f"AUC {x.auc:.4f}, average precision {figure(x.average_precision)}")
     if x.baseline_accuracy:
         base = x.baseline_accuracy, x.baseline_loss
         lines.append("the base rates alone: accuracy {:.4f}, loss {:.4f}".format(*base))
-        lines.append(against_base_rates(x.accuracy, x.loss, *base))
+        lines.append(against_base_rates(x.accuracy, x.loss, x.auc, *base))
     return "\n".join(filter(None, lines))
 
 
@@ -114,10 +138,13 @@ def evaluate(
     threshold: float | None = None,
     positive: Label | None = None,
 ) -> Evaluation:
-    """Of two classes, the answer is `positive` if its probability reaches the `threshold`."""
-    classes = classifier_of(model).classes
-    rule = make_rule(classes, threshold, positive)
-    return Judged(class_scores_of(model, X), y, sample_weight, classes).evaluation(rule)
+    """`threshold` and `positive` override the model's own."""
+    rule = rule_of(model, threshold, positive)
+    return judge(model, X, y, sample_weight).evaluation(rule)
+
+
+def judge(model: Model, X: Any, y: Any, sample_weight: Any) -> Judged:
+    return Judged(class_scores_of(model, X), y, sample_weight, classifier_of(model).classes)
 
 
 class Judged:
@@ -152,13 +179,21 @@ class Judged:
         wanted = [positive] if self.n_known == 2 else range(self.n_known)
         return list(filter(has_both, map(self.roc_curve, wanted)))
 
-    def evaluation(self, rule: Rule) -> Evaluation:
+    def auc(self, positive: int) -> float | None:
+        return mean([area_under_roc(curve) for curve in self.rankings(positive)])
+
+    def accuracy(self, rule: Rule) -> float:
+        rows = zip(self.scores, self.truth, self.weights)
+        return sum(x for z, label, x in rows if rule.answer(z) == label) / sum(self.weights)
+
+    def evaluation(self, rule: Rule, min_probability: float | None = None) -> Evaluation:
         n_classes, total = len(self.classes), sum(self.weights)
         confusion: list[Vector] = [[0] * n_classes for _ in self.classes]
         for scores, label, weight in zip(self.scores, self.truth, self.weights):
             confusion[label][rule.answer(scores)] += as_count(weight)
-        accuracy = sum(row[k] for k, row in enumerate(confusion)) / total
-        result = Evaluation(accuracy, self._loss(), self.classes, *by_class(confusion), confusion)
+        result = Evaluation(
+            self.accuracy(rule), self.loss(), self.classes, *by_class(confusion), confusion
+        )
 
         rankings = self.rankings(rule.positive)
         result.auc = mean([area_under_roc(curve) for curve in rankings])
@@ -168,9 +203,15 @@ class Judged:
         if self.n_known == 2:
             result.positive, result.threshold = self.classes[rule.positive], rule.threshold
             result.thresholds = self._thresholds(rule) if rankings else []
+        asked = [] if min_probability is None else [min_probability]
+        if asked:
+            [chosen] = self._coverages(rule, asked)
+            result.min_probability, result.coverage, result.covered_accuracy = chosen
+        if self.n_known > 2:
+            result.coverages = self._coverages(rule, sorted({*COVERAGE_CUTS, *asked}))
         return result
 
-    def _loss(self) -> float:
+    def loss(self) -> float:
         """A label that the model lacks has no probability at all, so its rows are left out."""
         rows = zip(self.scores, self.truth, self.weights)
         pairs = [
@@ -188,6 +229,18 @@ class Judged:
         losses, weights = zip(*pairs)
         return dot(losses, weights) / sum(weights)
 
+    def _coverages(self, rule: Rule, min_probabilities: Vector) -> list[Coverage]:
+        """What comes of answering only the rows whose answer has at least each probability."""
+        answers = list(map(rule.answer, self.scores))
+        probabilities = [p[k] for p, k in zip(self.probabilities, answers)]
+        curve = ranked(probabilities, list(map(eq, answers, self.truth)), self.weights)
+        table = []
+        for least in min_probabilities:
+            point = point_at(curve, least)
+            accuracy = point.true_positives / point.flagged if point.flagged else None
+            table.append(Coverage(least, point.flagged / curve[-1].flagged, accuracy))
+        return table
+
     def _thresholds(self, rule: Rule) -> list[Threshold]:
         """Round ones, placed by the fraction that they flag, so that they suit a rare class too."""
         is_positive = [label == rule.positive for label in self.truth]
@@ -199,8 +252,7 @@ class Judged:
             tried.add(min(float(f"{probability:.2g}"), TOP_THRESHOLD))
         table = []
         for threshold in sorted(tried, reverse=True):
-            above = [point for point in curve if point.score >= threshold]
-            _, true_positives, false_positives = above[-1] if above else (0, 0.0, 0.0)
+            _, true_positives, false_positives = point_at(curve, threshold)
             flagged = true_positives + false_positives
             table.append(
                 Threshold(

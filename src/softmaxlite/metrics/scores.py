@@ -1,13 +1,39 @@
-"""Scores of answers: precision, recall and F1."""
+"""Scores of answers: accuracy, precision, recall and F1."""
 
 from __future__ import annotations
 
 from collections import Counter
 from typing import Any, NamedTuple, Sequence
 
-from ..data.labels import Label, check_comparable, read_labels, sorted_classes
+from ..data.labels import Label, check_comparable, read_labels, read_weights, sorted_classes
 from ..errors import InputError
 from ..linalg import Vector, dot
+
+NO_ROWS = "y_true is empty: a score needs at least one row"
+
+
+def accuracy_score(
+    y_true: Any, y_pred: Any, *, normalize: bool = True, sample_weight: Any = None
+) -> float:
+    """The fraction of the answers that are right, or without `normalize`, their number.
+
+    >>> accuracy_score(["a", "a", "b", "b"], ["a", "b", "b", "b"])
+    0.75
+    """
+    truth, answers = _read_both(y_true, y_pred)
+    if not truth:
+        raise InputError(NO_ROWS)
+    weights = read_weights(sample_weight, len(truth))
+    right = sum(x for x, label, answer in zip(weights, truth, answers) if label == answer)
+    return right / (sum(weights) if normalize else 1)
+
+
+def _read_both(y_true: object, y_pred: object) -> tuple[list[Label], list[Label]]:
+    truth = read_labels(y_true)
+    answers = read_labels(y_pred, len(truth))
+    if len({isinstance(label, str) for label in truth}) == 1:
+        check_comparable(answers, sorted_classes(truth))
+    return truth, answers
 
 
 def confusion_matrix(y_true: Any, y_pred: Any, *, labels: Any = None) -> list[list[int]]:
@@ -16,10 +42,7 @@ def confusion_matrix(y_true: Any, y_pred: Any, *, labels: Any = None) -> list[li
     >>> confusion_matrix(["a", "a", "b"], ["a", "b", "b"])
     [[1, 1], [0, 1]]
     """
-    truth = read_labels(y_true)
-    answers = read_labels(y_pred, len(truth))
-    if len({isinstance(label, str) for label in truth}) == 1:
-        check_comparable(answers, sorted_classes(truth))
+    truth, answers = _read_both(y_true, y_pred)
     classes = sorted_classes(truth + answers) if labels is None else read_labels(labels)
     counts = Counter(zip(truth, answers))
     return [[counts[true, answer] for answer in classes] for true in classes]
@@ -75,7 +98,7 @@ def _averaged(
     truth, answers = read_labels(y_true), read_labels(y_pred)
     classes = sorted_classes(truth + answers)
     if not truth:
-        raise InputError("y_true is empty: a score needs at least one row")
+        raise InputError(NO_ROWS)
     table = by_class(confusion_matrix(truth, answers))
     values: Vector = getattr(table, score)
     if average is None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Iterable
 
 NO_GAIN = 1e-4  # in accuracy or loss: too little to show in the figures
+RANKS_WELL = 0.6  # an AUC that is well above guessing
 
 
 def aligned(rows: Iterable[Iterable[object]], names: int = 1) -> str:
@@ -30,7 +31,9 @@ def figure(value: float | None) -> str:
     return "none" if value is None else f"{value:.4f}"
 
 
-def against_base_rates(accuracy: float, loss: float, base_accuracy: float, base_loss: float) -> str:
+def against_base_rates(
+    accuracy: float, loss: float, auc: float | None, base_accuracy: float, base_loss: float
+) -> str:
     """Nothing, if the model beats the base rates on both counts."""
     is_accurate, has_less_loss = accuracy > base_accuracy + NO_GAIN, loss < base_loss - NO_GAIN
     if is_accurate and has_less_loss:
@@ -42,4 +45,9 @@ def against_base_rates(accuracy: float, loss: float, base_accuracy: float, base_
         )
     if is_accurate:
         return "The probabilities are no better than the base rates, though the accuracy is."
+    if auc is not None and auc >= RANKS_WELL:
+        return (
+            "The model ranks the rows well, but its accuracy and loss do not beat the base rates."
+            " Class weights do that on purpose, and so does a change in the base rates."
+        )
     return "The model does no better than always answering the base rates."

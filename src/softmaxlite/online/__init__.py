@@ -14,7 +14,7 @@ from ..data.rows import Rows, Schema
 from ..data.terms import named_terms
 from ..errors import FitWarning, InputError
 from ..fitted import Classifier, Fitted, Predictor
-from ..options import Options
+from ..options import AUTO, Options
 from .columns import filled_columns, rows_to_learn, start_stream, with_columns
 from .learner import Batch, OnlineLearner
 
@@ -28,6 +28,12 @@ def learn_batch(
     if options.l1_ratio:
         message = "online learning has no L1 penalty, so weights that are 0 may not stay so"
         warn(message, FitWarning, stacklevel=3)
+    if options.C == AUTO:
+        if not model:
+            raise InputError(
+                'C="auto" needs all the rows at once: call fit first, or give a number'
+            )
+        options = options._replace(C=model.C)
     X = list(X) if isinstance(X, Iterator) else X  # it may be read twice
     learner = OnlineLearner(model) if isinstance(model, Fitted) else model
     rows = rows_to_learn(learner, X) if learner else as_input(X, features=options.features)
@@ -43,7 +49,7 @@ def learn_batch(
     if columns:
         learner = OnlineLearner(with_columns(learner.fitted(), columns))
         rows = rows_to_learn(learner, X)
-    batch = learner.matched(batch)
+    batch = learner.matched(batch, options)
     rows = rows.update_encoder(batch.sample_weight, fill=learner.predictor.fill)
     learner.learn(rows, batch, options)
     return learner
@@ -66,5 +72,5 @@ def _new_learner(rows: Rows, batch: Batch, options: Options) -> OnlineLearner:
     )
     learner = OnlineLearner(Fitted(Schema(), predictor, [], [], "online"))
     learner.schema = schema  # no other model has this encoder, so it need not be copied
-    learner.learn(rows, learner.matched(batch), options)
+    learner.learn(rows, learner.matched(batch, options), options)
     return learner

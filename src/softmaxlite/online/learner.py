@@ -24,7 +24,7 @@ from ..data.labels import (
 from ..data.rows import Rows
 from ..data.terms import Term
 from ..errors import InputError
-from ..fitted import Evidence, Fitted, Step, weights_of_each_class
+from ..fitted import Evidence, Fitted, Step, make_rule, weights_of_each_class
 from ..linalg import Vector, column_means
 from ..options import MAX_WEIGHTS, Options
 from ..solvers.online import learn_row
@@ -74,6 +74,7 @@ class OnlineLearner:
         self.predictor = own.predictor
         self.classes = own.classes
         self.history = own.history
+        self.C = own.C
         self.totals = list(own.totals)
         self.evidence = own.evidence
         self.windows = list(own.windows) or [None] * len(own.predictor.terms)
@@ -87,7 +88,7 @@ class OnlineLearner:
     def copy(self) -> OnlineLearner:
         return deepcopy(self)
 
-    def matched(self, batch: Batch) -> Batch:
+    def matched(self, batch: Batch, options: Options) -> Batch:
         """The batch with its labels as the model has them, and with all the classes."""
         labels = in_type_of(self.classes, batch.labels)
         classes = {*self.classes, *in_type_of(self.classes, batch.classes), *labels}
@@ -95,7 +96,9 @@ class OnlineLearner:
             raise InputError(f"there are more than the limit of {MAX_CLASSES} classes: check y")
         if len(classes) == len(self.classes):
             return Batch(labels, batch.sample_weight, self.classes)
-        return Batch(labels, batch.sample_weight, sorted_classes(classes))
+        ordered = sorted_classes(classes)
+        make_rule(ordered, options.threshold, options.positive)  # it must suit the new classes too
+        return Batch(labels, batch.sample_weight, ordered)
 
     def learn(self, rows: Rows, batch: Batch, options: Options) -> None:
         """Take a step for each row of a `matched` batch. The encoder has learnt from it already."""
@@ -109,7 +112,7 @@ class OnlineLearner:
 
         # No input is refused from here on.
         steps = list(compress(zip(cells, batch.labels, batch.sample_weight), batch.sample_weight))
-        past = self._past()
+        past, self.C = self._past(), options.C
         self.evidence = evidence = self.evidence or self._presumed_evidence(past, options)
         if new_terms:
             self._add_terms(evidence, new_terms)

@@ -13,12 +13,11 @@ from ..data.labels import Label
 from ..data.rows import Rows
 from ..data.terms import term_title
 from ..files import write_whole
-from ..fitted import Fitted, transform
+from ..fitted import Fitted, Rule, transform
 from ..linalg import Matrix, times
-from ..metrics.decision import make_rule
-from ..metrics.evaluation import Evaluation, Judged
+from ..metrics.evaluation import Evaluation, judge
 from ..metrics.wording import against_base_rates, amount
-from ..model import Model, class_scores_of, fitted_of
+from ..model import Model, fitted_of, rule_of
 from . import charts, regions, results, shapes
 from .page import MANY_CLASSES, page, panels, section
 from .svg import COLOURS, XY, safe, span
@@ -44,8 +43,8 @@ def write_report(
     """Describe a fitted model, and how it does on rows X with labels y."""
     fitted = fitted_of(model)
     predictor, classes = fitted.predictor, fitted.classes
-    rule = make_rule(classes, threshold, positive)
-    judged = Judged(class_scores_of(model, X), y, sample_weight, classes)
+    rule = rule_of(model, threshold, positive)
+    judged = judge(model, X, y, sample_weight)
     result = judged.evaluation(rule)
     rows = transform(fitted, X)
     shown = sorted(nlargest(MAX_DRAWN, range(len(result.classes)), key=result.support.__getitem__))
@@ -56,11 +55,12 @@ def write_report(
     width = _image_width(fitted, rows)
     sections = [
         *results.trade_offs(judged, result, rule.positive),
+        *results.coverage(result),
         results.commonest(result),
         results.calibration(judged, rule.positive),
         results.confusion(result, shown),
         results.class_table(result),
-        _regions(fitted, rows, judged.truth),
+        _regions(fitted, rule, rows, judged.truth),
         _images(classes, effects, drawn, width) if width else "",
         _curves(fitted, result),
         _features(fitted, effects, drawn, width),
@@ -71,7 +71,7 @@ def write_report(
         f" {model}"
     )
     warning = against_base_rates(
-        result.accuracy, result.loss, result.baseline_accuracy, result.baseline_loss
+        result.accuracy, result.loss, result.auc, result.baseline_accuracy, result.baseline_loss
     )
     write_whole(path, page(about, _figures(result), warning, sections).encode())
 
@@ -168,17 +168,17 @@ def _images(classes: list[Label], effects: Matrix, drawn: list[int], width: int)
     return section("Weight images", note, panels(figures), wide=True)
 
 
-def _regions(fitted: Fitted, rows: Rows, truth: list[int]) -> str:
+def _regions(fitted: Fitted, rule: Rule, rows: Rows, truth: list[int]) -> str:
     """For a model of two numbers."""
     names = shapes.two_numbers(fitted)
     if not names:
         return ""
     points = shapes.row_points(fitted, rows, names)
     axes = regions.axes_for(points)
-    if len(fitted.predictor.terms) == len(names):
+    if len(fitted.predictor.terms) == len(names) and rule.threshold is None:
         found = regions.straight_regions(axes, shapes.planes(fitted))
     else:
-        found = regions.curved_regions(axes, partial(shapes.winners, fitted, names))
+        found = regions.curved_regions(axes, partial(shapes.winners, fitted, rule, names))
     titles = list(map(str, names))
     chart = regions.draw(
         axes,

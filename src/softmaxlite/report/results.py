@@ -56,6 +56,27 @@ def trade_offs(judged: Judged, result: Evaluation, positive: int) -> list[str]:
     ]
 
 
+def coverage(result: Evaluation) -> list[str]:
+    """For more classes: what is gained by giving no answer when the model is unsure."""
+    answered = [(x, part, right) for x, part, right in result.coverages if right is not None]
+    if not answered:
+        return []
+    points = [(part, right) for _, part, right in reversed(answered)]
+    rows = [[cell(f"{x:g}"), bar(part), bar(right)] for x, part, right in answered]
+    return [
+        section(
+            "Coverage and accuracy",
+            "Coverage is the fraction of the rows that are answered, and the accuracy is on those.",
+            charts.curves({"": points}, "coverage", "accuracy"),
+        ),
+        section(
+            "Answering only when sure",
+            "A row is answered if its answer has at least the minimum probability.",
+            table(["Minimum probability", "Coverage", "Accuracy"], rows),
+        ),
+    ]
+
+
 def calibration(judged: Judged, positive: int) -> str:
     is_binary = judged.n_known == 2
     about = [positive if is_binary else likeliest(p) for p in judged.probabilities]

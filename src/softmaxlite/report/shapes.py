@@ -7,7 +7,7 @@ from typing import Hashable
 
 from ..data.rows import Rows
 from ..features.columns import Number
-from ..fitted import Fitted, for_each_class, likeliest, transform
+from ..fitted import Fitted, Rule, for_each_class, transform
 from ..linalg import Matrix
 from .svg import XY
 
@@ -72,9 +72,9 @@ def planes(fitted: Fitted) -> Matrix:
     return [[0.0] * len(rows[0]), *rows] if len(fitted.classes) == 2 else rows
 
 
-def winners(fitted: Fitted, names: list[Hashable], points: list[XY]) -> list[int]:
+def winners(fitted: Fitted, rule: Rule, names: list[Hashable], points: list[XY]) -> list[int]:
     """The class number that the model answers at each point."""
     scores = fitted.predictor.scores(
         transform(fitted, [dict(zip(names, point)) for point in points])
     )
-    return list(map(likeliest, for_each_class(scores, len(fitted.classes))))
+    return list(map(rule.answer, for_each_class(scores, len(fitted.classes))))

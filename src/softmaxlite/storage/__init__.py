@@ -3,39 +3,37 @@
 from __future__ import annotations
 
 import json
-import os
 from collections.abc import Mapping
 from itertools import compress
 from math import inf
-from os import PathLike
 from typing import Any
 
 from ..data.labels import count_weight_rows, read_labels
 from ..data.terms import Term
 from ..errors import InputError
 from ..features.options import Features
-from ..files import write_whole
-from ..fitted import REASONS, Evidence, Fitted, Predictor, Step, Window
+from ..fitted import REASONS, Evidence, Fitted, Predictor, Step, Window, make_rule
 from ..linalg import Vector
-from ..options import Options, check_options
+from ..options import AUTO, Options, check_options
 from .schema import encoder_as_json, layout_as_json, read_schema
+from .transfer import check_size, name_of, read_json, write_json
 from .values import checked_list, checked_name, checked_numbers, checked_pairs, damaged, plain
 
 VERSION = 3
-MAX_BYTES = 500_000_000
-OPENING = 1000  # bytes; a file with no brace in them is not read further
-PIECE = 2**20  # bytes read at a time, as asking for more would set that much memory aside
+NEW_OPTIONS = "features", "threshold", "positive"  # version 1 lacks them, so None is left out
 
 
-def save(path: str | PathLike[str], fitted: Fitted, options: Options) -> None:
+def save(place: Any, fitted: Fitted, options: Options) -> None:
     """It reads its own text back first, so that no good file is replaced by one that is refused."""
     predictor, schema = fitted.predictor, fitted.schema
     encoder, layout, frame_columns = schema.encoder, schema.layout, schema.frame_columns
-    version = VERSION if encoder or options.features or fitted.evidence else 1
+    saved_options = _options_as_json(options)
+    has_new_options = options.C == AUTO or saved_options.keys() & NEW_OPTIONS
+    version = VERSION if encoder or fitted.evidence or has_new_options else 1
     fields = {
         "format": "softmaxlite",
         "version": version,
-        "options": _options_as_json(options),
+        "options": saved_options,
         "classes": fitted.classes,
         "terms": [(checked_name(name), level) for name, level in predictor.terms],
         "positional": predictor.positional,
@@ -50,6 +48,8 @@ def save(path: str | PathLike[str], fitted: Fitted, options: Options) -> None:
     }
     if version > 1:
         fields["encoder"] = encoder and encoder_as_json(encoder)
+    if fitted.C != options.C:
+        fields["fitted_C"] = "inf" if fitted.C == inf else fitted.C
     if fitted.totals:
         fields["totals"] = fitted.totals
     if frame_columns and all(isinstance(name, (str, int)) for name in frame_columns):
@@ -60,13 +60,13 @@ def save(path: str | PathLike[str], fitted: Fitted, options: Options) -> None:
     encode = json.JSONEncoder(ensure_ascii=False, default=plain).encode
     text = ",\n".join(f' "{name}": {encode(value)}' for name, value in fields.items())
     data = f"{{\n{text}\n}}\n".encode("utf-8", "backslashreplace")  # a lone surrogate, as JSON
-    if len(data) > MAX_BYTES:
-        raise InputError(f"the model is past the limit of {MAX_BYTES:,} bytes")
+    check_size(len(data))
     try:
         _model(data.decode(), options)
     except InputError as error:
-        raise InputError(f"{path} is not written, as it could not be loaded: {error}") from None
-    write_whole(path, data)
+        message = f"{name_of(place)} is not written, as it could not be loaded: {error}"
+        raise InputError(message) from None
+    write_json(place, data)
 
 
 def _options_as_json(options: Options) -> dict[str, object]:
@@ -74,40 +74,31 @@ def _options_as_json(options: Options) -> dict[str, object]:
     fields = {name: "inf" if value == inf else value for name, value in options._asdict().items()}
     if isinstance(options.class_weight, Mapping):
         fields["class_weight"] = list(options.class_weight.items())
-    del fields["features"]
     if options.features:
         fields["features"] = vars(options.features)
-    return fields
+    fields["positive"] = options.positive  # a label, even if it is spelt "inf"
+    return {name: x for name, x in fields.items() if x is not None or name not in NEW_OPTIONS}
 
 
-def load(path: str | PathLike[str], defaults: Options) -> tuple[Fitted, Options]:
+def load(place: Any, defaults: Options) -> tuple[Fitted, Options]:
     """`defaults` stand in for any option that the file does not have."""
     try:
-        return _model(_text(path), defaults)
+        return _model(read_json(place), defaults)
     except InputError as error:
         cause = str(error)
     except RecursionError:
         cause = "its nesting is too deep"
     except ValueError as error:
         cause = f"it is truncated, damaged or not JSON ({error})"
-    raise InputError(f"{path} cannot be loaded as a model: {cause}")
+    raise InputError(f"{name_of(place)} cannot be loaded as a model: {cause}")
 
 
 def _model(text: str, defaults: Options) -> tuple[Fitted, Options]:
     fields = _current_version(json.loads(text))
-    return _fitted(fields), _options(fields.get("options"), defaults)
-
-
-def _text(path: str | PathLike[str]) -> str:
-    with open(path, "rb") as file:
-        size = os.fstat(file.fileno()).st_size  # 0 for a pipe
-        data = bytearray(file.read(OPENING))
-        is_object = b"{" in data
-        while is_object and max(size, len(data)) <= MAX_BYTES and (piece := file.read(PIECE)):
-            data += piece
-    if max(size, len(data)) > MAX_BYTES:
-        raise InputError(f"it is past the limit of {MAX_BYTES:,} bytes")
-    return data.decode("utf-8-sig") if is_object else ""
+    options = _options(fields.get("options"), defaults)
+    fitted = _fitted(fields, options)
+    make_rule(fitted.classes, options.threshold, options.positive)
+    return fitted, options
 
 
 def _current_version(fields: object) -> dict[str, object]:
@@ -125,6 +116,7 @@ def _options(fields: object, defaults: Options) -> Options:
     if not isinstance(fields, dict) or not set(fields) <= set(Options._fields):
         raise damaged("options")
     given = {name: inf if value == "inf" else value for name, value in fields.items()}
+    given["positive"] = fields.get("positive")
     if isinstance(given.get("class_weight"), list):
         pairs = checked_pairs(given["class_weight"], "class_weight")
         given["class_weight"] = {checked_name(label): weight for label, weight in pairs}
@@ -140,7 +132,7 @@ def _features(fields: object) -> Features:
     return Features(**given)
 
 
-def _fitted(fields: dict[str, object]) -> Fitted:
+def _fitted(fields: dict[str, object], options: Options) -> Fitted:
     classes = read_labels(checked_list(fields.get("classes"), "classes", str, int, float, bool))
     if not classes or len(set(classes)) < len(classes):
         raise damaged("classes")
@@ -158,7 +150,11 @@ def _fitted(fields: dict[str, object]) -> Fitted:
     schema = read_schema(fields, predictor)
     windows = _windows(fields.get("windows"), len(predictor.terms))
     n_rows = int(_amounts([fields.get("online_rows", 0)], "online_rows", 1)[0])
-    return Fitted(schema, predictor, classes, history, reason, totals, evidence, windows, n_rows)
+    saved_C = fields.get("fitted_C", options.C)
+    [C] = [inf] if saved_C in ("inf", inf) else checked_numbers([saved_C], "fitted_C", 1)
+    if C <= 0:
+        raise damaged("fitted_C")
+    return Fitted(schema, predictor, classes, history, reason, C, totals, evidence, windows, n_rows)
 
 
 def _windows(saved: object, n_terms: int) -> list[Window | None]:

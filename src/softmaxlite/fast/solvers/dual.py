@@ -31,6 +31,7 @@ MOST_ONE, LEAST_ONE = 2**28, 2**16  # a probability of 1, in fixed point
 ROUNDER = 1.5 * 2**52  # adding this rounds a float, whose low bits are then that integer
 
 SETTLED = 0.3  # of the mean gap; a row with less may be passed over
+WEIGHT_GROWTH = 0.2  # the weights grow about as this power of C
 REVISITS = 0.25  # the probability that it is not, since other rows may have unsettled it
 
 
@@ -79,6 +80,27 @@ class Dual:
         if rows.has_intercept:
             step = self.weight_quantum * rows.factors[-1]
             self.sums[-1] = self.centre = self._packed([ROUNDER + x / step for x in intercepts])
+
+    def resume(self, earlier: Dual, growth: float) -> None:
+        """Carry on from the solution for the same rows, with a C that was `growth` times smaller.
+
+        The weights are C times a sum of the y - q. As they grow more slowly than C, those shrink.
+        """
+        weight_growth = min(growth, growth**WEIGHT_GROWTH)
+        kept = weight_growth / growth
+        for i, (label, q) in enumerate(zip(self.labels, earlier.duals)):
+            self.duals[i] = array("d", [kept * x for x in q])
+            self.duals[i][label] += 1 - kept
+
+        def scaled(packed: int, ratio: float) -> int:
+            return self._packed([ROUNDER + ratio * x for x in earlier._unpacked(packed)])
+
+        quanta = earlier.weight_quantum / self.weight_quantum
+        ratios = [old / new for old, new in zip(earlier.rows.factors, self.rows.factors)]
+        self.sums = [scaled(x, weight_growth * quanta * r) for x, r in zip(earlier.sums, ratios)]
+        if self.rows.has_intercept:  # its distance from its centre is a sum of the y - q too
+            distance = earlier.sums[-1] - earlier.centre
+            self.centre = self.sums[-1] - scaled(distance, kept * quanta / ratios[-1])
 
     def visit_rows(self, clock: Clock) -> None:
         """One round. From the third on, it passes over most of the rows whose gap is small."""

@@ -23,7 +23,7 @@ from .newton import MARGIN, SampledNewton, has_stalled
 
 FINEST_GAP = 5e-5  # of the objective; the rounding of the rows hides a smaller one
 OPTIMISM = 1.5  # the gaps that a round sees are about so many times those that it leaves
-HALVING_ROUNDS = 16  # a gap that has not halved in so many is left to Newton's method
+HALVING_ROUNDS = 48  # a gap that has not halved in so many is left to Newton's method
 
 TURNS_TO_COME = 10  # all later turns may gain so many times what Newton's last turn did
 TURN_SPACING = 4  # times, by which the gap must shrink before Newton's next turn
@@ -50,9 +50,12 @@ class SkewedColumns:
         for end in islice(newton.iterates(start), 1, 1 + (LAST_ITERATIONS if may_be_last else 1)):
             if end.status:
                 break
-        self.weights = end.weights
-        dual.set_offsets(objective.kernel.scores(split(end.weights, objective.width)))
+        self.move_to(end.weights, dual)
         return TURNS_TO_COME * (start.value - end.value) if end.status == "converged" else inf
+
+    def move_to(self, weights: Vector, dual: Dual) -> None:
+        self.weights = weights
+        dual.set_offsets(self.objective.kernel.scores(split(weights, self.objective.width)))
 
 
 class Rounds:
@@ -63,6 +66,13 @@ class Rounds:
         self.skewed = skewed
         self.penalty = penalty
         self.clock = clock
+
+    def resume(self, earlier: Rounds, growth: float) -> None:
+        """Weights give no dual variables, so a warm start needs the earlier solver itself."""
+        if self.dual.rows.skewed == earlier.dual.rows.skewed:
+            self.dual.resume(earlier.dual, growth)
+            if self.skewed and earlier.skewed:
+                self.skewed.move_to(earlier.skewed.weights, self.dual)
 
     def weights(self) -> Vector:
         weights = self.dual.weights()
@@ -77,7 +87,8 @@ class Rounds:
         There is none if the gap stalls first. Under validation, each round is an iterate too.
         """
         try:
-            yield from self._until_within(allowed, shows_each=bool(run.monitor.held_out_loss))
+            shows_each = bool(run.monitor.held_out_loss)
+            yield from self._until_within(allowed, run.plan.max_rounds, shows_each=shows_each)
         except OutOfTime:
             self._hand_over(run)
             raise
@@ -87,7 +98,9 @@ class Rounds:
         if self.dual.has_moved and not run.history:
             run.weights = self.weights()
 
-    def _until_within(self, allowed: float, *, shows_each: bool) -> Iterates:
+    def _until_within(
+        self, allowed: float, max_rounds: int | None, *, shows_each: bool
+    ) -> Iterates:
         dual, target = self.dual, max(allowed, FINEST_GAP)
         lowest_gaps = [inf] * (HALVING_ROUNDS + 1)
         gap_for_turn = inf
@@ -100,6 +113,8 @@ class Rounds:
             if self.skewed and gap < max(gap_for_turn, enough):
                 to_come = self.skewed.take_turn(dual, max(gap, enough), may_be_last=gap < enough)
                 gap_for_turn = gap / TURN_SPACING
+            if dual.n_rounds == max_rounds:
+                yield Progress(self.weights(), sum(dual.values), "max_iter")
             may_be_last = gap + to_come < enough
             if may_be_last or shows_each:
                 weights = self.weights()

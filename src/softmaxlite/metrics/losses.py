@@ -1,0 +1,46 @@
+"""Scores of probabilities."""
+
+from __future__ import annotations
+
+from math import log
+from sys import float_info
+from typing import Any
+from warnings import warn
+
+from ..data.labels import class_numbers, read_labels, read_weights, sorted_classes
+from ..errors import FitWarning, InputError
+from ..linalg import dot
+from .ranking import scores_by_class
+
+LEAST_PROBABILITY = float_info.epsilon  # as in scikit-learn, so that the loss is finite
+SUM_TOLERANCE = 1e-3  # probabilities are often rounded, or of 32 bits
+
+
+def log_loss(
+    y_true: Any,
+    y_pred: Any,
+    *,
+    normalize: bool = True,
+    sample_weight: Any = None,
+    labels: Any = None,
+) -> float:
+    """The mean cross-entropy of probabilities, whose columns are for the classes in sorted order.
+
+    >>> log_loss(["a", "b"], [[0.5, 0.5], [0.5, 0.5]]) == log(2)
+    True
+    """
+    given = read_labels(y_true)
+    classes = sorted_classes(given if labels is None else read_labels(labels))
+    if len(classes) < 2 or not given:
+        raise InputError("y_true needs rows, and two classes or more: name any others as labels=")
+    if labels is not None and read_labels(labels) != classes:
+        warn(f"the columns are taken in sorted order, {classes!r:.200}", FitWarning, stacklevel=2)
+    rows = scores_by_class(y_pred, "y_pred", len(given), classes, both=lambda p: [1 - p, p])
+    if not all(0 <= p <= 1 for row in rows for p in row):
+        raise InputError("y_pred must hold probabilities, from 0 to 1")
+    if any(abs(sum(row) - 1) > SUM_TOLERANCE for row in rows):
+        warn("some rows of y_pred do not sum to 1, as probabilities do", FitWarning, stacklevel=2)
+    right = (row[k] for row, k in zip(rows, class_numbers(given, classes)))
+    losses = [-log(min(max(p, LEAST_PROBABILITY), 1 - LEAST_PROBABILITY)) for p in right]
+    weights = read_weights(sample_weight, len(given))
+    return dot(weights, losses) / (sum(weights) if normalize else 1)

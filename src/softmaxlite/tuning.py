@@ -1,0 +1,159 @@
+"""The regularisation path of one fold, and `C="auto"`, which follows it until the loss turns."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from itertools import repeat
+from math import inf, log, log10
+from typing import Iterable, Iterator, Sequence
+from warnings import warn
+
+from .backend import prepare, score_rows
+from .data.folds import Fold, Folding, stratified_folds
+from .data.labels import class_totals
+from .data.samples import Samples
+from .errors import FitWarning, InputError, OutOfTime
+from .fitted import Fitted, for_each_class
+from .linalg import Matrix, Vector, add_scaled
+from .options import DEFAULT_C, Options
+from .softmax import cross_entropy
+from .training import Clock, Monitor, Note
+
+HELD_OUT_ROWS = 1500  # are enough to tell two values of C apart, so no more folds are fitted
+# The held-out loss settles long before the objective does, so the search fits only roughly.
+SEARCH_TOL, SEARCH_ROUNDS = 0.01, 3
+SEARCH_FRACTION = 0.5  # of a time limit; the rest is for the fit itself
+FIRST_VARIANCE = 10.0  # that the first C allows a row's scores; most sets want a little more
+# The fractions of the held-out loss that a step must gain. A weaker penalty is slower to fit.
+LEAST_GAIN_UP, LEAST_GAIN_DOWN = 0.025, 0.002
+ROUNDING = 1e-6  # of that loss
+LOWEST, HIGHEST = -16, 8  # steps from C = 1
+
+
+class Path:
+    """One fold's fits at several C, up to `options.C`. Its columns are measured only once."""
+
+    def __init__(self, samples: Samples, fold: Fold, options: Options, clock: Clock) -> None:
+        training = samples.reweighted(fold.training).weighted(options.class_weight)
+        if len(training.classes) == 1 < len(samples.classes):
+            raise InputError(
+                f"a fold would train on one class alone, {training.classes[0]!r}: use fewer folds,"
+                " or more rows"
+            )
+        training = training.fit_encoder(options.features)
+        self.held = samples.reweighted(fold.held).weighted(options.class_weight)
+        self.held_rows = training.X.at(self.held.X.numbers).transformed()  # by this fold's encoder
+        self.problem = prepare(training, options, clock)
+        self.clock = clock
+        self.Cs: Vector = []
+        self.solutions: Matrix = []  # for the last two of those
+
+    def fit(self, C: float) -> Fitted:
+        run = self.problem.solve(C, Monitor(self.clock), self._start(C))
+        if run.reason == "time_limit":
+            raise OutOfTime
+        self.Cs.append(C)
+        self.solutions = [*self.solutions[-1:], run.weights]
+        return self.problem.fitted(run, C)
+
+    def _start(self, C: float) -> Vector | None:
+        """A guess at the weights, from the one or two solutions before."""
+        options = self.problem.options
+        if not self.Cs or options.solver == "gd":  # where descent stops depends on its start
+            return None
+        if len(self.Cs) == 1 or C == inf or options.l1_ratio:
+            return self.solutions[-1]
+        # The weights are nearly linear in log C, so carry on along that line.
+        before, last = self.solutions
+        ahead = min(1, log(C / self.Cs[-1]) / log(self.Cs[-1] / self.Cs[-2]))
+        return add_scaled(last, ahead, add_scaled(last, -1, before))
+
+    def held_scores(self, fitted: Fitted) -> Matrix:
+        backend = self.problem.options.backend
+        return score_rows(fitted.predictor, self.held_rows, backend, self.clock)
+
+    def held_loss(self, fitted: Fitted) -> float:
+        scores = for_each_class(self.held_scores(fitted), len(fitted.classes))
+        return self._summed_loss(scores)
+
+    def base_loss(self) -> float:
+        """That of the model which ignores the features."""
+        training = self.problem.samples
+        totals = class_totals(training.y, training.weights, len(training.classes))
+        return self._summed_loss(repeat(list(map(log, totals))))
+
+    def _summed_loss(self, scores: Iterable[Sequence[float]]) -> float:
+        """Over the held-out rows, but for those of a class that this fold does not train on."""
+        numbers = {label: k for k, label in enumerate(self.problem.samples.classes)}
+        rows = zip(scores, self.held.labels(), self.held.weights)
+        return sum(x * cross_entropy(z, numbers[label]) for z, label, x in rows if label in numbers)
+
+
+def best_C(samples: Samples, options: Options, folding: Folding | None, clock: Clock) -> float:
+    """The C of least held-out loss. Class weights count in that loss, as they do in the fit."""
+    if len(samples.classes) in (1, samples.n):
+        return DEFAULT_C  # there is nothing to learn, or no class has a row to spare
+    folds = folding(samples) if folding else stratified_folds(samples, None, options.random_state)
+    tol = options.tol if options.solver == "gd" else max(options.tol or 0, SEARCH_TOL)
+    rough = options._replace(C=_C_at(HIGHEST), tol=tol)
+    own_clock = Clock(SEARCH_FRACTION * (clock.limit - clock.elapsed()))
+
+    step = 0
+    with suppress(OutOfTime):
+        paths: list[Path] = []
+        for fold in folds:
+            if sum(path.held.n for path in paths) < HELD_OUT_ROWS:
+                clock.note(f"choosing C: measuring fold {len(paths) + 1}")
+                paths.append(Path(samples, fold, rough, own_clock))
+                problem = paths[-1].problem
+                problem.plan = problem.plan._replace(max_rounds=SEARCH_ROUNDS)
+        for step in _steps(paths, clock.note):  # noqa: B007 (the last is wanted, however it ends)
+            pass
+        return _C_at(step)
+
+    # The loss may have been falling still, so a strong penalty is less safe than the default.
+    C = _C_at(max(step, 0))
+    warn(f"time_limit cut the choice of C short, so it is {C:g}", FitWarning, stacklevel=3)
+    return C
+
+
+def _steps(paths: list[Path], note: Note) -> Iterator[int]:
+    """Ever better values of C, as steps from 1: towards a weaker penalty, or else a stronger."""
+
+    def loss_at(step: int) -> float:
+        note(f"choosing C: trying {_C_at(step):g}")
+        return sum(path.held_loss(path.fit(_C_at(step))) for path in paths)
+
+    best = first = _first_step(paths[0])
+    lowest, base = loss_at(first), sum(path.base_loss() for path in paths)
+    yield best
+    while best < HIGHEST:
+        loss = loss_at(best + 1)
+        # While the penalty lets the model learn next to nothing, even no gain is enough.
+        learnt = max(base - lowest, 0.0)
+        if lowest - loss < LEAST_GAIN_UP * min(lowest, learnt) - ROUNDING * lowest:
+            break
+        best, lowest = best + 1, loss
+        yield best
+    if best > first or loss < lowest:
+        return
+    while best > LOWEST and (loss := loss_at(best - 1)) < (1 - LEAST_GAIN_DOWN) * lowest:
+        best, lowest = best - 1, loss
+        yield best
+
+
+def _C_at(step: int) -> float:
+    """
+    >>> [_C_at(step) for step in range(-2, 3)]
+    [0.1, 0.3, 1.0, 3.0, 10.0]
+    """
+    return float(f"{10 ** (step / 2):.0e}")
+
+
+EDGES = _C_at(LOWEST), _C_at(HIGHEST)
+
+
+def _first_step(path: Path) -> int:
+    """C is the prior variance of a weight, so C |x|^2 is that of a row's score."""
+    squared_length = sum((x.spread / x.scale) ** 2 for x in path.problem.scalings if x.scale)
+    return round(2 * log10(FIRST_VARIANCE / max(squared_length, FIRST_VARIANCE)))
