@@ -14,6 +14,8 @@ from pathlib import Path
 import pytest
 
 from softmaxlite import Model
+from softmaxlite.data.folds import stratified_folds
+from softmaxlite.data.samples import read_samples
 from softmaxlite.formats import read
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -64,6 +66,12 @@ def streamed(model, X, y, size, path=None):
     return model
 
 
+def fold_numbers(y, count, seed=0):
+    """The fold in which each row is held out, or None."""
+    folds = stratified_folds(read_samples([[0]] * len(y), y), count, seed)
+    return [next((k for k, x in enumerate(folds) if x.held[i]), None) for i in range(len(y))]
+
+
 def parsed(content, **options):
     return read(io.BytesIO(content if isinstance(content, bytes) else content.encode()), **options)
 
@@ -89,6 +97,18 @@ class Page(HTMLParser):
 
     def handle_data(self, text):
         self.texts.add(text)
+
+
+def blocks(page, language, heading=""):
+    """The code blocks of a page of the docs, or of one of its sections."""
+    text = (ROOT / page).read_text("utf-8")
+    if heading:
+        text = text.split(f"\n## {heading}")[1].split("\n## ")[0]
+    return re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
+
+
+def as_csv(records):
+    return "\n".join(",".join(map(str, row)) for row in [records[0], *map(dict.values, records)])
 
 
 def dot(a, b):

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from copy import copy
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Callable, Hashable, Protocol, Sequence
+from typing import Any, Callable, Hashable, Protocol, Sequence
 from warnings import warn
 
 from .backend import fit_fast, needs_fast, score_rows, subsample
 from .data.arrays import as_list, label_type, to_array
+from .data.folds import Folding
 from .data.inputs import as_input
 from .data.labels import (
     ClassWeight,
@@ -41,9 +42,6 @@ from .problem import ListProblem
 from .sklearn import ScikitHooks
 from .softmax import cross_entropy, softmax
 from .training import Clock, LiveStep, Monitor, Reporter, advice_for
-
-if TYPE_CHECKING:
-    from .data.folds import Folding
 
 Callback = Callable[[LiveStep], object]
 

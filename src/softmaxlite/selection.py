@@ -9,7 +9,8 @@ from typing import Any, Callable, Iterator, NamedTuple, Sequence, TypeVar
 from warnings import warn
 
 from .data.arrays import as_list, take_rows
-from .data.folds import Folding
+from .data.folds import Fold, Folding
+from .data.labels import class_totals
 from .data.samples import Samples, read_samples
 from .errors import FitWarning, InputError, OutOfTime
 from .fitted import Fitted, for_each_class, make_rule, with_unweighted_classes
@@ -105,9 +106,8 @@ def cross_val_score(
         return float(scoring(with_fitted(model, fitted, X, y), rows, labels, **weights))
 
     clock = Clock(options.time_limit)
-    # With C="auto", each fold chooses its own C from its training rows, and keeps groups whole.
     inner = None if groups is None else read_folding(None, X, y, groups, options.random_state)
-    paths = _paths(samples, options, [options.C], folding, clock, score, inner)
+    paths = _paths(samples, options, [options.C], folding(samples), clock, score, inner)
     return [fold_score for [fold_score] in paths]
 
 
@@ -148,7 +148,8 @@ def search(
     if not given or AUTO in given:
         raise InputError(f"Cs is {given!r:.100}: give at least one value of C, and only numbers")
     tried = sorted({check_options({**options._asdict(), "C": C}).C for C in given})
-    paths = _paths(samples, options, tried, folding, Clock(options.time_limit, note), _result)
+    folds = folding(samples)
+    paths = _paths(samples, options, tried, folds, Clock(options.time_limit, note), _result)
     losses, accuracies, aucs = [], [], []
     for results in zip(*paths):
         loss, accuracy, weights, auc = zip(*results)
@@ -162,7 +163,8 @@ def search(
         message = f"the best C, {tried[best]:g}, is at the edge of the grid: it is the {end} tried"
         warn(f"{message}, and a {beyond} one may be better", FitWarning, stacklevel=3)
     choice = Choice(tried[best], losses[best], accuracies[best], tried, losses, accuracies)
-    totals = samples.class_totals()
+    held = [sum(weights) for weights in zip(*(fold.held for fold in folds))]
+    totals = class_totals(samples.y, held, len(samples.classes))
     choice.auc, choice.aucs = aucs[best], aucs
     choice.baseline_accuracy, choice.baseline_loss = max(totals) / sum(totals), entropy(totals)
     return choice
@@ -172,14 +174,16 @@ def _paths(
     samples: Samples,
     options: Options,
     Cs: Vector,
-    folding: Folding,
+    folds: list[Fold],
     clock: Clock,
     score: Callable[[Path, Fitted], Score],
     inner: Folding | None = None,
 ) -> list[list[Score]]:
-    """For each fold, a score for each C; fewer of either if `time_limit` runs out."""
+    """For each fold, a score for each C; fewer of either if `time_limit` runs out.
+
+    With C="auto", each fold chooses its own from its training rows, which `inner` divides.
+    """
     make_rule(samples.all_classes, options.threshold, options.positive)
-    folds = folding(samples)
     paths: list[list[Score]] = []
     reasons: set[str] = set()
     with suppress(OutOfTime):
@@ -187,10 +191,9 @@ def _paths(
             paths.append([])
             place = f"cross-validating: fold {number} of {len(folds)}"
             clock.note(place)
-            if options.C == AUTO and Cs == [options.C]:
+            own_Cs = Cs
+            if Cs == [AUTO]:
                 own_Cs = [best_C(samples.reweighted(fold.training), options, inner, clock)]
-            else:
-                own_Cs = Cs
             path = Path(samples, fold, options._replace(C=max(own_Cs)), clock)
             for C in own_Cs:
                 fitted = path.fit(C)

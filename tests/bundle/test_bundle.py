@@ -89,7 +89,7 @@ def test_the_header_and_the_names(bundle_path, readable_path):
     ("flags", "limit"),
     [
         ("", 64_000),
-        ("--online", 65_535),
+        ("--online --without records", 64_000),
         ("--without records", 50_000),
         ("--without fast", 45_000),
         ("mine.py --readable --without fast,records", 100_000),

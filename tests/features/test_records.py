@@ -11,12 +11,12 @@ from decimal import Decimal
 
 import pytest
 from pytest import approx
-from support import defined, flat, problem, traced
+from support import defined, flat, fold_numbers, problem, traced
 
 from softmaxlite import Features, FitWarning, InputError, Model
 from softmaxlite.export import write_predictor
 from softmaxlite.formats import read, stream
-from softmaxlite.selection import cross_val_score, stratified_folds
+from softmaxlite.selection import cross_val_score
 
 JOBS = "year,job,y\n2001,nurse ,a\n2002,nurse ,a\n2009,clerk,b\n2010,clerk,b\n"
 LOANS = [
@@ -249,7 +249,7 @@ def test_a_fold_learns_from_its_own_rows_alone():
         {"a": a**3, "b": None if i % 7 else b, "c": f"k{i % 31}"} for i, (a, b) in enumerate(X)
     ]
     model = Model(features=Features(curves=True, interactions="a:c"))
-    folds = stratified_folds(y, 3, seed=0)
+    folds = fold_numbers(y, 3)
     expected = []
     for k in range(3):
         kept, held = ([i for i in range(90) if (folds[i] == k) == side] for side in (False, True))

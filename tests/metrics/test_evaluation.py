@@ -138,4 +138,4 @@ def test_a_terminal_sees_progress(cli, write, tmp_path, monkeypatch):
     monkeypatch.setattr("sys.stderr.isatty", lambda: True)
     assert "fold 5 of 5" in cli("cv", path, "--C", 1)[1]
     shown = cli("train", path, "--C", "auto", "--folds", 2, "-o", tmp_path / "m")[1]
-    assert shown.index("fold 2 of 2, 10 of 10") < shown.index("of 3,000") < shown.index("iteration")
+    assert shown.index("choosing C: trying") < shown.index("of 3,000") < shown.index("iteration")

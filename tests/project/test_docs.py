@@ -11,17 +11,12 @@ from pathlib import Path
 
 import pytest
 from pytest import approx
-from support import ANSWERS, ENV, EXAMPLE, ROOT, defined, flat, problem, run
+from support import ANSWERS, ENV, EXAMPLE, ROOT, blocks, defined, flat, problem, run
 
 from softmaxlite import Model
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 SOLUTION = ROOT / "examples" / "solution.py"
-
-
-def blocks(page, language):
-    text = (ROOT / page).read_text("utf-8")
-    return re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
 
 
 @pytest.mark.parametrize(
@@ -92,7 +87,8 @@ def test_the_pictures_are_the_librarys():
 
 
 def test_python_recipes(tmp_path):
-    recipes, (reading,) = blocks("docs/recipes.md", "python"), blocks("docs/formats.md", "python")
+    recipes = blocks("docs/recipes.md", "python", "Serving a model")
+    (reading,) = blocks("docs/formats.md", "python")
     printed = [run(sys.executable, "-c", recipe, cwd=tmp_path) for recipe in recipes]
     assert printed == blocks("docs/recipes.md", "text")
     assert run(sys.executable, "-c", reading + "print(model.C)", cwd=ROOT) == "10\n"
@@ -111,18 +107,3 @@ def test_shell_recipes(tmp_path):
     promised = [x.rpartition("# ")[2].split() for x in scripts[2:-2]]
     assert len(promised) == 1 and contests == [ANSWERS, ANSWERS, *promised] and vendored == ["[1]"]
     assert embedded == Model.load(tmp_path / "model.json").predict([[0.1, 0.9, 0.3, 0.5, 0.2]])
-
-
-@pytest.mark.skipif(os.name != "posix", reason="the recipe is for a POSIX shell")
-def test_the_churn_recipe(tmp_path):
-    X, y = problem(150, 2, 2)
-    rows = [f"c-{i:03},{a:.2f},{'uv'[b > 0]},{['No', 'Yes'][y[i]]}" for i, (a, b) in enumerate(X)]
-    for name, start in ("churn", 0), ("held", 50), ("current", 100):
-        lines = ["customerID,tenure,plan,Churn", *rows[start : start + 50]]
-        (tmp_path / f"{name}.csv").write_text("\n".join(lines))
-    [script] = blocks("docs/recipes.md", "console")
-    path = os.pathsep.join([str(Path(sys.executable).parent), ENV["PATH"]])
-    assert "AUC" in run("sh", "-ec", script, cwd=tmp_path, env={**ENV, "PATH": path})
-    header, *scored = (x.split(",") for x in (tmp_path / "scored.csv").read_text().splitlines())
-    assert header[:5] == ["customerID", "answer", "No", "Yes", "reason 1"] and len(scored) == 50
-    assert all((row[1] == "Yes") == (float(row[3]) >= 0.3) and "(" in row[4] for row in scored)

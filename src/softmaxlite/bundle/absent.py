@@ -10,3 +10,7 @@ class Absent:
 
     def __new__(cls, *args: object, **kwargs: object) -> NoReturn:
         raise ImportError("this bundle was made --without records, so it takes plain rows only")
+
+
+def skipped(*_: object) -> None:
+    """In place of a function that only warns."""

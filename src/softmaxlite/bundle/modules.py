@@ -25,7 +25,9 @@ ON_MENTION = {
 PARTS = "fast", "records"  # that can be left out
 # The entry points of raw records. Without them, nothing leads to the rest of that code.
 RECORDS = {
-    "softmaxlite.data.inputs": "_are_plain_numbers _training_table _values diagnose_table raw_rows",
+    "softmaxlite.data.inputs": (
+        "_are_plain_numbers _diagnose_mappings _training_table _values diagnose_table raw_rows"
+    ),
     "softmaxlite.data.rows": "EncodedRows",
     "softmaxlite.data.table": "Table table_of_records",
     "softmaxlite.features.columns": "Category Date Empty Number Text",
@@ -34,6 +36,8 @@ RECORDS = {
     "softmaxlite.features.options": "Features changed",
     "softmaxlite.online.columns": "start_stream with_columns",
 }
+# This one goes with them. It warns of plain rows that look like raw records, so it can be skipped.
+RECORDS_WARNING = "_diagnose_mappings"
 
 
 class Need(NamedTuple):
@@ -90,7 +94,8 @@ def _read(name: str, without: Collection[str]) -> Module | None:
 
 def _stand_ins(names: set[str], package: str) -> list[Definition]:
     root = "." * len(package.split("."))
-    lines = [f"from {root}bundle.absent import Absent as {name}" for name in sorted(names)]
+    stand_ins = {x: "skipped" if x == RECORDS_WARNING else "Absent" for x in sorted(names)}
+    lines = [f"from {root}bundle.absent import {x} as {name}" for name, x in stand_ins.items()]
     return definitions_in("\n".join(lines))
 
 

@@ -50,7 +50,9 @@ class JsonLines(Split):
         names: list[str] = []
         if not hints.layout:
             self.objects = _all(objects)
-            names = _names([list(fields) for _, fields in self.objects])
+            names = _names(
+                [[x for x in fields if x is not ORIGINALS] for _, fields in self.objects]
+            )
         self.layout = layout._replace(columns=names, header=True)
 
     def rows(self, names: Sequence[str], needed: Sequence[int], label: int | None) -> CellRows:
@@ -77,7 +79,7 @@ class JsonLines(Split):
                 cells = Cells(cells, [fields[ORIGINALS].get(name, "") for name in names])
                 unused = {name: None for name in unused if name not in fields}
             yield number, cells
-        if unused:
+        if unused and self.hints.layout:  # in a training file, they were found among its names
             raise InputError(f"no object has {listed(list(unused))} to keep")
         if absent and self.hints.answers_all:  # any other notice counts the missing cells
             count = sum(absent.values())

@@ -2,26 +2,27 @@ from math import inf
 
 import pytest
 from pytest import approx
-from support import ANSWERS, EXAMPLE, documents, problem
+from support import ANSWERS, EXAMPLE, documents, fold_numbers, problem
 
-from softmaxlite import InputError, Model
-from softmaxlite.selection import choose_C, cross_val_score, stratified_folds
+from softmaxlite import FitWarning, InputError, Model
+from softmaxlite.selection import choose_C, cross_val_score
 
 
 def test_folds_are_stratified_and_seeded():
     labels = [0] * 50 + [1] * 10 + [2]
-    folds = stratified_folds(labels, 5, 0)
-    assert folds == stratified_folds(labels, 5, 0) != stratified_folds(labels, 5, 1)
+    folds = fold_numbers(labels, 5, 0)
+    assert folds == fold_numbers(labels, 5, 0) != fold_numbers(labels, 5, 1)
     for fold in range(5):
         assert [y for y, x in zip(labels, folds) if x == fold] == [0] * 10 + [1] * 2
 
 
+@pytest.mark.filterwarnings("ignore:the best C")
 @pytest.mark.parametrize("backend", ["lists", "packed"])
 @pytest.mark.parametrize("sparse", [False, True])
 @pytest.mark.parametrize("options", [{}, {"l1_ratio": 0.5}, {"class_weight": "balanced"}])
 def test_the_path_equals_cold_fits_that_never_saw_the_held_rows(backend, sparse, options):
     X, y = documents(90, 15, 3) if sparse else problem(90, 4, 3, noise=2)
-    folds, Cs, losses = stratified_folds(y, 3, 0), [0.1, 1, 10], []
+    folds, Cs, losses = fold_numbers(y, 3, 0), [0.1, 1, 10], []
 
     def part(fold, *, held):
         return zip(*[(x, k) for x, k, at in zip(X, y, folds) if (at == fold) == held])
@@ -38,6 +39,7 @@ def test_the_path_equals_cold_fits_that_never_saw_the_held_rows(backend, sparse,
     assert choice.losses == approx(losses, rel=1e-5) and choice.C == Cs[losses.index(min(losses))]
 
 
+@pytest.mark.filterwarnings("ignore:the best C")
 def test_a_class_of_one_row():
     X, y = problem(40, 2, 2)
     assert choose_C(Model(), [*X, [9, 9]], [*y, 2]).loss < 1
@@ -49,7 +51,20 @@ def test_bad_options(options):
         choose_C(Model(), *problem(20, 2, 2), **options)
 
 
-def test_the_commands(cli):
-    best = next(line for line in cli("cv", EXAMPLE)[0].splitlines() if line.endswith("best"))
-    out, err = cli(EXAMPLE, "--C", "auto")
-    assert f"chose C = {best.split()[0]}\n" in err and len(out.split()) == len(ANSWERS)
+def test_a_best_value_at_the_edge_of_the_grid_is_pointed_out(cli, write):
+    X, y = problem(60, 2, 2, noise=0)
+    with pytest.warns(FitWarning, match="best C, 1, is at the edge.*larger"):
+        choose_C(Model(), X, y, Cs=[0.01, 0.1, 1])
+    X, y = problem(60, 8, 2, noise=1000)
+    with pytest.warns(FitWarning, match="best C, 1, is at the edge.*smaller"):
+        choose_C(Model(), X, y, Cs=[1, 10, 100])
+    path = write("".join(f"{i} {'ab'[i > 9]}\n" for i in [*range(8), *range(12, 20)]))
+    assert "edge" in cli("cv", path)[1] and "edge" not in cli("cv", path, "--C", 1)[1]
+    assert "edge" in cli("train", path, "--C", "auto", "-o", path.with_suffix(".json"))[1]
+
+
+@pytest.mark.parametrize("flags", [["--learning-rate", 1], ["--stop", "gradient"], ["--folds", 3]])
+def test_a_flag_with_no_effect_gets_a_notice(cli, flags):
+    out, notice = cli(EXAMPLE, *flags)
+    assert flags[0] in notice and out.split() == ANSWERS
+    assert "--stop" not in cli(EXAMPLE, "--stop", "gradient", "--solver", "gd")[1]
