@@ -8,9 +8,8 @@ from pathlib import Path
 from measure import fastest, heading, job, row
 
 # The search's constants were tuned on the first list, and the second was kept to check them.
-TUNED = "wdbc,spambase,optdigits,pendigits,dna,a9a,letter,SMS,Reuters-8,Banking77,Khan,USPS".split(
-    ","
-)
+# Khan is left out: its classes are separable, so the best loss is near 0 and ratios mean nothing.
+TUNED = "wdbc,spambase,optdigits,pendigits,dna,a9a,letter,SMS,Reuters-8,Banking77,USPS".split(",")
 CHECKED = "heart", "vehicle", "banana", "occupancy", "shuttle", "embeddings, 770 x 384 x 77"
 
 

@@ -98,7 +98,7 @@ def best_C(samples: Samples, options: Options, folding: Folding | None, clock: C
     rough = options._replace(C=_C_at(HIGHEST), tol=tol)
     own_clock = Clock(SEARCH_FRACTION * (clock.limit - clock.elapsed()))
 
-    step = 0
+    ever_better = [0]
     with suppress(OutOfTime):
         paths: list[Path] = []
         for fold in folds:
@@ -107,12 +107,11 @@ def best_C(samples: Samples, options: Options, folding: Folding | None, clock: C
                 paths.append(Path(samples, fold, rough, own_clock))
                 problem = paths[-1].problem
                 problem.plan = problem.plan._replace(max_rounds=SEARCH_ROUNDS)
-        for step in _steps(paths, clock.note):  # noqa: B007 (the last is wanted, however it ends)
-            pass
-        return _C_at(step)
+        ever_better.extend(_steps(paths, clock.note))
+        return _C_at(ever_better[-1])
 
     # The loss may have been falling still, so a strong penalty is less safe than the default.
-    C = _C_at(max(step, 0))
+    C = _C_at(max(ever_better[-1], 0))
     warn(f"time_limit cut the choice of C short, so it is {C:g}", FitWarning, stacklevel=3)
     return C
 
@@ -130,7 +129,7 @@ def _steps(paths: list[Path], note: Note) -> Iterator[int]:
     while best < HIGHEST:
         loss = loss_at(best + 1)
         # While the penalty lets the model learn next to nothing, even no gain is enough.
-        learnt = max(base - lowest, 0.0)
+        learnt = abs(base - lowest)
         if lowest - loss < LEAST_GAIN_UP * min(lowest, learnt) - ROUNDING * lowest:
             break
         best, lowest = best + 1, loss

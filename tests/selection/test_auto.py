@@ -42,6 +42,17 @@ def test_it_is_near_the_best_on_rows_that_it_never_saw(data, options):
     assert model.coef_ == Model(model.C_, **options).fit(*train).coef_
 
 
+@pytest.mark.parametrize("n", [300, 3000])
+def test_noise_gets_no_weak_penalty(n):
+    assert Model("auto").fit(*problem(n, 5, 2, noise=1e6)).C_ <= 3
+
+
+def test_l1_gets_past_the_values_at_which_every_weight_is_zero():
+    X, y = problem(60, 400, 2, noise=1e6)
+    X = [[row[0] + 3 * label, *row[1:]] for row, label in zip(X, y)]
+    assert Model("auto", l1_ratio=1).fit(X, y).coef_[0][0] > 0
+
+
 def test_in_the_package_and_the_bundle(lib):
     X, y = problem(150, 30, 2, noise=50)
     assert lib.Model(C="auto").fit(X, y).C_ < 0.1 and lib.Model(3).fit(X, y).C_ == 3
