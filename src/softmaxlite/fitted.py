@@ -23,6 +23,7 @@ from .linalg import (
     matvec,
     sparse_matvec,
 )
+from .options import DEFAULT_C
 from .softmax import class_scores, softmax
 
 REASONS = "converged max_iter time_limit validation callback separation stalled online".split()
@@ -185,7 +186,7 @@ class Fitted(NamedTuple):
     classes: list[Label]
     history: list[Step]
     stop_reason: str
-    C: float = 1.0
+    C: float = DEFAULT_C
     totals: Sequence[float] = ()  # the sample weight of each class, if that is known
     # The rest is what online learning needs to go on.
     evidence: Evidence | None = None

@@ -13,7 +13,7 @@ from .data.folds import Fold, Folding
 from .data.labels import class_totals
 from .data.samples import Samples, read_samples
 from .errors import FitWarning, InputError, OutOfTime
-from .fitted import Fitted, for_each_class, make_rule, with_unweighted_classes
+from .fitted import Fitted, make_rule, with_unweighted_classes
 from .linalg import Vector, dot
 from .metrics.evaluation import Judged, entropy, mean
 from .metrics.wording import against_base_rates, aligned, figure
@@ -159,7 +159,7 @@ def search(
     tried = tried[: len(losses)]
     best = losses.index(min(losses))
     if len(tried) > 2 and best in (0, len(tried) - 1) and tried[best] < inf:
-        end, beyond = ("largest", "larger") if best else ("smallest", "smaller")
+        end, beyond = ("largest", "larger") if best > 0 else ("smallest", "smaller")
         message = f"the best C, {tried[best]:g}, is at the edge of the grid: it is the {end} tried"
         warn(f"{message}, and a {beyond} one may be better", FitWarning, stacklevel=3)
     choice = Choice(tried[best], losses[best], accuracies[best], tried, losses, accuracies)
@@ -183,7 +183,7 @@ def _paths(
 
     With C="auto", each fold chooses its own from its training rows, which `inner` divides.
     """
-    make_rule(samples.all_classes, options.threshold, options.positive)
+    make_rule(samples.all_classes, options.threshold, options.positive)  # checked before the work
     paths: list[list[Score]] = []
     reasons: set[str] = set()
     with suppress(OutOfTime):
@@ -215,8 +215,7 @@ def _paths(
 
 def _result(path: Path, fitted: Fitted) -> Result:
     options, held = path.problem.options, path.held
-    scores = for_each_class(path.held_scores(fitted), len(fitted.classes))
-    judged = Judged(scores, held.labels(), held.sample_weight, fitted.classes)
+    judged = Judged(path.held_scores(fitted), held.labels(), held.sample_weight, fitted.classes)
     rule = make_rule(fitted.classes, options.threshold, options.positive)
     auc = judged.auc(rule.positive)
     return Result(judged.loss(), judged.accuracy(rule), sum(held.sample_weight), auc)

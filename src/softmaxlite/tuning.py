@@ -20,14 +20,18 @@ from .softmax import cross_entropy
 from .training import Clock, Monitor, Note
 
 HELD_OUT_ROWS = 1500  # are enough to tell two values of C apart, so no more folds are fitted
+SEARCH_FRACTION = 0.5  # of a time limit; the rest is for the fit itself
+
 # The held-out loss settles long before the objective does, so the search fits only roughly.
 SEARCH_TOL, SEARCH_ROUNDS = 0.01, 3
-SEARCH_FRACTION = 0.5  # of a time limit; the rest is for the fit itself
-FIRST_VARIANCE = 10.0  # that the first C allows a row's scores; most sets want a little more
-# The fractions of the held-out loss that a step must gain. A weaker penalty is slower to fit.
+
+# The values of C are 10 ** (step / 2), rounded. So step 0 is C = 1, and a step up triples C.
+LOWEST, HIGHEST = -16, 8
+FIRST_VARIANCE = 10.0  # of a row's score under the first C; most sets want a little more
+
+# A step must lower the held-out loss by this fraction. Going up needs more, as it slows the fit.
 LEAST_GAIN_UP, LEAST_GAIN_DOWN = 0.025, 0.002
-ROUNDING = 1e-6  # of that loss
-LOWEST, HIGHEST = -16, 8  # steps from C = 1
+ROUNDING = 1e-6  # a smaller fraction of the loss is no change at all
 
 
 class Path:
@@ -35,7 +39,7 @@ class Path:
 
     def __init__(self, samples: Samples, fold: Fold, options: Options, clock: Clock) -> None:
         training = samples.reweighted(fold.training).weighted(options.class_weight)
-        if len(training.classes) == 1 < len(samples.classes):
+        if len(training.classes) == 1 and len(samples.classes) > 1:
             raise InputError(
                 f"a fold would train on one class alone, {training.classes[0]!r}: use fewer folds,"
                 " or more rows"
@@ -68,13 +72,13 @@ class Path:
         ahead = min(1, log(C / self.Cs[-1]) / log(self.Cs[-1] / self.Cs[-2]))
         return add_scaled(last, ahead, add_scaled(last, -1, before))
 
-    def held_scores(self, fitted: Fitted) -> Matrix:
+    def held_scores(self, fitted: Fitted) -> Sequence[Sequence[float]]:
         backend = self.problem.options.backend
-        return score_rows(fitted.predictor, self.held_rows, backend, self.clock)
+        scores = score_rows(fitted.predictor, self.held_rows, backend, self.clock)
+        return for_each_class(scores, len(fitted.classes))
 
     def held_loss(self, fitted: Fitted) -> float:
-        scores = for_each_class(self.held_scores(fitted), len(fitted.classes))
-        return self._summed_loss(scores)
+        return self._summed_loss(self.held_scores(fitted))
 
     def base_loss(self) -> float:
         """That of the model which ignores the features."""
@@ -91,14 +95,14 @@ class Path:
 
 def best_C(samples: Samples, options: Options, folding: Folding | None, clock: Clock) -> float:
     """The C of least held-out loss. Class weights count in that loss, as they do in the fit."""
-    if len(samples.classes) in (1, samples.n):
+    if len(samples.classes) == 1 or len(samples.classes) == samples.n:
         return DEFAULT_C  # there is nothing to learn, or no class has a row to spare
     folds = folding(samples) if folding else stratified_folds(samples, None, options.random_state)
     tol = options.tol if options.solver == "gd" else max(options.tol or 0, SEARCH_TOL)
     rough = options._replace(C=_C_at(HIGHEST), tol=tol)
     own_clock = Clock(SEARCH_FRACTION * (clock.limit - clock.elapsed()))
 
-    ever_better = [0]
+    ever_better = [0]  # `extend` keeps the steps that it has taken, if time runs out
     with suppress(OutOfTime):
         paths: list[Path] = []
         for fold in folds:
@@ -128,9 +132,10 @@ def _steps(paths: list[Path], note: Note) -> Iterator[int]:
     yield best
     while best < HIGHEST:
         loss = loss_at(best + 1)
-        # While the penalty lets the model learn next to nothing, even no gain is enough.
-        learnt = abs(base - lowest)
-        if lowest - loss < LEAST_GAIN_UP * min(lowest, learnt) - ROUNDING * lowest:
+        # Too strong a penalty keeps the loss at that of the base rates, and each step gains little
+        # or nothing. So near that loss, a step needs less gain.
+        needed = LEAST_GAIN_UP * min(lowest, abs(base - lowest))
+        if lowest - loss < needed - ROUNDING * lowest:
             break
         best, lowest = best + 1, loss
         yield best

@@ -203,12 +203,13 @@ class Judged:
         if self.n_known == 2:
             result.positive, result.threshold = self.classes[rule.positive], rule.threshold
             result.thresholds = self._thresholds(rule) if rankings else []
-        asked = [] if min_probability is None else [min_probability]
-        if asked:
-            [chosen] = self._coverages(rule, asked)
+        cuts = set(COVERAGE_CUTS)
+        if min_probability is not None:
+            cuts.add(min_probability)
+            [chosen] = self._coverages(rule, [min_probability])
             result.min_probability, result.coverage, result.covered_accuracy = chosen
         if self.n_known > 2:
-            result.coverages = self._coverages(rule, sorted({*COVERAGE_CUTS, *asked}))
+            result.coverages = self._coverages(rule, sorted(cuts))
         return result
 
     def loss(self) -> float:

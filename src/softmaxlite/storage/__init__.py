@@ -97,7 +97,7 @@ def _model(text: str, defaults: Options) -> tuple[Fitted, Options]:
     fields = _current_version(json.loads(text))
     options = _options(fields.get("options"), defaults)
     fitted = _fitted(fields, options)
-    make_rule(fitted.classes, options.threshold, options.positive)
+    make_rule(fitted.classes, options.threshold, options.positive)  # they must suit the classes
     return fitted, options
 
 
@@ -150,11 +150,17 @@ def _fitted(fields: dict[str, object], options: Options) -> Fitted:
     schema = read_schema(fields, predictor)
     windows = _windows(fields.get("windows"), len(predictor.terms))
     n_rows = int(_amounts([fields.get("online_rows", 0)], "online_rows", 1)[0])
-    saved_C = fields.get("fitted_C", options.C)
-    [C] = [inf] if saved_C in ("inf", inf) else checked_numbers([saved_C], "fitted_C", 1)
+    C = _fitted_C(fields.get("fitted_C", options.C))
+    return Fitted(schema, predictor, classes, history, reason, C, totals, evidence, windows, n_rows)
+
+
+def _fitted_C(saved: object) -> float:
+    if saved in ("inf", inf):
+        return inf
+    [C] = checked_numbers([saved], "fitted_C", 1)
     if C <= 0:
         raise damaged("fitted_C")
-    return Fitted(schema, predictor, classes, history, reason, C, totals, evidence, windows, n_rows)
+    return C
 
 
 def _windows(saved: object, n_terms: int) -> list[Window | None]:

@@ -31,8 +31,9 @@ MOST_ONE, LEAST_ONE = 2**28, 2**16  # a probability of 1, in fixed point
 ROUNDER = 1.5 * 2**52  # adding this rounds a float, whose low bits are then that integer
 
 SETTLED = 0.3  # of the mean gap; a row with less may be passed over
-WEIGHT_GROWTH = 0.2  # the weights grow about as this power of C
 REVISITS = 0.25  # the probability that it is not, since other rows may have unsettled it
+
+WEIGHT_GROWTH = 0.2  # the weights grow about as this power of C
 
 
 class Dual:
@@ -84,7 +85,8 @@ class Dual:
     def resume(self, earlier: Dual, growth: float) -> None:
         """Carry on from the solution for the same rows, with a C that was `growth` times smaller.
 
-        The weights are C times a sum of the y - q. As they grow more slowly than C, those shrink.
+        The weights are C times a sum of the y - q, and grow more slowly than C. So each q moves
+        towards its y.
         """
         weight_growth = min(growth, growth**WEIGHT_GROWTH)
         kept = weight_growth / growth
