@@ -34,6 +34,31 @@ def test_the_bare_command(cli, write):
     assert out == "ok\n" and "warning: only one class" in err
 
 
+@pytest.mark.parametrize("command", ["label", "train", "cv"])
+def test_help_has_the_solvers_flags_last(command):
+    everyday, solvers = run(*PROGRAM, command, "--help").split("solver and teaching options:")
+    everyday = everyday.split("positional arguments:")[1]
+    for flag in "--solver", "--backend", "--tol", "--max-iter", "--learning-rate", "--stop":
+        assert flag in solvers and flag not in everyday
+    assert all(flag in everyday for flag in ("--label", "--C", "--time-limit"))
+
+
+@pytest.mark.parametrize("command", ["predict", "evaluate", "report", "export"])
+def test_a_flag_that_does_nothing_is_accepted_but_not_listed(cli, write, tmp_path, command):
+    table, path = write("a,b,y\n1,5,p\n2,7,q\n3,6,p\n4,9,q\n"), tmp_path / "m.json"
+    cli("train", table, "-o", path)
+    written = tmp_path / "written"
+    output = ["-o", written] if command in ("report", "export") else []
+
+    def results(*flags):
+        return cli(command, path, table, *output, *flags), output and written.read_bytes()
+
+    listed = run(*PROGRAM, command, "--help")
+    for flag in "--drop", "--text", "--categorical":
+        assert flag not in listed and results(flag, "a") == results()
+    assert ("--labels" in listed) == (command in ("evaluate", "report"))
+
+
 def test_help_and_version():
     assert __version__ in run(*PROGRAM, "--version")
     assert all(name in run(*PROGRAM, "--help") for name in COMMANDS)
@@ -65,7 +90,7 @@ def test_a_label_is_never_a_formula(cli, write, tmp_path):
     assert cli("predict", tmp_path / "m", rows, "--proba")[0].startswith("-1,'=SUM(A1),'@x\n")
 
 
-def test_mistakes_end_with_status_2(cli, write, model):
+def test_usage_errors_end_with_status_2(cli, write, model):
     before = model.read_bytes()
     for arguments, message in [
         (["absent.txt"], "absent.txt: No such file"),

@@ -83,6 +83,7 @@ def test_a_model_takes_memory_as_its_size_does(shell):
     assert "limit of 500,000,000 bytes" in shell(oversized, 2)[1]
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     "line",
     ["1 " * 99 + "a", "1," * 99 + "a", "1\t" * 99 + "a", "1 a"],

@@ -9,8 +9,8 @@ import re
 import sys
 from typing import Callable, Iterable, Iterator
 
+from ..data.inputs import read_samples
 from ..data.labels import Label, as_classes
-from ..data.samples import read_samples
 from ..errors import InputError
 from ..features.options import Features
 from ..fitted import Rule
@@ -29,6 +29,7 @@ from ..formats.options import ReadOptions, Source
 from ..formats.streams import learn_file, prediction_batches, rows_for
 from ..model import Model, classifier_of, options_of, rule_of, use_folding
 from ..options import AUTO, Options
+from ..solvers.table import SOLVERS
 from .flags import Flags, between_commas
 from .output import is_open, print_labels, print_result, progress, say
 
@@ -62,7 +63,7 @@ def _train_online(flags: Flags) -> None:
         raise InputError("--C auto needs all the rows at once: give a number, or drop --online")
 
     def new_model(first: Dataset) -> Model:
-        say(f"to begin with, {first.notice}")
+        say(f"in the first batch, {first.notice}")
         return _model(first, flags)
 
     start: Model | Callable[[Dataset], Model] = new_model
@@ -205,8 +206,7 @@ def _model_options(flags: Flags, classes: Iterable[Label]) -> Flags:
 
 def _model(data: Dataset, flags: Flags) -> Model:
     options = _model_options(flags, data.y)
-    if flags.get("solver") != "gd" and (idle := _spelt(flags, ["learning_rate", "stop"])):
-        say(f"only --solver gd uses {idle}, so here it has no effect")
+    _say_unused_solver_flags(flags)
     if "ngrams" in flags and not (data.batch.raw and data.batch.raw.features.text):
         raise InputError("--ngrams is for texts: name their columns with --text")
     switches = _chosen(flags, ["curves", "missing_indicators"])
@@ -221,6 +221,14 @@ def _model(data: Dataset, flags: Flags) -> Model:
     return model_for(data, options)
 
 
+def _say_unused_solver_flags(flags: Flags) -> None:
+    for option in "learning_rate", "stop":
+        users = [name for name, solver in SOLVERS.items() if option in solver.takes]
+        if option in flags and flags.get("solver") not in users:
+            flag = _spelt(flags, [option])
+            say(f"only --solver {' or '.join(users)} uses {flag}, so here it has no effect")
+
+
 def _fit(data: Dataset, flags: Flags) -> Model:
     model, is_auto = _model(data, flags), flags.get("C") == AUTO
     if is_auto:
@@ -228,14 +236,14 @@ def _fit(data: Dataset, flags: Flags) -> Model:
 
         use_folding(model, folding_for(data, flags, options_of(model).random_state))
     elif idle := _spelt(flags, FOLD_FLAGS):
-        say(f"no folds are made without --C auto, so none follow {idle}")
+        say(f"only --C auto makes folds, so {idle} has no effect here")
     with progress() as line:
         model.fit(training_input(data, model.features), data.y, data.weights, callback=line)
     if is_auto:
         from ..tuning import EDGES
 
         model.C = model.C_  # the file does not hold the folds, so a later fit could not follow them
-        edge = ", at the edge of the values that it tries" if model.C_ in EDGES else ""
+        edge = ", which is at the edge of the range that it searches" if model.C_ in EDGES else ""
         say(f"cross-validation chose C = {model.C_:g}{edge}")
     return model
 

@@ -15,16 +15,18 @@ Flags = Dict[str, Any]
 AddArgument = Callable[..., object]
 
 COMMANDS = {
-    "label": "answer the ? rows of FILE or standard input, one a line (the default command)",
+    "label": "learn from a file's labelled rows, and answer its ? rows (the default command)",
     "train": "fit a model and save it",
     "predict": "answer every row with a saved model",
-    "evaluate": "accuracy, loss and AUC beside the base rates; confusions and thresholds",
-    "cv": "cross-validate, and choose C",
-    "summary": "the unpenalised fit, with standard errors, z, p and intervals",
-    "report": "draw a model and its results on one HTML page",
+    "evaluate": "measure a saved model on labelled rows: accuracy, log loss, AUC and confusions",
+    "cv": "cross-validate, and choose the regularisation C",
+    "summary": "fit with no regularisation, and print standard errors, p-values and odds ratios",
+    "report": "draw a saved model and its results on one HTML page",
     "export": "write a saved model as a Python predictor that imports nothing",
     "bundle": "write your program and this library as one Python file",
 }
+FITTING = "label", "train", "cv"  # these take the options of `Model`
+USING_A_MODEL = "predict", "evaluate", "report", "export"
 
 
 class Parser(ArgumentParser):
@@ -38,7 +40,7 @@ def parse(argv: list[str]) -> Flags:
     top = Parser(
         prog="softmaxlite",
         description="Logistic regression in pure Python. `softmaxlite FILE` answers its ? rows.",
-        epilog="`softmaxlite COMMAND --help` lists a command's flags: --C, --solver and so on.",
+        epilog="`softmaxlite COMMAND --help` lists that command's flags.",
     )
     top.add_argument("--version", action="version", version=f"softmaxlite {__version__}")
     if not argv or argv[0] not in (*COMMANDS, "-h", "--help", "--version"):
@@ -58,121 +60,152 @@ def parse(argv: list[str]) -> Flags:
 
 
 def _command_flags(parser: ArgumentParser, command: str) -> None:
-    add = parser.add_argument
-    if command in ("predict", "evaluate", "report", "export"):
+    """Help shows the groups in this order: the everyday flags first, and the solver's last."""
+
+    def group(title: str, description: str | None = None) -> AddArgument:
+        return parser.add_argument_group(title, description).add_argument
+
+    _files(parser.add_argument, command)
+    _own_flags(parser.add_argument, command)
+    if command == "bundle":
+        return
+    _data_flags(group("data options"), command)
+    if command not in USING_A_MODEL:
+        _feature_flags(group("feature options"))
+    if command in FITTING:
+        _model_flags(group("model options"), command)
+        uses = None if command == "cv" else "These say how --C auto divides the rows."
+        _fold_flags(group("cross-validation options", uses))
+        _solver_flags(group("solver and teaching options", "The defaults need no tuning."))
+
+
+def _files(add: AddArgument, command: str) -> None:
+    if command in USING_A_MODEL:
         add("model", metavar="MODEL", help="a file from `softmaxlite train`")
     if command in ("label", "predict"):
-        add("data", metavar="FILE", nargs="?", default="-", help="default: standard input")
+        add("data", metavar="FILE", nargs="?", default="-", help="a data file (default: stdin)")
     elif command == "export":
-        add("data", metavar="DATA", nargs="?", default=None, help="rows to measure agreement on")
-        add("--max-bytes", type=int, metavar="N", help="quantise and prune to fit")
+        text = "rows on which to compare the predictor with the model"
+        add("data", metavar="DATA", nargs="?", default=None, help=text)
     elif command == "bundle":
         add("script", metavar="SCRIPT", nargs="?", default=None, help="your Python program")
     else:
         add("data", metavar="DATA", help="a data file, or - for standard input")
     if command in ("train", "report", "export", "bundle"):
         add("-o", "--output", metavar="FILE", required=command != "train", help="the file to write")
+
+
+def _own_flags(add: AddArgument, command: str) -> None:
     if command == "train":
-        add("--online", action="store_true", help="stream the file, with one step for each row")
-        add(
-            "--resume", metavar="MODEL", help="go on from this model, online; without -o, update it"
-        )
+        _flag(add, "--online", "learn as the file is read, with one step for each row")
+        add("--resume", metavar="MODEL", help="go on training MODEL online; without -o, update it")
     if command in ("evaluate", "cv", "summary"):
-        add("--json", action="store_true", help="print JSON")
+        _flag(add, "--json", "print the results as JSON")
     if command == "predict":
-        add("--proba", action="store_true", help="print CSV: a column of probabilities a class")
-        add("--keep", action="append", metavar="COLUMNS", help="print CSV: these, then the answer")
-        add("--explain", action="store_true", help="print CSV: each row's three main reasons")
-        add("--top", type=count, metavar="K", help="print CSV: the K likeliest answers")
+        _flag(add, "--proba", "print CSV, with the probability of each class")
+        add("--keep", action="append", metavar="COLUMNS", help="print CSV, with these columns too")
+        _flag(add, "--explain", "print CSV, with the three main reasons for each answer")
+        add("--top", type=count, metavar="K", help="print CSV, with the K likeliest answers")
     if command in ("predict", "evaluate"):
-        add("--min-probability", type=probability, metavar="P", help="answer ? below this")
-    if command in ("label", "train", "cv", "predict", "evaluate", "report"):
-        add(
-            "--threshold",
-            type=float,
-            metavar="P",
-            help="answer the positive class from this probability",
-        )
-        add("--positive", metavar="CLASS", help="of two classes (default: the second)")
-    if command in ("label", "train", "cv", "summary", "evaluate", "report"):
-        add("--weights", metavar="COLUMN", help="a row counts that many times")
-    if command in ("label", "train", "cv"):
-        add("--folds", type=int, metavar="N", help="of cross-validation (default 5)")
-        add("--groups", metavar="COLUMN", help="keep each group in one fold; it is no feature")
-        add("--ordered-by", metavar="COLUMN", help="test each fold on later rows only")
-        _model_flags(parser.add_argument_group("model options").add_argument)
-    if command in ("label", "train", "cv", "summary"):
-        add("--ngrams", type=int, metavar="N", help="in texts, runs of up to N words too (1)")
-        add("--curves", action="store_true", help="give each numeric column a curve too")
-        add(
-            "--missing-indicators",
-            action="store_true",
-            help="give each number or date with missing values a term that says so",
-        )
-        add("--interactions", action="append", metavar="A:B,...", help="products of two columns")
+        text = "answer ? when the answer's probability is below P"
+        add("--min-probability", type=probability, metavar="P", help=text)
+    if command in (*FITTING, "predict", "evaluate", "report"):
+        text = "answer the positive class when its probability is at least P"
+        add("--threshold", type=float, metavar="P", help=text)
+        add("--positive", metavar="CLASS", help="which of two is positive (default: the second)")
     if command == "summary":
         add("--base", metavar="CLASS", help="the class to compare against (default: the first)")
-        add(
-            "--reference",
-            action="append",
-            metavar="COLUMN=LEVEL,...",
-            help="the level to compare to",
-        )
-        add("--firth", action="store_true", help="Firth's correction: finite under separation")
-        add("--robust", action="store_true", help="robust (sandwich) standard errors")
-        add("--cluster", metavar="COLUMN", help="robust to correlation within each of these ids")
-        add("--survey", action="store_true", help="--weights are sampling weights; implies robust")
+        text = "the level of a category to compare against (default: its first)"
+        add("--reference", action="append", metavar="COLUMN=LEVEL,...", help=text)
+        _flag(add, "--firth", "use Firth's correction, which is finite even under separation")
+        _flag(add, "--robust", "give robust (sandwich) standard errors")
+        add("--cluster", metavar="COLUMN", help="give standard errors clustered by this column")
+        _flag(add, "--survey", "take --weights as sampling weights; implies --robust")
+    if command == "export":
+        text = "quantise and prune the weights until the file has at most N bytes"
+        add("--max-bytes", type=int, metavar="N", help=text)
     if command == "bundle":
         add("--without", action="append", metavar="PARTS", help="leave out fast, records or both")
-        add("--readable", action="store_true", help="plain source, not compressed; it is larger")
-        add(
-            "--no-main", action="store_true", help="with no script: define the library's names only"
-        )
-        add("--online", action="store_true", help="with no script: include partial_fit")
-    else:
-        _data_flags(parser.add_argument_group("data options").add_argument)
+        _flag(add, "--readable", "write plain source, which is larger than the compressed form")
+        _flag(add, "--no-main", "with no SCRIPT, define the library's names and run nothing")
+        _flag(add, "--online", "with no SCRIPT, include partial_fit")
 
 
-def _model_flags(add: AddArgument) -> None:
-    add("--C", type=number_or_auto, help="inverse regularisation strength (1); inf or auto too")
-    add("--l1-ratio", type=float, metavar="R", help="the penalty's fraction of L1, from 0 to 1 (0)")
-    _switch(add, "standardize", "regularise the weights of scaled columns (on)")
-    _switch(add, "fit-intercept", "fit an intercept (on)")
-    add("--class-weight", metavar="W", help="balanced, or LABEL=WEIGHT,LABEL=WEIGHT")
-    add("--missing", choices=CHOICES["missing"], help="missing cells (median)")
-    add("--solver", choices=CHOICES["solver"], help="(auto)")
-    add("--backend", choices=CHOICES["backend"], help="changes only the time (auto)")
-    add("--tol", type=float, help="when to stop (depends on the solver)")
-    add("--max-iter", type=int, metavar="N", help="the most iterations")
-    add("--time-limit", type=float, metavar="S", help="the most seconds for fitting")
-    add("--learning-rate", type=float, metavar="R", help="the step of gd (0.1)")
-    add("--stop", choices=CHOICES["stop"], help="the stop rule of gd (plateau)")
-    add("--random-state", type=int, metavar="N", help="seeds gd's start, and the folds (0)")
+def _data_flags(add: AddArgument, command: str) -> None:
+    def if_training(text: str) -> str:
+        """A saved model has settled its columns. Such a flag is still accepted, but not listed."""
+        return SUPPRESS if command in USING_A_MODEL else text
 
-
-def _data_flags(add: AddArgument) -> None:
-    add("--format", choices=FORMATS, help="default: recognised from the content")
-    add("--label", metavar="COLUMN", help="a name, or a number from 1 (the last column)")
-    add("--drop", action="append", metavar="COLUMNS", help="leave these out: a,b,...")
-    add("--text", action="append", metavar="COLUMNS", help="take these as texts")
-    add("--categorical", action="append", metavar="COLUMNS", help="take these as categories")
-    _switch(add, "header", "whether the first row names the columns")
-    add("--delimiter", metavar="C", help="one character, or tab or space")
+    uses_labels = command not in ("predict", "export")
+    label = "the label's column, by name or by number from 1 (default: the last)"
+    if command in USING_A_MODEL:
+        label = "the label's name, in JSON Lines or for a model that was fitted in Python"
+    add("--label", metavar="COLUMN", help=label)
+    for name, text in [
+        ("--drop", "leave out these columns, given as a,b,c"),
+        ("--text", "read these columns as texts"),
+        ("--categorical", "read these columns as categories"),
+    ]:
+        add(name, action="append", metavar="COLUMNS", help=if_training(text))
+    if uses_labels:
+        add("--weights", metavar="COLUMN", help="count each row as many times as this column says")
+    add("--format", choices=FORMATS, help="the file's format (default: found from its content)")
+    _switch(add, "header", "the first row names the columns", "the first row is data")
+    add("--delimiter", metavar="C", help="what separates the cells: a character, tab or space")
     add("--decimal", metavar="C", help="the decimal separator: . or ,")
-    _switch(add, "day-first", "whether 03/04/2024 is the third of April")
-    add(
-        "--missing-values",
-        type=between_commas,
-        metavar="LIST",
-        help="the cells that mean missing: a,b",
-    )
-    add("--encoding", metavar="NAME", help="(utf-8)")
-    add("--labels", metavar="FILE", help="the label file of IDX data")
+    _switch(add, "day-first", "03/04/2024 is the third of April", "it is the fourth of March")
+    text = "the cells that mean a missing value, given as a,b,c"
+    add("--missing-values", type=between_commas, metavar="LIST", help=text)
+    add("--encoding", metavar="NAME", help="the file's text encoding (default: utf-8)")
+    add("--labels", metavar="FILE", help="the label file of IDX data" if uses_labels else SUPPRESS)
 
 
-def _switch(add: AddArgument, name: str, text: str) -> None:
-    add(f"--{name}", action="store_true", help=text)
-    add(f"--no-{name}", action="store_false", dest=name.replace("-", "_"))
+def _feature_flags(add: AddArgument) -> None:
+    add("--ngrams", type=int, metavar="N", help="in texts, use runs of up to N words (default: 1)")
+    _flag(add, "--curves", "give each numeric column a curve, as well as its straight term")
+    _flag(add, "--missing-indicators", "add a term that says when a number or date is missing")
+    add("--interactions", action="append", metavar="A:B,...", help="add products of two columns")
+
+
+def _model_flags(add: AddArgument, command: str) -> None:
+    default = "try ten values" if command == "cv" else "1"
+    text = "inverse strength of the regularisation: a number, auto, or inf for none"
+    add("--C", type=number_or_auto, help=f"{text} (default: {default})")
+    add("--l1-ratio", type=float, metavar="R", help="0 is an L2 penalty, and 1 is L1 (default: 0)")
+    add("--class-weight", metavar="W", help="balanced, or weights given as yes=3,no=1")
+    text = "refuse a missing number, or fill it with the median (default for a table: median)"
+    add("--missing", choices=CHOICES["missing"], help=text)
+    add("--time-limit", type=float, metavar="S", help="fit for at most S seconds")
+
+
+def _fold_flags(add: AddArgument) -> None:
+    add("--folds", type=int, metavar="N", help="the number of folds (default: 5)")
+    add("--groups", metavar="COLUMN", help="keep each group in one fold, and out of the features")
+    add("--ordered-by", metavar="COLUMN", help="test only on rows that come after those trained on")
+
+
+def _solver_flags(add: AddArgument) -> None:
+    add("--solver", choices=CHOICES["solver"], help="gd is plain gradient descent (default: auto)")
+    text = "lists is the tutorial's code, and packed is the fast backend (default: auto)"
+    add("--backend", choices=CHOICES["backend"], help=text)
+    add("--tol", type=float, help="how near the optimum to stop (default: set by the solver)")
+    add("--max-iter", type=int, metavar="N", help="stop after at most N iterations")
+    add("--learning-rate", type=float, metavar="R", help="the step size of gd (default: 0.1)")
+    add("--stop", choices=CHOICES["stop"], help="the stop rule of gd (default: plateau)")
+    text = "the seed for the folds, and for the start of gd (default: 0)"
+    add("--random-state", type=int, metavar="N", help=text)
+    on, off = "penalise the weights of scaled columns (default)", "penalise those of raw columns"
+    _switch(add, "standardize", on, off)
+    _switch(add, "fit-intercept", "fit an intercept (default)", "hold the intercept at 0")
+
+
+def _flag(add: AddArgument, name: str, text: str) -> None:
+    add(name, action="store_true", help=text)
+
+
+def _switch(add: AddArgument, name: str, on: str, off: str) -> None:
+    _flag(add, f"--{name}", on)
+    add(f"--no-{name}", action="store_false", dest=name.replace("-", "_"), help=off)
 
 
 def between_commas(text: str) -> list[str]:

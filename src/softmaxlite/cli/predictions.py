@@ -7,7 +7,7 @@ import sys
 from heapq import nlargest
 from typing import Any, Hashable, Iterable, Iterator, Sequence
 
-from ..data.inputs import raw_rows
+from ..data.records import raw_rows
 from ..explain import Explainer
 from ..fitted import Rule, transform
 from ..formats.batches import Batch

@@ -79,9 +79,9 @@ def write_report(
 def _figures(result: Evaluation) -> dict[str, str]:
     figures = {} if result.auc is None else {"AUC": f"{result.auc:.3f}"}
     figures["Accuracy"] = f"{result.accuracy:.1%}"
-    figures["Base rates' accuracy"] = f"{result.baseline_accuracy:.1%}"
+    figures["Baseline accuracy"] = f"{result.baseline_accuracy:.1%}"
     figures["Log loss"] = f"{result.loss:.3f}"
-    figures["Base rates' loss"] = f"{result.baseline_loss:.3f}"
+    figures["Baseline log loss"] = f"{result.baseline_loss:.3f}"
     if result.threshold is not None:
         figures["Threshold"] = f"{result.threshold:g}"
     figures["Rows"] = amount(sum(result.support))
@@ -92,7 +92,9 @@ def _loss_curve(fitted: Fitted) -> str:
     points: list[XY] = [(step.iteration, step.objective) for step in fitted.history]
     if not points:
         return section("Loss curve", "This model has no iterations on record.", "")
-    note = f"The training loss plus the penalty. Stop reason: {fitted.stop_reason}."
+    note = (
+        f"The objective is the training loss plus the penalty. Stop reason: {fitted.stop_reason}."
+    )
     return section("Loss curve", note, charts.curves({"": points}, "iteration", "objective"))
 
 
@@ -108,11 +110,12 @@ def _curves(fitted: Fitted, result: Evaluation) -> str:
         whose, key = "each class's score", charts.key([classes[k] for k in drawn])
     else:
         whose, key = f"the log-odds of {safe(classes[-1])}", ""
-    note = f"What each column adds to {whose}, against its median. The strongest come first."
+    note = f"A curve shows how a column changes {whose}, relative to the column's median."
+    note += " The strongest come first."
     if len(drawn) < len(classes):
         note += f" The {len(drawn)} commonest classes are shown."
     if fitted.schema.encoder and fitted.schema.encoder.interactions:
-        note += " Interactions come on top."
+        note += " The curves leave out the interactions."
     return section("Curves", note, f'{key}<div class="panels">{pictures}</div>', wide=True)
 
 
@@ -134,7 +137,7 @@ def _features(fitted: Fitted, effects: Matrix, drawn: list[int], image_width: in
         wanted = [(name, x) for name, x in zip(names, effects[k]) if x > 0 or (x and not binary)]
         strongest.append((fitted.classes[k], nlargest(n_bars, wanted, key=lambda bar: abs(bar[1]))))
     largest = max((abs(x) for _, values in strongest for _, x in values), default=1)
-    note = "The change in a class's score when a feature rises by its typical variation."
+    note = "A bar is the change in a class's score when a feature rises by its typical spread."
     figures = [(label, charts.bars(values, largest)) for label, values in strongest if values]
     return section("Strongest features", note, panels(figures), wide=True)
 
@@ -164,7 +167,10 @@ def _images(classes: list[Label], effects: Matrix, drawn: list[int], width: int)
     sizes = sorted(abs(x) for k in drawn for x in effects[k] if x) or [1]
     largest = sizes[len(sizes) * FULL_COLOUR_PERCENTILE // 100]
     figures = [(classes[k], charts.image(effects[k], width, largest)) for k in drawn]
-    note = "Weight times typical variation: ink on blue speaks for the class, on orange against."
+    note = (
+        "Each pixel shows its weight times its typical spread."
+        " Ink on a blue pixel raises the class's score, and ink on an orange one lowers it."
+    )
     return section("Weight images", note, panels(figures), wide=True)
 
 
@@ -187,5 +193,5 @@ def _regions(fitted: Fitted, rule: Rule, rows: Rows, truth: list[int]) -> str:
         [x for x in zip(points, truth) if x[1] < len(fitted.classes)],
         titles,
     )
-    note = "The answer at every point, under the rows."
+    note = "The background shows the predicted class at every point, and the dots are rows."
     return section("Decision regions", note, chart, wide=True)

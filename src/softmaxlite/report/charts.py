@@ -55,11 +55,13 @@ def calibration(rows: list[tuple[float, bool, float]], x_title: str) -> str:
     high = min(max(max(probability, observed) for probability, observed, _ in dots) * 1.1, 1) or 1
     ends = span([0, high])
     axes = Axes(ends, ends)
-    parts = axes.frame(x_title, "how often it was so")
+    parts = axes.frame(x_title, "observed frequency")
     parts.append(axes.line([(0, 0), (high, high)], GREY, stroke_width=1, stroke_dasharray="4 4"))
     for probability, observed, weight in dots:
         x, y = axes.at((probability, observed))
-        note = tag("title", f"{weight:,.0f} rows: {probability:.1%} predicted, {observed:.1%} seen")
+        note = tag(
+            "title", f"{weight:,.0f} rows: {probability:.1%} predicted, {observed:.1%} observed"
+        )
         parts.append(tag("circle", note, cx=x, cy=y, r=5, fill=BLUE, stroke="#fff"))
     return picture(axes.width, axes.height, "calibration", parts)
 

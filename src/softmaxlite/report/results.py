@@ -24,7 +24,7 @@ def trade_offs(judged: Judged, result: Evaluation, positive: int) -> list[str]:
     ]
     found = [(x.true_positives / n_positive, x.true_positives / x.flagged) for x in curve]
     base_rate = n_positive / (n_positive + n_other)
-    key = "The dashes are guessing, and the dot is the threshold in use."
+    key = "The dashed line is random guessing, and the dot is the threshold in use."
     rows = [
         [cell(f"{x.threshold:g}"), bar(x.precision), bar(x.recall), cell(f"{x.flagged:.1%}")]
         for x in result.thresholds
@@ -32,7 +32,7 @@ def trade_offs(judged: Judged, result: Evaluation, positive: int) -> list[str]:
     return [
         section(
             "ROC curve",
-            f"Finding the class {name}, with an AUC of {result.auc:.3f}. {key}",
+            f"The positive class is {name}, and the AUC is {result.auc:.3f}. {key}",
             charts.trade_off(
                 roc,
                 [(0, 0), (1, 1)],
@@ -66,7 +66,7 @@ def coverage(result: Evaluation) -> list[str]:
     return [
         section(
             "Coverage and accuracy",
-            "Coverage is the fraction of the rows that are answered, and the accuracy is on those.",
+            "Coverage is the fraction of the rows that are answered. Accuracy counts only those.",
             charts.curves({"": points}, "coverage", "accuracy"),
         ),
         section(
@@ -83,7 +83,7 @@ def calibration(judged: Judged, positive: int) -> str:
     rows = zip(judged.probabilities, about, judged.truth, judged.weights)
     title = f"predicted probability of {judged.classes[positive] if is_binary else 'the answer'}"
     chart = charts.calibration([(p[k], k == label, x) for p, k, label, x in rows], title)
-    note = "Well-calibrated probabilities lie on the line. A dot is a tenth of the rows."
+    note = "Well-calibrated probabilities lie on the line. Each dot is a tenth of the rows."
     return section("Calibration", note, chart)
 
 
@@ -93,7 +93,7 @@ def commonest(result: Evaluation) -> str:
     ]
     if len(result.classes) <= MANY_CLASSES or not rows:
         return ""
-    note = "The errors that were made most often."
+    note = "These errors were made most often."
     body = f'<div class="pairs">{table(["Class", "Answered as", "Rows"], rows)}</div>'
     return section("Commonest confusions", note, body, wide=True)
 
@@ -102,7 +102,7 @@ def confusion(result: Evaluation, drawn: list[int]) -> str:
     counts = [[result.confusion[i][j] for j in drawn] for i in drawn]
     names = [result.classes[k] for k in drawn]
     totals = [result.support[k] for k in drawn]
-    note = "Right answers are blue. Shading is the fraction of the row."
+    note = "Right answers are blue. A darker cell holds more of its true class."
     if len(drawn) < len(result.classes):
         note += f" The pictures show the {len(drawn)} commonest classes."
     chart = charts.confusion(names, counts, totals)
@@ -112,6 +112,9 @@ def confusion(result: Evaluation, drawn: list[int]) -> str:
 def class_table(result: Evaluation) -> str:
     scores = zip(result.classes, result.precision, result.recall, result.f1, result.support)
     rows = [[cell(label), *map(bar, rates), cell(amount(n))] for label, *rates, n in scores]
-    note = "Precision: answers that were right. Recall: rows found."
+    note = (
+        "Precision is the fraction of a class's predictions that were right."
+        " Recall is the fraction of its rows that were found."
+    )
     body = table(["Class", "Precision", "Recall", "F1", "Rows"], rows)
     return section("Scores for each class", note, body)
