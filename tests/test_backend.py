@@ -1,27 +1,20 @@
 """Which code a fit runs, found by tracing it; and that both backends reach one optimum."""
 
+import re
 from functools import partial
 from math import inf
 
 import pytest
 from pytest import approx
-from support import EXAMPLE, documents, flat, problem, traced
+from support import EXAMPLE, ROOT, documents, flat, problem, traced
 
 from softmaxlite import Model
 from softmaxlite.formats import read
 from softmaxlite.inference import summarize
 from softmaxlite.selection import choose_C
 
-LESSON = {
-    "linalg",
-    "softmax",
-    "objective",
-    "scaling",
-    "solvers.newton",
-    "solvers.search",
-    "training",
-}
-PLUMBING = {"model", "options", "backend", "problem", "fitted"}  # and what reads the rows
+LESSON = {"linalg", "softmax", "objective", "scaling", "solvers.newton", "training"}
+PLUMBING = {"model", "options", "problem", "fitted"}  # and what reads the rows
 
 
 def modules_run(action):
@@ -34,6 +27,15 @@ def modules_run(action):
 
 def uses_fast(action):
     return any(module.startswith("fast") for module in modules_run(action))
+
+
+def test_a_small_fit_runs_the_files_that_the_docs_say():
+    X, y = problem(100, 4, 3)
+    run = {module.replace(".", "/") + ".py" for module, _ in traced(lambda: Model().fit(X, y))}
+    tutorial = (ROOT / "docs" / "tutorial.md").read_text("utf-8")
+    section = tutorial.split("## One fit")[1].split("\n##")[0]
+    assert run == set(re.findall(r"\.\./src/softmaxlite/([\w/.]+)", section))
+    assert f"runs {len(run)} files" in (ROOT / "README.md").read_text("utf-8")
 
 
 def test_the_example_runs_the_lesson_and_no_other_mathematics():
@@ -52,10 +54,11 @@ def test_the_example_runs_the_lesson_and_no_other_mathematics():
 )
 def test_so_do_the_sets_of_a_course(data, name, flags):
     table = read(data / name, **flags)
-    run = modules_run(lambda: table.fit().predict(table.X)) - {"compat"}  # which makes `X`
-    assert run == LESSON | PLUMBING
+    assert modules_run(table.fit) == LESSON | PLUMBING
+    assert not uses_fast(lambda: table.fit().predict(table.X))
 
 
+@pytest.mark.sweep
 @pytest.mark.filterwarnings("ignore::softmaxlite.FitWarning")
 @pytest.mark.parametrize("mappings", [False, True])
 @pytest.mark.parametrize(
@@ -76,6 +79,12 @@ def test_lists_stay_on_the_reference_backend_at_any_size(mappings, options):
         return lambda: Model(backend=backend, max_iter=1, **options).fit(X, y).predict(X)
 
     assert not uses_fast(use("lists")) and uses_fast(use("auto"))
+
+
+def test_the_switch_is_where_the_tutorial_says():
+    X, y = problem(393, 30, 2, noise=5)
+    assert uses_fast(lambda: Model(C=0.01).fit(X, y))
+    assert not uses_fast(lambda: Model(C=0.01).fit(X[:392], y[:392]))
 
 
 def test_few_rows_with_many_weights_are_not_small():

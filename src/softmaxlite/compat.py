@@ -8,8 +8,8 @@ from __future__ import annotations
 
 from typing import Any, Hashable, Mapping, Sequence
 
-from .data.inputs import as_table, raw_rows
 from .data.layout import Layout
+from .data.records import as_table, raw_rows
 from .data.rows import Schema
 from .data.table import Record, Table, as_record
 from .features.columns import Category, Column, Date, Number, Text, plain_columns

@@ -8,10 +8,10 @@ from math import isfinite, log
 from operator import add
 from typing import Hashable, Iterable, Mapping, NamedTuple, Protocol, Sequence
 
-from .data.inputs import as_input
-from .data.labels import LEAST_CLASS_WEIGHT, Label, class_numbers, in_type_of, read_labels
-from .data.rows import Rows, Schema
-from .data.terms import Term, float_row, number
+from .data.inputs import LEAST_CLASS_WEIGHT, as_input, class_numbers, read_labels
+from .data.labels import Label, in_type_of
+from .data.rows import Rows, Schema, float_row
+from .data.terms import Term, number
 from .errors import InputError
 from .linalg import (
     Matrix,

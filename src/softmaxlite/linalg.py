@@ -1,7 +1,7 @@
 """Vectors and matrices as lists. A matrix is a list of its rows.
 
-Reading order: this file, softmax.py, objective.py, scaling.py, solvers/newton.py,
-solvers/search.py, training.py. They hold all the mathematics of a small fit.
+Reading order: this file, softmax.py, objective.py, scaling.py, solvers/newton.py and
+training.py. They hold all the mathematics of a small fit.
 """
 
 from __future__ import annotations

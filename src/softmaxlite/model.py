@@ -7,22 +7,21 @@ from functools import cached_property
 from typing import Any, Callable, Hashable, Protocol, Sequence
 from warnings import warn
 
-from .backend import fit_fast, needs_fast, score_rows, subsample
+from .backend import fit_fast, has_fast, score_rows, subsample
 from .data.arrays import as_list, label_type, to_array
 from .data.folds import Folding
-from .data.inputs import as_input
-from .data.labels import (
-    ClassWeight,
-    Label,
-    check_comparable,
+from .data.inputs import (
+    Samples,
+    as_input,
     class_numbers,
     count_weight_rows,
     read_labels,
+    read_samples,
     read_weights,
 )
-from .data.rows import Schema
-from .data.samples import Samples, read_samples
-from .data.terms import float_row, named_terms, numbered_names, term_title
+from .data.labels import ClassWeight, Label, check_comparable
+from .data.rows import Schema, float_row, named_terms, numbered_names
+from .data.terms import term_title
 from .errors import FitWarning, InputError
 from .features.options import Features, changed
 from .fitted import (
@@ -37,7 +36,14 @@ from .fitted import (
     with_unweighted_classes,
 )
 from .linalg import Matrix, Vector, dot
-from .options import AUTO, DefaultMissing, Options, check_options, marking_default_missing
+from .options import (
+    AUTO,
+    DefaultMissing,
+    Options,
+    check_options,
+    marking_default_missing,
+    prefers_fast,
+)
 from .problem import ListProblem
 from .sklearn import ScikitHooks
 from .softmax import cross_entropy, softmax
@@ -140,7 +146,8 @@ class Model(ScikitHooks):
         class_weight, features = options.class_weight, options.features
         given = read_samples(X, y, sample_weight, feature_names, class_weight, features)
         make_rule(given.all_classes, options.threshold, options.positive)  # checked before the work
-        samples = subsample(given, options, clock).fit_encoder(features)
+        samples = subsample(given, options, clock) if options.time_limit else given
+        samples = samples.fit_encoder(features)
         monitor = _monitor(clock, validation, callback, samples, options)
 
         if options.C == AUTO:
@@ -148,7 +155,8 @@ class Model(ScikitHooks):
 
             options = options._replace(C=best_C(samples, options, self._folding, clock))
 
-        if needs_fast(samples, options):
+        if prefers_fast(options, samples) and has_fast(options.backend):
+            # The fast backend has its own copy of the loss. backend="lists" takes the other branch.
             fitted = fit_fast(samples, options, monitor)
         else:
             # Scale: centre each column, and divide it by its scale (scaling.py).

@@ -95,15 +95,15 @@ def best_intercepts(class_totals: Vector) -> Vector:
 
 
 class Objective:
-    """`labels` are class numbers, from 0. `shares` are the rows' normalised weights."""
+    """`labels` are class numbers, from 0. `row_weights` are normalised to sum to 1."""
 
     def __init__(
-        self, X: Dense | Sparse, labels: list[int], shares: Vector, penalty: Penalty
+        self, X: Dense | Sparse, labels: list[int], row_weights: Vector, penalty: Penalty
     ) -> None:
         self.X = X
         self.width = len(X.columns)
         self.labels = labels
-        self.shares = shares
+        self.row_weights = row_weights
         self.penalty = penalty
 
     def scores(self, weights: Vector) -> Matrix:
@@ -113,17 +113,17 @@ class Objective:
     def at(self, weights: Vector) -> Point:
         """The gradient for class k is  sum_i s_i (p_ik - y_ik) x_i,  plus the penalty's."""
         losses, residuals = zip(*map(loss_and_residuals, self.scores(weights), self.labels))
-        value = dot(self.shares, losses) + self.penalty.value(weights)
+        value = dot(self.row_weights, losses) + self.penalty.value(weights)
         gradient: Vector = []
         for class_residuals in transpose(residuals):
-            gradient += self.X.sum_of_rows(times(self.shares, class_residuals))
+            gradient += self.X.sum_of_rows(times(self.row_weights, class_residuals))
         return Point(weights, value, add_scaled(gradient, 1, self.penalty.gradient(weights)))
 
     def hessian(self, weights: Vector) -> Matrix:
         scores = self.scores(weights)
         n_weight_rows = len(scores[0])
         p = transpose(softmax(class_scores(z))[-n_weight_rows:] for z in scores)
-        return hessian_of(p, self.shares, self.X.sum_of_squares, self.penalty.ridge)
+        return hessian_of(p, self.row_weights, self.X.sum_of_squares, self.penalty.ridge)
 
 
 def hessian_of(

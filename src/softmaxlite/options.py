@@ -1,4 +1,4 @@
-"""What a fit is asked: the caller's options, checked once, and the plan that follows."""
+"""The caller's options, checked once, and the solver and the backend that they lead to."""
 
 from __future__ import annotations
 
@@ -8,9 +8,14 @@ from operator import index
 from typing import Any, Callable, Mapping, NamedTuple, TypeVar, cast
 
 from .data.arrays import plain_scalar
+from .data.inputs import Samples
 from .data.labels import ClassWeight, Label
 from .errors import InputError
 from .features.options import Features
+from .solvers.lbfgs import MEMORY
+from .solvers.newton import newton_cost
+from .solvers.separation import SECOND_OPINION_BUDGET
+from .solvers.table import LBFGS, NEWTON, SOLVERS, Solver
 
 Init = TypeVar("Init", bound=Callable[..., None])
 
@@ -18,17 +23,23 @@ DEFAULT_C = 1.0
 AUTO: Any = "auto"  # as C, until `fit` has chosen a number
 CHOICES = {
     "missing": ("error", "median"),
-    "solver": ("auto", "newton", "lbfgs", "gd"),
+    "solver": ("auto", *SOLVERS),
     "backend": ("auto", "lists", "packed"),
     "stop": ("plateau", "gradient"),
     "standardize": (True, False),
     "fit_intercept": (True, False),
 }
-DEFAULT_TOL = {"gd": 0.01, "newton": 1e-10, "lbfgs": 1e-4}
 LASSO_TOL = 1e-9  # under L1 the predicted decrease is too small, and zeros are decided late
-DEFAULT_MAX_ITER = {"gd": 10_000, "newton": 100, "lbfgs": 10_000}
-MAX_WEIGHTS = {"gd": 10_000_000, "newton": 3000, "lbfgs": 10_000_000}  # past these, memory fails
 NEWTON_BUDGET = 5e6  # multiply-adds in one iteration; past this, L-BFGS finishes first
+
+# Work on lists is counted in multiply-adds.
+SMALL = 20_000  # to score every row; up to here, a whole fit takes a fraction of a second
+FEW_WEIGHTS = 300  # with more, textbook L-BFGS spends longer on its vectors than on the rows
+ROW_WORK = 20  # one row's softmax, and the calls around it
+PASS_WORK = 4  # times the work to score every row: the gradient too, and the line search
+PAIR_WORK = 10  # for each weight, to use one of the pairs that L-BFGS remembers, with L1 too
+SECONDS_PER_UNIT = 1e-7  # of work, on a slowish machine
+MAX_OVERRUN = 0.02  # the fraction of `time_limit` that one iteration on lists may take
 
 
 class DefaultMissing(str):
@@ -78,11 +89,15 @@ class Options(NamedTuple):
     def fills_missing(self) -> bool:
         return self.missing == "median"
 
+    @property
+    def has_textbook_solver(self) -> bool:
+        return self.solver != "auto" and SOLVERS[self.solver].is_textbook
+
 
 class Plan(NamedTuple):
     """The options that were left open, settled for one problem."""
 
-    solver: str
+    solver: Solver
     tol: float
     max_iter: int
     learning_rate: float
@@ -105,8 +120,9 @@ def check_options(given: Mapping[str, Any]) -> Options:
         require(name, f"one of {choices}", choices.__contains__)
     require("C", 'above 0, "auto", or math.inf for no penalty', lambda C: C == AUTO or C > 0)
     require("l1_ratio", "from 0 to 1", lambda ratio: 0 <= ratio <= 1)
-    if given["solver"] == "gd":
-        require("l1_ratio", '0 for solver="gd"', lambda ratio: ratio == 0)
+    solver = given["solver"]
+    if solver != "auto" and not SOLVERS[solver].handles_l1:
+        require("l1_ratio", f'0 for solver="{solver}"', lambda ratio: ratio == 0)
     require("learning_rate", "a learning rate between 0 and 1e100", lambda rate: 0 < rate < 1e100)
     require("tol", "0 or more", lambda tol: tol is None or 0 <= tol < inf)
     require("time_limit", "seconds, above 0", lambda limit: limit is None or limit > 0)
@@ -122,16 +138,17 @@ def check_options(given: Mapping[str, Any]) -> Options:
 
 
 def make_plan(options: Options, n_rows: int, n_weights: int) -> Plan:
-    solver = choose_solver(options, n_rows, n_weights)
-    if n_weights > MAX_WEIGHTS[solver]:
+    name = choose_solver(options, n_rows, n_weights)
+    solver = SOLVERS[name]
+    if n_weights > solver.max_weights:
         raise InputError(
-            f"{n_weights:,} weights are too many for {solver} (the limit is"
-            f' {MAX_WEIGHTS[solver]:,}): use fewer features or classes, and solver="auto"'
+            f"{n_weights:,} weights are too many for {name} (the limit is"
+            f' {solver.max_weights:,}): use fewer features or classes, and solver="auto"'
         )
     tol = options.tol
     if tol is None:
-        tol = min(DEFAULT_TOL[solver], LASSO_TOL) if options.l1_ratio else DEFAULT_TOL[solver]
-    max_iter = options.max_iter or DEFAULT_MAX_ITER[solver]
+        tol = min(solver.tol, LASSO_TOL) if options.l1_ratio else solver.tol
+    max_iter = options.max_iter or solver.max_iter
     return Plan(solver, tol, max_iter, options.learning_rate, options.stop)
 
 
@@ -141,8 +158,33 @@ def choose_solver(options: Options, n_rows: int, n_weights: int) -> str:
     return "newton" if newton_cost(n_rows, n_weights) < NEWTON_BUDGET else "lbfgs"
 
 
-def newton_cost(n_rows: int, n_weights: int) -> int:
-    """The multiply-adds in one iteration of Newton's method."""
-    build_hessian = n_rows * n_weights**2
-    solve = n_weights**3
-    return build_hessian + solve
+def prefers_fast(options: Options, samples: Samples) -> bool:
+    """Is the fast backend asked for, or would this fit be too slow on lists?"""
+    if options.backend == "packed":
+        return True
+    cells = samples.X.count_cells() + samples.n
+    work = cells * samples.n_weight_rows + ROW_WORK * samples.n
+    if options.backend == "auto" and (work > SMALL or _count_weights(samples) > FEW_WEIGHTS):
+        return True
+    if options.time_limit is None:
+        return False
+    # The reference backend looks at the clock only between iterations, so each must be short.
+    spare_work = MAX_OVERRUN * options.time_limit / SECONDS_PER_UNIT - PASS_WORK * work
+    return spare_work < 0 or _solver_work(options, samples) > spare_work
+
+
+def _count_weights(samples: Samples) -> int:
+    return (samples.X.count_terms() + 1) * samples.n_weight_rows
+
+
+def _solver_work(options: Options, samples: Samples) -> int:
+    """The work of the longest iteration, beside its pass over the rows."""
+    n_weights = _count_weights(samples)
+    solver = SOLVERS[choose_solver(options, samples.n, n_weights)]
+    newton_work = newton_cost(samples.n, n_weights)
+    if solver is NEWTON:  # under L1, each weight that reaches zero costs another solve
+        return newton_work + n_weights**4 if options.l1_ratio else newton_work
+    tests_separation = options.C == inf and not solver.is_textbook
+    if tests_separation and newton_work < SECOND_OPINION_BUDGET:  # by a whole Newton fit
+        return NEWTON.max_iter * newton_work
+    return PAIR_WORK * MEMORY * n_weights if solver is LBFGS else n_weights

@@ -8,10 +8,9 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from math import hypot, inf, isfinite, sqrt
 
-from .data.labels import class_totals
-from .data.rows import Rows
-from .data.samples import Samples
-from .data.terms import Term, TermColumn, ValueCounter, filled, with_zeros
+from .data.inputs import Samples, class_totals
+from .data.rows import Rows, ValueCounter, filled, with_zeros
+from .data.terms import Term, TermColumn
 from .errors import InputError
 from .fitted import Fitted, Predictor, Step, zero_sum_biases
 from .linalg import Dense, Sparse, Vector, dot, split
@@ -63,7 +62,7 @@ class Problem(ABC):
 
     def guarded(self, iterates: Iterates, objective: Likelihood, C: float) -> Iterates:
         """With no penalty there may be no optimum. Descent is left to its own stop rules."""
-        if C == inf and self.plan.solver != "gd":
+        if C == inf and not self.plan.solver.is_textbook:
             return until_separated(objective, iterates, self.plan.solver)
         return iterates
 
@@ -79,7 +78,7 @@ class Problem(ABC):
     def start(self) -> Vector:
         """Random weights for descent; else the best model that ignores the features."""
         options, samples = self.options, self.samples
-        if self.plan.solver == "gd" and self.n_weights:
+        if self.plan.solver.is_textbook and self.n_weights:
             shape = samples.n_weight_rows, len(self.kept)
             return random_weights(*shape, options.random_state, intercept=options.fit_intercept)
         weights = [0.0] * (samples.n_weight_rows * self.width)
@@ -94,13 +93,15 @@ class Problem(ABC):
         rows = split(solved, self.width) if self.width else [[]] * self.samples.n_weight_rows
         centres = [scaling.centre for scaling in self.scalings]
         biases = [row[-1] if options.fit_intercept else 0.0 for row in rows]
-        if self.plan.solver == "gd":  # it saw x itself, but a predictor takes x - centre
+        if self.plan.solver.is_textbook:  # it saw x itself, but a predictor takes x - centre
             weights = [row[: len(self.terms)] for row in rows]
             biases = [bias + dot(w, centres) for w, bias in zip(weights, biases)]
         else:
             weights = [unscaled(row, self.scalings) for row in rows]
         if not all(isfinite(sum(w)) for w in weights):
-            raise InputError("a column's values are too tiny to have a weight: rescale them")
+            raise InputError(
+                "a column's values are so small that its weight overflows: rescale them"
+            )
         predictor = Predictor(
             self.terms,
             centres,
@@ -140,7 +141,7 @@ class ListProblem(Problem):
 
     def _for_solver(self, column: TermColumn, scaling: Scaling) -> TermColumn:
         column = filled(column, scaling.centre)
-        if self.plan.solver == "gd":
+        if self.plan.solver.is_textbook:
             return column
         if scaling.centre:  # centring moves the zeros that a mapping leaves out
             column = with_zeros(column, self.samples.n)
@@ -171,7 +172,7 @@ def text_scalings(rows: Rows) -> dict[Term, Scaling]:
 
 def choose_scaling(values: Vector, weights: Vector, options: Options) -> Scaling:
     """Descent takes a column as it is. It needs a centre only if that is to fill missing cells."""
-    if options.solver != "gd":
+    if not options.has_textbook_solver:
         return measure(values, weights, centred=options.fit_intercept)
     needs_centre = options.fills_missing and options.fit_intercept
     centre = lower_median(values, weights) if needs_centre else 0.0

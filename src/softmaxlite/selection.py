@@ -10,8 +10,7 @@ from warnings import warn
 
 from .data.arrays import as_list, take_rows
 from .data.folds import Fold, Folding
-from .data.labels import class_totals
-from .data.samples import Samples, read_samples
+from .data.inputs import Samples, class_totals, read_samples
 from .errors import FitWarning, InputError, OutOfTime
 from .fitted import Fitted, make_rule, with_unweighted_classes
 from .linalg import Vector, dot
@@ -21,7 +20,7 @@ from .model import Model, options_of, with_fitted
 from .options import AUTO, Options, check_options
 from .splits import forward_folds, read_folding
 from .training import Clock, Note, advice_for
-from .tuning import Path, best_C
+from .tuning import RegularisationPath, best_C
 
 __all__ = ["Choice", "choose_C", "cross_val_score", "forward_folds"]
 
@@ -96,7 +95,7 @@ def cross_val_score(
     samples = read_samples(X, y, sample_weight, None, options.class_weight, options.features)
     folding = read_folding(cv, X, y, groups, options.random_state)
 
-    def score(path: Path, fitted: Fitted) -> float:
+    def score(path: RegularisationPath, fitted: Fitted) -> float:
         if not callable(scoring):
             return _named_score(_result(path, fitted), scoring)
         held = path.held
@@ -176,7 +175,7 @@ def _paths(
     Cs: Vector,
     folds: list[Fold],
     clock: Clock,
-    score: Callable[[Path, Fitted], Score],
+    score: Callable[[RegularisationPath, Fitted], Score],
     inner: Folding | None = None,
 ) -> list[list[Score]]:
     """For each fold, a score for each C; fewer of either if `time_limit` runs out.
@@ -194,7 +193,7 @@ def _paths(
             own_Cs = Cs
             if Cs == [AUTO]:
                 own_Cs = [best_C(samples.reweighted(fold.training), options, inner, clock)]
-            path = Path(samples, fold, options._replace(C=max(own_Cs)), clock)
+            path = RegularisationPath(samples, fold, options._replace(C=max(own_Cs)), clock)
             for C in own_Cs:
                 fitted = path.fit(C)
                 paths[-1].append(score(path, fitted))
@@ -213,7 +212,7 @@ def _paths(
     return paths
 
 
-def _result(path: Path, fitted: Fitted) -> Result:
+def _result(path: RegularisationPath, fitted: Fitted) -> Result:
     options, held = path.problem.options, path.held
     judged = Judged(path.held_scores(fitted), held.labels(), held.sample_weight, fitted.classes)
     rule = make_rule(fitted.classes, options.threshold, options.positive)

@@ -1,4 +1,8 @@
-"""From the scores of one row, to its probabilities, to its loss."""
+"""From the scores of one row, to its probabilities, to its loss.
+
+A large problem goes to the fast backend, which has its own copy of the loss, in fast/loss.py.
+So pass `backend="lists"` while you edit this file, or a large fit will ignore your edit.
+"""
 
 from __future__ import annotations
 

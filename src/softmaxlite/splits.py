@@ -10,7 +10,7 @@ from typing import Any, Hashable, Iterable, List, Sequence, Tuple
 
 from .data.arrays import as_list, plain_scalar
 from .data.folds import Folding, given_folds, grouped_folds, stratified_folds
-from .data.labels import read_groups
+from .data.inputs import read_groups
 from .data.table import Table
 from .errors import InputError
 from .features.infer import infer_types

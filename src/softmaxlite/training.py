@@ -12,9 +12,8 @@ from .fitted import Predictor, Step
 from .linalg import Matrix, Vector
 from .options import Plan
 from .solvers import Function, Iterates
-from .solvers.descent import descend, uphill_error
-from .solvers.lbfgs import lbfgs
-from .solvers.newton import newton
+from .solvers.descent import uphill_error
+from .solvers.table import SOLVERS
 
 Note = Callable[[str], object]
 
@@ -25,7 +24,7 @@ ADVICE = {
     "stalled": "the fit stalled at the limit of floating point: raise tol, or lower C",
     "separation": "separation: a plane splits the classes, so no weights are best. Use a finite C",
 }
-DESCENT_ADVICE = {
+LEARNING_RATE_ADVICE = {
     **ADVICE,
     "max_iter": f"{ADVICE['max_iter']}, or lower learning_rate if the loss oscillates",
     "stalled": "the loss oscillates, so the learning rate is too large: lower learning_rate",
@@ -34,7 +33,8 @@ DESCENT_ADVICE = {
 
 def advice_for(solver: str) -> dict[str, str]:
     """What to tell the caller, for each reason to stop that is not a good one."""
-    return DESCENT_ADVICE if solver == "gd" else ADVICE
+    has_learning_rate = solver != "auto" and "learning_rate" in SOLVERS[solver].takes
+    return LEARNING_RATE_ADVICE if has_learning_rate else ADVICE
 
 
 class Clock:
@@ -79,11 +79,8 @@ class Monitor(NamedTuple):
 
 
 def minimize(objective: Function, start: Vector, plan: Plan) -> Iterates:
-    if plan.solver == "gd":
-        return descend(objective, start, plan.learning_rate, plan.stop, plan.tol)
-    if plan.solver == "newton":
-        return newton(objective, start, plan.tol)
-    return lbfgs(objective, start, plan.tol)
+    settings = [getattr(plan, name) for name in plan.solver.takes]
+    return plan.solver.iterates(objective, start, *settings)
 
 
 class Run:
@@ -114,8 +111,8 @@ class Run:
 
     def _iterate(self, iterates: Iterates) -> str:
         clock, held_out_loss, _ = self.monitor
-        is_descent = self.plan.solver == "gd"
-        may_stall = held_out_loss or not is_descent  # descent keeps to its own two rules
+        solver = self.plan.solver
+        may_stall = held_out_loss or solver.has_line_search
         start = next(iterates).value
         best = inf if held_out_loss else start
         since_best = 0
@@ -137,7 +134,7 @@ class Run:
 
         if held_out_loss and since_best and reason in ("converged", "stalled"):
             return "validation"
-        if is_descent and value > start:
+        if solver.is_textbook and value > start:
             raise uphill_error(self.plan.learning_rate)
         if not held_out_loss:
             self.weights = weights  # the last steps gain digits that the objective cannot show

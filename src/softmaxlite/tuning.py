@@ -10,8 +10,7 @@ from warnings import warn
 
 from .backend import prepare, score_rows
 from .data.folds import Fold, Folding, stratified_folds
-from .data.labels import class_totals
-from .data.samples import Samples
+from .data.inputs import Samples, class_totals
 from .errors import FitWarning, InputError, OutOfTime
 from .fitted import Fitted, for_each_class
 from .linalg import Matrix, Vector, add_scaled
@@ -34,7 +33,7 @@ LEAST_GAIN_UP, LEAST_GAIN_DOWN = 0.025, 0.002
 ROUNDING = 1e-6  # a smaller fraction of the loss is no change at all
 
 
-class Path:
+class RegularisationPath:
     """One fold's fits at several C, up to `options.C`. Its columns are measured only once."""
 
     def __init__(self, samples: Samples, fold: Fold, options: Options, clock: Clock) -> None:
@@ -63,7 +62,7 @@ class Path:
     def _start(self, C: float) -> Vector | None:
         """A guess at the weights, from the one or two solutions before."""
         options = self.problem.options
-        if not self.Cs or options.solver == "gd":  # where descent stops depends on its start
+        if not self.Cs or options.has_textbook_solver:  # where descent stops depends on its start
             return None
         if len(self.Cs) == 1 or C == inf or options.l1_ratio:
             return self.solutions[-1]
@@ -98,17 +97,17 @@ def best_C(samples: Samples, options: Options, folding: Folding | None, clock: C
     if len(samples.classes) == 1 or len(samples.classes) == samples.n:
         return DEFAULT_C  # there is nothing to learn, or no class has a row to spare
     folds = folding(samples) if folding else stratified_folds(samples, None, options.random_state)
-    tol = options.tol if options.solver == "gd" else max(options.tol or 0, SEARCH_TOL)
+    tol = options.tol if options.has_textbook_solver else max(options.tol or 0, SEARCH_TOL)
     rough = options._replace(C=_C_at(HIGHEST), tol=tol)
     own_clock = Clock(SEARCH_FRACTION * (clock.limit - clock.elapsed()))
 
     ever_better = [0]  # `extend` keeps the steps that it has taken, if time runs out
     with suppress(OutOfTime):
-        paths: list[Path] = []
+        paths: list[RegularisationPath] = []
         for fold in folds:
             if sum(path.held.n for path in paths) < HELD_OUT_ROWS:
                 clock.note(f"choosing C: measuring fold {len(paths) + 1}")
-                paths.append(Path(samples, fold, rough, own_clock))
+                paths.append(RegularisationPath(samples, fold, rough, own_clock))
                 problem = paths[-1].problem
                 problem.plan = problem.plan._replace(max_rounds=SEARCH_ROUNDS)
         ever_better.extend(_steps(paths, clock.note))
@@ -120,7 +119,7 @@ def best_C(samples: Samples, options: Options, folding: Folding | None, clock: C
     return C
 
 
-def _steps(paths: list[Path], note: Note) -> Iterator[int]:
+def _steps(paths: list[RegularisationPath], note: Note) -> Iterator[int]:
     """Ever better values of C, as steps from 1: towards a weaker penalty, or else a stronger."""
 
     def loss_at(step: int) -> float:
@@ -157,7 +156,7 @@ def _C_at(step: int) -> float:
 EDGES = _C_at(LOWEST), _C_at(HIGHEST)
 
 
-def _first_step(path: Path) -> int:
+def _first_step(path: RegularisationPath) -> int:
     """C is the prior variance of a weight, so C |x|^2 is that of a row's score."""
     squared_length = sum((x.spread / x.scale) ** 2 for x in path.problem.scalings if x.scale)
     return round(2 * log10(FIRST_VARIANCE / max(squared_length, FIRST_VARIANCE)))

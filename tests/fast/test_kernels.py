@@ -10,7 +10,7 @@ from support import flat
 
 from softmaxlite import Model
 from softmaxlite.check import check_gradient
-from softmaxlite.data.samples import read_samples
+from softmaxlite.data.inputs import read_samples
 from softmaxlite.fast import FastProblem
 from softmaxlite.fast.kernels.lanes import Lanes
 from softmaxlite.fast.measure import measure_sorted

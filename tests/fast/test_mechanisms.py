@@ -11,7 +11,7 @@ from support import documents, flat, problem, traced
 from switches import SWITCHES, switched_off
 
 from softmaxlite import Model
-from softmaxlite.data.samples import read_samples
+from softmaxlite.data.inputs import read_samples
 from softmaxlite.fast import FastProblem
 from softmaxlite.fast.kernels.lanes import Lanes
 from softmaxlite.fast.samples import growing_samples
@@ -51,6 +51,7 @@ SAVINGS = {  # the rows, and the most passes over all of them
 }
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("mechanism", SAVINGS)
 def test_it_saves_passes(mechanism):
     rows, ceiling = SAVINGS[mechanism]
@@ -68,6 +69,7 @@ def optima():
     return [(X, y, Model(tol=1e-8).fit(X, y).history_[-1].objective) for X, y in sets]
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("mechanism", SWITCHES)
 def test_no_mechanism_changes_the_optimum(optima, mechanism):
     """But a sample that ignores leverage misses the sentinels, so `converged_` needs that one."""

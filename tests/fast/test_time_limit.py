@@ -8,7 +8,7 @@ import pytest
 from support import corpus, documents, problem, traced
 
 import softmaxlite
-from softmaxlite.data.samples import read_samples
+from softmaxlite.data.inputs import read_samples
 from softmaxlite.fast import split_in_time
 from softmaxlite.formats import read
 from softmaxlite.training import Clock
@@ -60,6 +60,7 @@ def test_a_deadline_strikes_within_an_iteration_of_any_kind(monkeypatch, solver,
         assert next(ticks) - began <= limit
 
 
+@pytest.mark.sweep
 @pytest.mark.filterwarnings("ignore:.*time_limit")
 @pytest.mark.parametrize("kind", ["texts", "wide", "narrow"])
 def test_more_time_is_never_clearly_worse(monkeypatch, lib, kind):

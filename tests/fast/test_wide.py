@@ -11,7 +11,7 @@ from support import corpus, documents, problem, traced
 from switches import switched_off
 
 from softmaxlite import Features, Model
-from softmaxlite.data.samples import read_samples
+from softmaxlite.data.inputs import read_samples
 from softmaxlite.fast import FastProblem
 from softmaxlite.model import options_of
 from softmaxlite.training import Clock
@@ -51,6 +51,7 @@ def judged(kind, X, y, weights=None, **options):
     return calls
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("kind", ["floats", "offset", "bytes", "steps", "sparse"])
 @pytest.mark.parametrize("classes", [2, 3])
 def test_the_dual_alone_reaches_the_optimum(kind, classes):
@@ -77,6 +78,7 @@ def with_skew(kind, classes, largest):
     return kind, X, y
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("kind", ["floats", "sparse"])
 @pytest.mark.parametrize("classes", [2, 3])
 @pytest.mark.parametrize("largest", [1e4, 9999999])
@@ -91,6 +93,7 @@ def test_without_that_the_dual_stalls():
         assert FINISH in judged(*with_skew("sparse", 3, 1e4))
 
 
+@pytest.mark.sweep
 @pytest.mark.filterwarnings("ignore::softmaxlite.FitWarning")
 @pytest.mark.parametrize("wild", [1e7, 1e15, 1e30])
 def test_a_wild_number_in_one_row_need_not_fit_a_lane(wild):

@@ -18,15 +18,15 @@ def test_a_written_number_is_read_under_its_own_separator(seed):
     for _ in range(2000):
         places = draw.randint(0, 4)
         value = Decimal(draw.randint(1, 10 ** draw.randint(1, 11))).scaleb(-places)
-        mark = draw.choice(".,")
-        group = draw.choice(["", " ", "\xa0", "'", "," if mark == "." else "."])
-        digits = f"{value:,f}".translate({ord(","): group, ord("."): mark})
+        decimal = draw.choice(".,")
+        group = draw.choice(["", " ", "\xa0", "'", "," if decimal == "." else "."])
+        digits = f"{value:,f}".translate({ord(","): group, ord("."): decimal})
         unit = draw.choice(["{}", "${}", "{} €", "£ {}", "{}%", "{} %"])
         sign, form = draw.choice(
             [(1, "{}"), (1, "+{}"), (-1, "-{}"), (-1, "({})"), (-1, "\u2212{}")]
         )
         text = form.format(unit.format(digits))
-        assert number_readings(text)[".,".index(mark)] == float(sign * value), text
+        assert number_readings(text)[".,".index(decimal)] == float(sign * value), text
 
 
 @pytest.mark.parametrize(

@@ -65,6 +65,7 @@ def test_a_damaged_span_is_refused(tmp_path, span):
         Model.load(tmp_path / "m")
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("begin", ["fit", "partial_fit"])
 @pytest.mark.parametrize("size", [1, 50, 2000])
 def test_a_useless_timestamp_in_a_stream(begin, size):

@@ -43,7 +43,7 @@ def trained(cli, write, tmp_path):
         cli("train", write(table), *flags, "-o", path)
 
         def command(rows):
-            out, _ = cli("predict", path, write(rows, "later.txt"), "--proba")
+            out, _ = cli("predict", path, write(rows, "new.txt"), "--proba")
             return [list(map(float, cells)) for cells in list(csv.reader(io.StringIO(out)))[1:]]
 
         return Model.load(path), command
@@ -186,7 +186,7 @@ def test_a_percentage_is_refused_where_training_had_fractions():
         model.predict([{"rate": "5%"}])
 
 
-def test_an_unclear_mark_is_a_question(cli, write):
+def test_an_unclear_decimal_separator_is_a_question(cli, write):
     table = write("a;y\n950;u\n870;u\n1.200;v\n2.500;v\n100;?\n")
     assert "--decimal" in cli(table, status=2)[1]
     assert cli(table, "--decimal", ",")[0] == "u\n" and cli(table, "--decimal", ".")[0] == "v\n"

@@ -19,6 +19,7 @@ PAIRS = [("ok 😀", "ok 😡"), ("C++", "C#"), ("很好吃，送得快", "很�
 AWKWARD = ["", "Naïve café, 好吃好吃!", "👍🏽 ❤️you", "w1 w1 w1 🦄 w2", "ภาษาไทย w3_w4"]
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("ngrams", [1, 2])
 @pytest.mark.parametrize("classes", [2, 6])
 @pytest.mark.parametrize("options", [{}, {"tol": 1e-10}, {"backend": "lists", "tol": 1e-10}])
@@ -105,8 +106,8 @@ def test_a_small_export_says_truly_how_often_it_agrees(table, tmp_path, budget):
     model, rows = read(path, text=1).fit(), list(map(words, texts))
     notice = write_predictor(model, tmp_path / "p.py", max_bytes=budget, X=rows)
     answers = map(defined(tmp_path / "p.py")["predict"], rows)
-    share = sum(a == b for a, b in zip(answers, model.predict(rows))) / len(rows)
-    assert f"{share:.2%}" in notice and share > 0.7
+    agreement = sum(a == b for a, b in zip(answers, model.predict(rows))) / len(rows)
+    assert f"{agreement:.2%}" in notice and agreement > 0.7
 
 
 @pytest.mark.parametrize("options", [{}, {"features": Features(ngrams=2)}])

@@ -110,7 +110,7 @@ def test_the_notice_points_out_what_was_probably_not_meant(cells, diagnostic):
 def test_kinds_of_column():
     text = "id,n,zip,colour,note,y\n"
     text += "".join(f"{i},{i % 3},{i % 2},c{i % 2},Hi hi,{'ab'[i % 2]}\n" for i in range(20))
-    assert "may be an id, to leave out with --drop: id" in parsed(text).notice
+    assert "may be an id, which you can leave out with --drop: id" in parsed(text).notice
     row = parsed(text, drop="id", categorical=3, text="note").X[1]
     assert row == {"n": 1, "zip": "1", "colour": "c1", "note:hi": 2}
 
@@ -196,10 +196,10 @@ def written(seed):
     X = [[draw.gauss(0, 1) * 10 ** draw.randint(-20, 20) for _ in range(d)] for _ in range(n)]
     y = [draw.choice(["a", "é", "x-1", "猫"]) for _ in X]
     yield "\n".join(" ".join([*map(repr, x), label]) for x, label in zip(X, y)).encode(), X, y
-    mark = draw.choice(",;\t")
+    delimiter = draw.choice(",;\t")
     y = [f'a{"".join(draw.choices(",; .", k=2))}"b' for _ in X]
     lines = [[*map(repr, x), '"{}"'.format(label.replace('"', '""'))] for x, label in zip(X, y)]
-    yield "\n".join(map(mark.join, ["uvwxyz"[: d + 1], *lines])).encode(), X, y
+    yield "\n".join(map(delimiter.join, ["uvwxyz"[: d + 1], *lines])).encode(), X, y
     X = [dict(zip(draw.sample(range(10**9), d), x)) for x in X]
     y = [draw.randint(-3, 3) for _ in X]
     lines = [[str(label), *(f"{j}:{v!r}" for j, v in x.items())] for x, label in zip(X, y)]
@@ -218,6 +218,7 @@ def test_writing_then_reading_is_the_identity(seed):
     assert list(map(list, rows)) == [values[:3], values[3:]]
 
 
+@pytest.mark.sweep
 @pytest.mark.filterwarnings("ignore::softmaxlite.FitWarning")
 @pytest.mark.parametrize("seed", range(40))
 def test_a_mutated_file_gives_a_model_or_our_error(seed, write):

@@ -50,10 +50,12 @@ def rare(n=2000):
 
 def test_a_model_that_finds_nothing_is_called_so():
     X, y = rare()
-    model, share = Model().fit(X, y), y.count("late") / len(y)
+    model, base_rate = Model().fit(X, y), y.count("late") / len(y)
     result, probabilities = evaluate(model, X, y), [p for _, p in model.predict_proba(X)]
-    assert result.accuracy == result.baseline_accuracy == 1 - share
-    assert result.baseline_loss == approx(-share * log(share) - (1 - share) * log(1 - share))
+    assert result.accuracy == result.baseline_accuracy == 1 - base_rate
+    assert result.baseline_loss == approx(
+        -base_rate * log(base_rate) - (1 - base_rate) * log(1 - base_rate)
+    )
     assert result.auc == approx(peer.roc_auc_score(y, probabilities)) and "no better" in str(result)
     assert len(result) == 8 and pickle.loads(pickle.dumps(result)).auc == result.auc
     assert sum(0 < row.recall < 1 for row in result.thresholds) >= 5

@@ -35,15 +35,16 @@ FORMS = {
 def random_problem(draw):
     """Two columns that matter, in any units, and a useless lognormal one with sigma 3."""
     shape = SHAPES[draw.choice(sorted(SHAPES))]
-    unit, offset = 10 ** draw.uniform(-4, 4), draw.choice([0, 11, 1e5])
+    scale, offset = 10 ** draw.uniform(-4, 4), draw.choice([0, 11, 1e5])
     X, y = [], []
     for _ in range(4000):
         a, b = shape(draw), draw.gauss(0, 1)
-        X.append([unit * (offset + a), b, draw.lognormvariate(0, 3)])
+        X.append([scale * (offset + a), b, draw.lognormvariate(0, 3)])
         y.append(2 * a + b > math.log(1 / draw.random() - 1))
     return X[:2500], y[:2500], X[2500:], y[2500:]
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("start", STARTS)
 def test_a_column_may_start_in_any_way(start, seed):
@@ -59,6 +60,7 @@ def test_a_column_may_start_in_any_way(start, seed):
     assert model.loss(rows, test_y) < 1.15 * whole.loss(test_X, test_y)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("size", [1, 3])
 @pytest.mark.parametrize("start", ["tiny", "huge", "constant", "empty"])
 @pytest.mark.parametrize("form", [*FORMS, "curves"])
@@ -151,14 +153,18 @@ def test_so_it_does_in_a_file(cli, write, tmp_path, monkeypatch, kind):
     monkeypatch.setattr("softmaxlite.formats.batches.BATCH_ROWS", 100)
     empty = "x,late,y\n" + "".join(f"{i % 7},,{i % 2}\n" for i in range(200))
     filled = "".join(f"{i % 7},{CELLS[kind][i % 2]},{i % 2}\n" for i in range(200))
-    later, first, second = write("x,late,y\n" + filled, "later"), tmp_path / "1", tmp_path / "2"
+    new_rows, first, second = (
+        write("x,late,y\n" + filled, "new_rows"),
+        tmp_path / "1",
+        tmp_path / "2",
+    )
     cli("train", write(empty + filled), "--online", "-o", first)
     cli("train", write(empty), "-o", second)
-    assert json.loads(cli("evaluate", second, later, "--json")[0])["accuracy"] < 0.6
-    cli("train", later, "--resume", second)
+    assert json.loads(cli("evaluate", second, new_rows, "--json")[0])["accuracy"] < 0.6
+    cli("train", new_rows, "--resume", second)
     for path in first, second:
         assert Model.load(path).features_["late"] == kind
-        assert cli("predict", path, later)[0].split() == [*"01" * 100]
+        assert cli("predict", path, new_rows)[0].split() == [*"01" * 100]
 
 
 @pytest.mark.parametrize("n_zeros, size", [(5, 100), (5, 1000), (150, 500)])

@@ -53,6 +53,7 @@ STREAMS = {
 }
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("stream", STREAMS)
 def test_at_every_line_of_a_batch_with_a_third_class(tmp_path, monkeypatch, stream):
     monkeypatch.setattr("os.fsync", lambda _: None)

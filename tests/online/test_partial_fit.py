@@ -155,11 +155,11 @@ def test_a_file_streams_and_resumes(cli, write, tmp_path, monkeypatch, form, sha
     flags = ["--text", 1, "--no-header"] if form == "text" else []
     if shaped:
         flags += ["--ngrams", 2] if form == "text" else ["--curves"]
-    path, later = tmp_path / "m.json", write("".join(lines(form, 500, 1)), "later")
+    path, new_rows = tmp_path / "m.json", write("".join(lines(form, 500, 1)), "new_rows")
     _, notice = cli("train", write("".join(lines(form, 700))), "--online", *flags, "-o", path)
-    data = read(later, like=Model.load(path))
+    data = read(new_rows, like=Model.load(path))
     before = Model.load(path).loss(data.X, data.y)
-    cli("train", later, "--resume", path)
+    cli("train", new_rows, "--resume", path)
     assert "700 rows" in notice and Model.load(path).loss(data.X, data.y) < before < 0.1
 
 

@@ -111,7 +111,7 @@ def fields(result, count):
     return {"named": result._asdict(), "unpacked": list(result)}
 
 
-def chances(text):
+def probabilities_in(text):
     header, *rows = csv.reader(text.splitlines())
     return [header, *([float(cell) for cell in row] for row in rows)]
 
@@ -214,11 +214,11 @@ def descent():
 def kinds_of_row():
     whole = [[round(50 * u), v] for u, v, _ in X]
     kinds = [tuple, bytes, lambda row: array("H", row)]
-    gaps = [[None, 1, 0], [nan, 90, 0], *X[2:]]
+    with_missing = [[None, 1, 0], [nan, 90, 0], *X[2:]]
     mapped = Model().fit(MAPPINGS, Y)
     return [
         [attributes(Model().fit(map(kind, whole), Y)) for kind in kinds],
-        Model(missing="median").fit(gaps, Y).predict_proba(gaps[:3]),
+        Model(missing="median").fit(with_missing, Y).predict_proba(with_missing[:3]),
         attributes(mapped),
         mapped.predict_proba([{}, {"u": 1, "size": "new", "other": 4}]),
         attributes(Model().fit(map(words, ["WIN a prize now", "lunch at noon?"]), [True, False])),
@@ -362,7 +362,7 @@ def commands():
         "label": [command(EXAMPLE), command("label", EXAMPLE, "--C", "auto", "--folds", 3)],
         "standard input": [python("-m", "softmaxlite", *x, stdin=example) for x in ([], ["-"])],
         "predict": command("predict", "model.json", "table.csv"),
-        "proba": chances(command("predict", "model.json", "table.csv", "--proba"))[:4],
+        "proba": probabilities_in(command("predict", "model.json", "table.csv", "--proba"))[:4],
         "evaluate": json.loads(command("evaluate", "model.json", "table.csv", "--json")),
         "cv": json.loads(command("cv", *table, "--folds", 3, "--json")),
         "one C": json.loads(command("cv", *table, "--C", 2, "--json")),
@@ -432,8 +432,10 @@ def version_1_files():
             "options": model.get_params(),
             "history": model.history_,
             "rows": model.predict_proba(rows),
-            "command": chances(command("predict", path, FIXTURES / data, "--proba")),
-            "saved again": chances(command("predict", "again.json", FIXTURES / data, "--proba")),
+            "command": probabilities_in(command("predict", path, FIXTURES / data, "--proba")),
+            "saved again": probabilities_in(
+                command("predict", "again.json", FIXTURES / data, "--proba")
+            ),
         }
     texts = Model.load(FIXTURES / "model-v1-text.json")
     return {**results, "words": texts.predict_proba(map(words, ["很好吃", "好吃", "Cold, LATE"]))}

@@ -24,9 +24,9 @@ from usage import (
     HERE,
     PROGRAMS,
     attributes,
-    chances,
     command,
     fields,
+    probabilities_in,
     program,
     python,
     run,
@@ -323,9 +323,9 @@ def later_commands():
     summary = ["summary", *numeric, "--reference", "job=nurse,code=2", "--firth", "--json"]
     scored = command("predict", "m", "loans.csv", "--keep", "job,amount", "--explain", *rule)
     return {
-        "proba": chances(command("predict", "m", "loans.csv", "--proba"))[:4],
-        "another format": chances(command("predict", "m", "loans.jsonl", "--proba"))[:4],
-        "jsonl": chances(command("predict", "j", "loans.jsonl", "--proba"))[:4],
+        "proba": probabilities_in(command("predict", "m", "loans.csv", "--proba"))[:4],
+        "another format": probabilities_in(command("predict", "m", "loans.jsonl", "--proba"))[:4],
+        "jsonl": probabilities_in(command("predict", "j", "loans.jsonl", "--proba"))[:4],
         "scored": rows_of(scored)[:4],
         "evaluate": json.loads(command("evaluate", "m", "loans.csv", *rule, "--json")),
         "weights": json.loads(command("evaluate", "w", "counted.csv", "--weights", "n", "--json")),
@@ -394,7 +394,9 @@ def version_2_files():
         if data.startswith("loans"):
             rows += [*NEW_LOANS, FUTURE_LOAN]
         results[name] = opened(name, rows)
-        results[name]["command"] = chances(command("predict", fixture(name), data, "--proba"))[:4]
+        results[name]["command"] = probabilities_in(
+            command("predict", fixture(name), data, "--proba")
+        )[:4]
     resumed = Model.load(fixture("online-numbers")).partial_fit(NUMBERS, SIZES)
     counted = [words("late again"), words("好吃")]
     return {

@@ -8,7 +8,7 @@ from support import ANSWERS, EXAMPLE, as_csv, corpus, documents, problem, run, t
 
 from softmaxlite import Features, FitWarning, InputError, Model
 from softmaxlite.backend import prepare
-from softmaxlite.data.samples import read_samples
+from softmaxlite.data.inputs import read_samples
 from softmaxlite.model import options_of
 from softmaxlite.selection import cross_val_score
 from softmaxlite.training import Clock, Monitor
@@ -21,6 +21,7 @@ def tiny_units():
     return [[x / 100 for x in row] for row in X], y
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("data", "options"),
     [

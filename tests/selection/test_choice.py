@@ -16,6 +16,7 @@ def test_folds_are_stratified_and_seeded():
         assert [y for y, x in zip(labels, folds) if x == fold] == [0] * 10 + [1] * 2
 
 
+@pytest.mark.sweep
 @pytest.mark.filterwarnings("ignore:the best C")
 @pytest.mark.parametrize("backend", ["lists", "packed"])
 @pytest.mark.parametrize("sparse", [False, True])

@@ -25,10 +25,10 @@ ON_MENTION = {
 PARTS = "fast", "records"  # that can be left out
 # The entry points of raw records. Without them, nothing leads to the rest of that code.
 RECORDS = {
-    "softmaxlite.data.inputs": (
-        "_are_plain_numbers _diagnose_mappings _training_table _values diagnose_table raw_rows"
+    "softmaxlite.data.inputs": "_are_plain_numbers",
+    "softmaxlite.data.records": (
+        "EncodedRows diagnose_mappings diagnose_table parsed_records raw_rows training_table"
     ),
-    "softmaxlite.data.rows": "EncodedRows",
     "softmaxlite.data.table": "Table table_of_records",
     "softmaxlite.features.columns": "Category Date Empty Number Text",
     "softmaxlite.features.encoder": "Encoder Interaction",
@@ -37,7 +37,7 @@ RECORDS = {
     "softmaxlite.online.columns": "start_stream with_columns",
 }
 # This one goes with them. It warns of plain rows that look like raw records, so it can be skipped.
-RECORDS_WARNING = "_diagnose_mappings"
+RECORDS_WARNING = "diagnose_mappings"
 
 
 class Need(NamedTuple):

@@ -22,7 +22,7 @@ SPACE_BESIDE_PUNCTUATION = re.compile(
 SCOPES = ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef
 
 
-class Cut(NamedTuple):
+class Edit(NamedTuple):
     start: int
     end: int
     replacement: bytes = b""
@@ -30,7 +30,7 @@ class Cut(NamedTuple):
 
 def stripped_statements(source: str) -> Iterator[tuple[ast.stmt, str]]:
     """Each top-level statement that does something, with its text. Its strings stay as they are."""
-    # Comments go first, as one could hold the `:` or `->` that a cut looks for.
+    # Comments go first, as one could hold the `:` or `->` that an edit looks for.
     without_comments = _edit_code(source, edit=lambda code: code)
     text = _Text(without_comments.encode())  # the parser counts columns in bytes
     for statement in ast.parse(text.data).body:
@@ -97,12 +97,12 @@ class _Text:
         first_line = min(x.lineno for x in [statement, *getattr(statement, "decorator_list", ())])
         at = self.line_starts[first_line - 1]
         kept = []
-        for start, end, replacement in sorted(self._cuts(statement, parent=None)):
+        for start, end, replacement in sorted(self._edits(statement, parent=None)):
             kept += [self.data[at:start], replacement]
             at = end
         return b"".join([*kept, self.data[at : self._end(statement)]]).decode()
 
-    def _cuts(self, node: ast.AST, parent: ast.AST | None) -> Iterator[Cut]:
+    def _edits(self, node: ast.AST, parent: ast.AST | None) -> Iterator[Edit]:
         if isinstance(node, ast.AnnAssign):
             yield self._variable(node, parent)
         elif isinstance(node, ast.arg) and node.annotation:
@@ -111,26 +111,26 @@ class _Text:
             yield self._annotation(node.returns, b"->")
         if isinstance(node, SCOPES) and is_preamble(docstring := node.body[0]):
             replacement = b"pass" if len(node.body) == 1 else b""
-            yield Cut(self._start(docstring), self._end(docstring), replacement)
+            yield Edit(self._start(docstring), self._end(docstring), replacement)
         for child in ast.iter_child_nodes(node):
-            if not isinstance(child, ast.expr):  # an expression holds nothing to cut
-                yield from self._cuts(child, node)
+            if not isinstance(child, ast.expr):  # an expression holds nothing to remove
+                yield from self._edits(child, node)
 
-    def _variable(self, node: ast.AnnAssign, parent: ast.AST | None) -> Cut:
+    def _variable(self, node: ast.AnnAssign, parent: ast.AST | None) -> Edit:
         if isinstance(parent, ast.ClassDef):
             # A named tuple learns its fields from their annotations, so leave it one.
-            return Cut(self._start(node.annotation), self._end(node.annotation), b"object")
+            return Edit(self._start(node.annotation), self._end(node.annotation), b"object")
         if node.value:
             return self._annotation(node.annotation, b":")
-        return Cut(self._start(node), self._end(node), b"pass")
+        return Edit(self._start(node), self._end(node), b"pass")
 
-    def _annotation(self, node: ast.expr, sign: bytes) -> Cut:
+    def _annotation(self, node: ast.expr, sign: bytes) -> Edit:
         """With its sign, the spaces before that, and any brackets round it."""
         start = self.data.rindex(sign, 0, self._start(node))
         end = self._end(node)
         for _ in range(self.data.count(b"(", start, self._start(node))):
             end = self.data.index(b")", end) + 1
-        return Cut(len(self.data[:start].rstrip()), end)
+        return Edit(len(self.data[:start].rstrip()), end)
 
     def _start(self, node: ast.expr | ast.stmt) -> int:
         return self.line_starts[node.lineno - 1] + node.col_offset

@@ -12,7 +12,7 @@ MAX_CELLS = 200_000_000
 
 def check_size(n_cells: int) -> None:
     if n_cells > MAX_CELLS:
-        raise InputError(f"there are more than the limit of {MAX_CELLS:,} cells")
+        raise InputError(f"the data is past the limit of {MAX_CELLS:,} cells")
 
 
 def as_list(values: Any, name: str, length: int | None = None) -> list[Any]:

@@ -9,7 +9,7 @@ from typing import Callable, Hashable, List, NamedTuple, Sequence
 
 from ..errors import InputError
 from ..linalg import Vector, add_scaled
-from .samples import Samples
+from .inputs import Samples
 
 N_FOLDS = 5
 MOST_PARTS = 200_000  # that counts are divided into; past this, each part is several rows
@@ -31,7 +31,7 @@ def stratified_folds(samples: Samples, count: int | None, seed: int | None) -> l
     The only row of a class is never held out, so every fold trains on every class.
     """
     parts = _foldable_parts(samples)
-    count = _checked_count(count, len(parts), "rows that share their class")
+    count = _checked_count(count, len(parts), "rows that are not alone in their class")
     Random(seed).shuffle(parts)
     parts.sort(key=lambda part: samples.y[part[0]])
     return [_holding_out(samples, parts[fold::count]) for fold in range(count)]

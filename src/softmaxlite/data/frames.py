@@ -7,8 +7,8 @@ from typing import Any, Hashable, Sequence
 from ..errors import InputError
 from ..features.cells import listed
 from .arrays import check_size, has_times
+from .rows import numbered_names
 from .table import Table, check_distinct, distinct_names
-from .terms import numbered_names
 
 MAX_SPARSE_COLUMNS = 10_000_000  # each has a name and a weight, though it may be empty
 

@@ -1,28 +1,121 @@
-"""The one way in. Fitting, predicting, validation and online learning all call `as_input`."""
+"""The one way in: the caller's X, y and weights, checked.
+
+Fitting, predicting, validation and online learning all take X through `as_input`. A fit calls it
+from `read_samples`, which adds the labels and the weights.
+"""
 
 from __future__ import annotations
 
 from array import array
 from collections.abc import Mapping
-from itertools import chain, islice
-from typing import Any, Hashable, Iterable, Sequence
-from warnings import warn
+from itertools import chain, compress
+from math import inf
+from typing import Any, Collection, Hashable, Iterable, NamedTuple, Sequence
 
-from ..errors import FitWarning, InputError
-from ..features.columns import Column
-from ..features.diagnostics import Misreadings, different_values, rows_to_look_at
-from ..features.encoder import Encoder, untrained_encoder
-from ..features.infer import infer_types
-from ..features.options import NA_VALUES, Features, changed
-from .arrays import as_list, check_size, is_frame, is_sparse_matrix
-from .rows import EncodedRows, Rows, Schema, plain_rows
-from .table import Table, as_record, check_distinct, table_of_records, table_of_rows
-from .terms import Term, numbered_names
+from ..errors import InputError
+from ..features.encoder import Encoder
+from ..features.options import Features, changed
+from ..linalg import Vector
+from .arrays import as_list, is_frame, is_sparse_matrix, plain_scalar
+from .labels import ClassWeight, Label
+from .records import EncodedRows, diagnose_mappings, parsed_records, training_table
+from .rows import (
+    Rows,
+    Schema,
+    are_texts,
+    check_widths,
+    checked_names,
+    column_names_of,
+    plain_rows,
+    require_rows,
+)
+from .table import Table, as_record
+from .terms import Term
 
-TEXT_COLUMN = "text"  # the name of rows that are strings
-GLANCE = 200  # mappings that are looked at, for the keys that have strings
-MANY_ROWS = 50  # that repay parsing by columns, where each different cell is parsed once
-CALLER_OF_FIT = 7  # the stack level of the user's own line, from a function that diagnoses
+MAX_CLASSES = 1000
+# Past these numbers of classes, too few rows for each suggests ids or measurements, not labels.
+PLAUSIBLE_CLASSES = 100
+PLAUSIBLE_NUMERIC_CLASSES = 30
+MAX_WEIGHT = 1e300  # so that a sum of weights is finite
+LEAST_CLASS_WEIGHT = 1e-12  # of the largest; at 0, a class's intercept would be minus infinity
+ONE_LABEL = "give each row one plain label. For multi-label data, fit one model for each label"
+
+
+class Samples(NamedTuple):
+    """A row of weight 0 takes no part, and is not here."""
+
+    X: Rows
+    y: list[int]  # class numbers
+    sample_weight: Vector
+    weights: Vector  # the sample weights times the class weights
+    classes: list[Label]  # those that have rows here
+    all_classes: list[Label]  # with any whose rows all had a weight of 0
+    positions: Sequence[int]  # of these rows, among the caller's labels
+
+    @property
+    def n(self) -> int:
+        return len(self.y)
+
+    @property
+    def n_weight_rows(self) -> int:
+        return count_weight_rows(len(self.classes))
+
+    def labels(self) -> list[Label]:
+        return [self.classes[k] for k in self.y]
+
+    def class_totals(self) -> Vector:
+        """The sample weight of each class."""
+        return class_totals(self.y, self.sample_weight, len(self.classes))
+
+    def take(self, kept: Sequence[int]) -> Samples:
+        return self._replace(
+            X=self.X.take(kept),
+            y=[self.y[i] for i in kept],
+            sample_weight=[self.sample_weight[i] for i in kept],
+            weights=[self.weights[i] for i in kept],
+            positions=[self.positions[i] for i in kept],
+        )
+
+    def reweighted(self, sample_weight: Vector) -> Samples:
+        """With these weights and no class weights. A row or a class with no weight is left out."""
+        samples = self._replace(sample_weight=sample_weight, weights=sample_weight)
+        if all(sample_weight):
+            return samples
+        samples = samples.take(list(compress(range(self.n), sample_weight)))
+        labels = samples.labels()
+        classes = sorted_classes(labels)
+        return samples._replace(y=class_numbers(labels, classes), classes=classes)
+
+    def fit_encoder(self, features: Features | None) -> Samples:
+        """If the rows are raw records, give them an encoder that has learnt from them alone."""
+        return self._replace(X=self.X.fit_encoder(features, self.sample_weight))
+
+    def weighted(self, class_weight: ClassWeight) -> Samples:
+        if class_weight is None:
+            return self._replace(weights=self.sample_weight)
+        factors = class_factors(class_weight, self.classes, self.class_totals())
+        return self._replace(weights=[x * factors[k] for x, k in zip(self.sample_weight, self.y)])
+
+
+def read_samples(
+    X: object,
+    y: object,
+    sample_weight: object = None,
+    feature_names: object = None,
+    class_weight: ClassWeight = None,
+    features: Features | None = None,
+) -> Samples:
+    """The arguments of `fit`, checked."""
+    names = None if feature_names is None else as_list(feature_names, "feature_names")
+    rows = as_input(X, names=names, features=features)
+    labels = read_labels(y, len(rows))
+    weights = read_weights(sample_weight, len(rows))
+    classes = training_classes(labels)
+    if isinstance(class_weight, Mapping):
+        class_numbers(class_weight, classes)  # refuses a label that y lacks
+    numbers = class_numbers(labels, classes)
+    samples = Samples(rows, numbers, weights, weights, classes, classes, range(len(rows)))
+    return samples.reweighted(weights).weighted(class_weight)
 
 
 def as_input(
@@ -46,7 +139,7 @@ def as_input(
             return EncodedRows(table, table.rows, schema._replace(encoder=encoder))
         X = _unwrapped(X)
     if schema.encoder and not (schema.names and _are_plain_numbers(X, schema.encoder)):
-        table = _values(X, schema.encoder)
+        table = parsed_records(X, schema.encoder)
         if schema.names:  # a record may lack a column, so its terms are a mapping
             schema = schema._replace(names=None)
         return EncodedRows(table, table.rows, schema)
@@ -80,21 +173,7 @@ def _frame_columns(X: object) -> list[Hashable]:
     return column_names(X)
 
 
-def raw_rows(X: Any) -> list[Any]:
-    """A record, a sequence or a text for each row, with its cells as they are."""
-    if isinstance(X, Table):
-        return X.records()
-    if is_frame(X):
-        from .frames import frame_table
-
-        return frame_table(X).records()
-    if is_sparse_matrix(X):
-        check_size(X.shape[0] * X.shape[1])
-        X = X.toarray()
-    return as_list(X, "X")
-
-
-# To train.
+# Rows to train on.
 
 
 def _for_training(X: Any, names: list[Hashable] | None, features: Features | None) -> Rows:
@@ -102,70 +181,9 @@ def _for_training(X: Any, names: list[Hashable] | None, features: Features | Non
     X = _unwrapped(X)
     features = features_for(X, features)
     schema = Schema(names, None, layout, _frame_columns(X))
-    if features or isinstance(X, Table) or _are_texts(X):
-        return _training_table(X, schema, features)
+    if features or isinstance(X, Table) or are_texts(X):
+        return training_table(X, schema, features)
     return _training_rows(X, schema)
-
-
-def _are_texts(X: Any) -> bool:
-    """Are these rows strings? Among them, None and NaN are texts with no words."""
-    rows = X if isinstance(X, list) else ()
-    return isinstance(next((row for row in rows if hasattr(row, "__len__")), None), str)
-
-
-def _training_table(X: Any, schema: Schema, features: Features | None) -> Rows:
-    """The parsed table, with an encoder that is yet to learn."""
-    if isinstance(X, Table) and X.schema:
-        table = X
-    elif _are_texts(X):
-        name = _name_of_texts(schema, features)
-        table = infer_types(Table({name: X}, range(len(X))), Features(text=[name]))
-    else:
-        choices = features or Features()
-        raw = as_table(X, schema, choices.drop)
-        table = infer_types(raw, choices)
-        diagnose_table(raw, table.schema, choices, CALLER_OF_FIT)
-    encoder = untrained_encoder(table, features)
-    schema = schema._replace(encoder=encoder, layout=table.layout)
-    return EncodedRows(table, table.rows, schema).with_encoder(encoder).prepared()
-
-
-def _name_of_texts(schema: Schema, features: Features | None) -> Hashable:
-    """For the one column of rows that are strings: any name that the caller gave it."""
-    given: Sequence[Hashable] = features.text if features and features.text else schema.names or ()
-    return given[0] if given else TEXT_COLUMN
-
-
-def as_table(X: Any, schema: Schema, dropped: Sequence[Hashable] = ()) -> Table:
-    """The raw cells of a frame, or of rows. The schema has any names for the cells of sequences."""
-    if is_frame(X):
-        from .frames import frame_table
-
-        _require_rows(X)
-        return _named_table(frame_table(X), schema)
-    rows = raw_rows(X)
-    _require_rows(rows)
-    if schema.layout and schema.layout.format == "libsvm":  # an index that is left out is 0
-        indices = sorted(set(chain.from_iterable(rows)))
-        check_size(len(indices) * len(rows))
-        cells = {j: [row.get(j, 0.0) for row in rows] for j in indices}
-        return _named_table(Table(cells, range(len(rows))), schema)
-    records = [record for record in map(as_record, rows) if record is not None]
-    if records and hasattr(rows[0], "keys"):
-        keys = list(rows[0].keys())
-        check_distinct((key for key in keys if key not in dropped), among=keys)
-    if len(records) == len(rows):
-        return _named_table(table_of_records(records, dropped), schema)
-    order = _column_names(plain_rows(rows, schema), schema.names)
-    table = table_of_rows(rows, {name: j for j, name in enumerate(order)})
-    return table.replace(order=order, layout=schema.layout)
-
-
-def _named_table(table: Table, schema: Schema) -> Table:
-    """A table whose columns came with names of their own."""
-    if schema.names is not None:
-        raise InputError("feature_names is for sequences: records name their own columns")
-    return table.replace(layout=schema.layout)
 
 
 def _training_rows(X: Any, schema: Schema) -> Rows:
@@ -178,69 +196,17 @@ def _training_rows(X: Any, schema: Schema) -> Rows:
         from .frames import training_rows
 
         X, names = training_rows(X, names)
-    _require_rows(X)
+    require_rows(X)
     rows = plain_rows(X, schema)
     if rows.is_sparse:
-        _diagnose_mappings(X)
-        names = None if names is None else _checked_names(names, len(names))
+        diagnose_mappings(X)
+        names = None if names is None else checked_names(names, len(names))
     else:
-        names = _column_names(rows, names)
+        names = column_names_of(rows, names)
     return type(rows)(X, rows.numbers, schema._replace(names=names))
 
 
-def _require_rows(rows: Sequence[object]) -> None:
-    if not len(rows):
-        raise InputError("X has no rows: fit needs at least one")
-
-
-def _column_names(sequences: Rows, given: list[Hashable] | None) -> list[Hashable]:
-    width = len(sequences.items[0])
-    _check_widths(sequences.items, width)
-    return numbered_names(width) if given is None else _checked_names(given, width)
-
-
-def _check_widths(rows: Sequence[Any], width: int) -> None:
-    if set(map(len, rows)) != {width}:
-        i = next(i for i, row in enumerate(rows) if len(row) != width)
-        raise InputError(f"X[{i}] has {len(rows[i])} features: every row needs {width}")
-    if not width:
-        raise InputError("X has rows of 0 features: they need at least one")
-    check_size(width * len(rows))
-
-
-def _checked_names(names: list[Hashable], width: int) -> list[Hashable]:
-    if len(names) != width or len(set(map(str, names))) != width:
-        raise InputError(f"feature_names must be {width} different names, one for each column")
-    return names
-
-
-def _diagnose_mappings(rows: Sequence[Mapping[Hashable, object]]) -> None:
-    """Warn of the keys whose strings were probably not meant as levels."""
-    cells = [cell for row in rows[:GLANCE] for cell in row.items()]
-    names = dict.fromkeys(name for name, value in cells if isinstance(value, str))
-    are_unread = all(isinstance(value, str) or value is None for _, value in cells)
-    misreadings = Misreadings(None, n_columns=len({name for name, _ in cells}))
-    sample = rows[: rows_to_look_at(len(rows), len(names))]
-    for name in names:
-        levels = [row[name] for row in sample if isinstance(row.get(name), str)]
-        kind = "unread" if are_unread else "level"
-        misreadings.add(name, kind, different_values(levels, NA_VALUES), len(sample))
-    misreadings.warn(CALLER_OF_FIT)
-
-
-def diagnose_table(raw: Table, schema: Sequence[Column], features: Features, level: int) -> None:
-    """Warn, at this stack level, of the columns that were probably not read as they were meant."""
-    misreadings = Misreadings(features, n_columns=len(raw.cells))
-    n_rows = rows_to_look_at(len(raw), len(raw.cells))
-    for column in schema:
-        cells = list(islice(raw.iter_column(column.name), n_rows))
-        if column.kind == "category" or str in map(type, cells):
-            values = different_values(cells, column.na_values)
-            misreadings.add(column.name, column.kind, values, n_rows)
-    misreadings.warn(level)
-
-
-# To predict, or to go on learning.
+# Rows to predict, or to go on learning from.
 
 
 def _are_plain_numbers(X: Any, encoder: Encoder) -> bool:
@@ -260,31 +226,6 @@ def _are_plain_numbers(X: Any, encoder: Encoder) -> bool:
     if not all(hasattr(kind, "__iter__") for kind in kinds):
         return False
     return set(map(type, chain.from_iterable(X))) <= {int, float, type(None)}
-
-
-def _values(X: Any, encoder: Encoder) -> Table:
-    """The encoder's columns of these records, parsed. An error says which row it is in."""
-    rows = X if isinstance(X, list) else raw_rows(X)
-    if len(rows) > MANY_ROWS and not encoder.text_columns and _are_complete(rows, encoder):
-        return table_of_rows(rows, {name: name for name in encoder.names}).parsed(encoder.columns)
-    parsed = []
-    for i, row in enumerate(rows):
-        try:
-            record = encoder.as_record(row)
-            values = encoder.parse_one(record)
-        except InputError as error:
-            raise InputError(f"X[{i}]: {error}") from None
-        if encoder.on_absent == "warn" and None in values:
-            message = f"{encoder.what_is_absent(record, values)}. What it lacks counts as 0"
-            warn(message, FitWarning, stacklevel=1)
-        parsed.append(values)
-    columns = zip(*parsed) if parsed else [()] * len(encoder.names)
-    return Table(dict(zip(encoder.names, columns)), range(len(rows)), schema=encoder.columns)
-
-
-def _are_complete(rows: Iterable[Any], encoder: Encoder) -> bool:
-    names = encoder.name_set
-    return all(type(row) is dict and row.keys() >= names and None not in row for row in rows)
 
 
 def _rows_of_frame(X: Any, schema: Schema, terms: Sequence[Term]) -> list[Any]:
@@ -309,7 +250,7 @@ def _prediction_rows(X: list[Any], schema: Schema) -> Rows:
         raise InputError("this model was fitted on mappings: pass rows like {name: value}")
     if type(X[0]) not in (list, tuple, bytes, array):
         rows = plain_rows([_by_name(row, names) for row in X], schema)
-    _check_widths(rows.items, len(names))
+    check_widths(rows.items, len(names))
     return rows
 
 
@@ -319,3 +260,98 @@ def _by_name(row: Any, names: list[Hashable]) -> Any:
     if record and all(name in record for name in names):
         return [record[name] for name in names]
     return row
+
+
+# Labels and weights.
+
+
+def read_labels(y: object, n: int | None = None) -> list[Label]:
+    if is_sparse_matrix(y):
+        raise InputError(f"y is a sparse matrix: {ONE_LABEL}")
+    labels = as_list(y, "y", n)
+    if all(issubclass(kind, (str, int)) for kind in set(map(type, labels))):
+        return labels
+    labels = list(map(plain_scalar, labels))
+    for i, x in enumerate(labels):
+        if not (isinstance(x, (str, int)) or (isinstance(x, float) and abs(x) < inf)):
+            remedy = "use strings, finite numbers or booleans"
+            if isinstance(x, Collection) and not isinstance(x, bytes):
+                remedy = ONE_LABEL
+            raise InputError(f"y[{i}] is {x!r:.60}: {remedy}")
+    return labels
+
+
+def sorted_classes(labels: Iterable[Label]) -> list[Label]:
+    """The distinct labels in order, numbers before strings."""
+    return sorted(set(labels), key=lambda label: (isinstance(label, str), label))
+
+
+def training_classes(labels: list[Label]) -> list[Label]:
+    classes = sorted_classes(labels)
+    look_numeric = all(str(label)[-1:].isdigit() for label in classes)
+    plausible = PLAUSIBLE_NUMERIC_CLASSES if look_numeric else PLAUSIBLE_CLASSES
+    if len(classes) > min(MAX_CLASSES, max(plausible, len(labels) / 2)):
+        raise InputError(
+            f"{len(labels)} rows have {len(classes)} different labels (the limit is {MAX_CLASSES},"
+            " with two rows each). Ids and continuous values are not classes: check the labels,"
+            " which in a file are the last column unless --label names another"
+        )
+    return classes
+
+
+def class_numbers(labels: Iterable[Label], classes: list[Label]) -> list[int]:
+    numbers = {label: k for k, label in enumerate(classes)}
+    try:
+        return [numbers[label] for label in labels]
+    except KeyError as error:
+        raise InputError(f"the label {error} is not one of the classes {classes!r:.200}") from None
+
+
+def read_weights(given: object, n: int, name: str = "sample_weight") -> Vector:
+    if given is None:
+        return [1.0] * n
+    weights = as_list(given, name, n)
+    for weight in weights:
+        is_real = hasattr(weight, "__round__")
+        if not (is_real and 0 <= weight < MAX_WEIGHT):
+            raise InputError(f"{name} holds {weight!r}: weights must be finite numbers, 0 or more")
+    if not any(weights):
+        raise InputError(f"{name} is all zeros: give some weight above zero")
+    return list(map(float, weights))
+
+
+def count_weight_rows(n_classes: int) -> int:
+    """Two classes share one row of weights."""
+    return n_classes if n_classes > 2 else 1
+
+
+def class_totals(numbers: list[int], weights: Vector, n_classes: int) -> Vector:
+    """The weight of each class's rows."""
+    totals = [0.0] * n_classes
+    for k, weight in zip(numbers, weights):
+        totals[k] += weight
+    return totals
+
+
+def class_factors(
+    class_weight: str | Mapping[Label, float], classes: list[Label], totals: Vector
+) -> Vector:
+    """What each class multiplies its rows' weights by."""
+    if isinstance(class_weight, str):  # "balanced"
+        return [sum(totals) / len(classes) / total for total in totals]
+    given = [class_weight.get(label, 1) for label in classes]
+    factors = read_weights(given, len(classes), "class_weight")
+    return [factor or LEAST_CLASS_WEIGHT * max(factors) for factor in factors]
+
+
+def read_groups(given: object, n: int, name: str) -> list[Any]:
+    """An id for each row. A missing one is an error, as nothing says which rows it belongs with."""
+    ids = as_list(given, name, n)
+    for i, x in enumerate(ids):
+        try:
+            if x not in {None, ""} and x == x:  # NaN differs from itself
+                continue
+        except TypeError:  # it cannot be hashed, or is pandas' NA
+            pass
+        raise InputError(f"{name}[{i}] is {x!r:.40}: every row needs one, such as a number")
+    return ids

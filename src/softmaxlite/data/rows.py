@@ -1,22 +1,25 @@
-"""The rows that a model sees: sequences, mappings, or a table with the encoder of its terms."""
+"""The rows that a model sees, which are sequences or mappings, and their columns of numbers."""
 
 from __future__ import annotations
 
+import struct
 from abc import ABC, abstractmethod
 from array import array
+from collections import Counter
 from collections.abc import Mapping
+from math import isnan
+from sys import float_info
 from typing import Any, Hashable, Iterable, Iterator, NamedTuple, Sequence
 
 from ..errors import InputError
+from ..features.cells import LARGEST
 from ..features.columns import Text
-from ..features.encoder import Encoder, untrained_encoder
+from ..features.encoder import Encoder
 from ..features.options import Features
 from ..linalg import Vector
+from .arrays import check_size
 from .layout import Layout
-from .table import Table
-from .terms import Term, TermColumn, cells_by_key, float_row, in_order, named_terms, term_columns
-
-GLANCE = 20  # records that are encoded, to tell how long a row is
+from .terms import Term, TermColumn, cells_by_key, number, term_columns, weight_of_each
 
 
 class Schema(NamedTuple):
@@ -116,76 +119,6 @@ class SparseRows(Rows):
         return term_columns(cells_by_key(list(self)), self.numbers, fill=fill)
 
 
-class EncodedRows(Rows):
-    """A table of values. Its terms are made only when they are asked for."""
-
-    items: Table
-
-    def __init__(self, items: Table, numbers: Sequence[int], schema: Schema) -> None:
-        super().__init__(items, numbers, schema)
-        assert schema.encoder
-        self.encoder = schema.encoder
-        self.table = items if numbers is items.rows else items.replace(rows=numbers)
-        self.is_sparse = schema.names is None
-
-    def __iter__(self) -> Iterator[Any]:
-        values = self.table.tuples(self.encoder.names)
-        return map(self.encoder.transform_one, values) if self.is_sparse else values
-
-    def iter_columns(self, *, fill: bool) -> Iterable[tuple[Term, TermColumn]]:
-        if not fill:
-            self.table.refuse_missing()
-        return term_columns(self.encoder.transform(self.table), self.numbers, fill=fill)
-
-    def count_cells(self) -> int:
-        some = self.at(self.numbers[:: len(self) // GLANCE + 1])
-        return sum(map(len, some)) * len(self) // len(some)
-
-    def with_encoder(self, encoder: Encoder) -> EncodedRows:
-        names = encoder.names if encoder.keeps_numbers() else None
-        schema = self.schema._replace(names=names, encoder=encoder)
-        return EncodedRows(self.items, self.numbers, schema)
-
-    def prepared(self) -> EncodedRows:
-        """The same rows, with their values ready to be learnt from."""
-        cells = {x.name: x.prepare(self.items.cells[x.name]) for x in self.encoder.columns}
-        return EncodedRows(self.items.replace(cells=cells), self.numbers, self.schema)
-
-    def fit_encoder(self, features: Features | None, weights: Vector) -> EncodedRows:
-        encoder = untrained_encoder(self.table, features)
-        encoder.update(self.table, weights)
-        return self.with_encoder(encoder)
-
-    def update_encoder(self, weights: Vector, *, fill: bool) -> EncodedRows:
-        if not fill:  # every cell is checked before the encoder changes
-            self.table.refuse_missing()
-        rows = self.prepared()
-        kept = [i for i, weight in enumerate(weights) if weight]
-        self.encoder.update(rows.table.take(kept), [weights[i] for i in kept])
-        return rows
-
-    def transformed(self) -> Rows:
-        if not self.is_sparse:  # its values are its terms
-            return self
-        return SparseRows(list(self), range(len(self)), self.schema)
-
-    def text_columns(self) -> list[Text]:
-        return self.encoder.text_columns
-
-    def select(self, *, texts: bool) -> EncodedRows:
-        encoder = self.encoder
-        if not (texts or encoder.text_columns):
-            return self
-        columns = [column for column in encoder.columns if isinstance(column, Text) == texts]
-        table = self.items.replace(cells={x.name: self.items.cells[x.name] for x in columns})
-        part = Encoder(columns, () if texts else encoder.interactions)
-        return EncodedRows(table, self.numbers, Schema(encoder=part))
-
-    def tokens(self, column: Text, i: int) -> Iterable[str]:
-        names: Iterable[str] = self.items.cells[column.name][self.numbers[i]]
-        return names
-
-
 def plain_rows(rows: list[Any], schema: Schema) -> Rows:
     """They must be all sequences, or all mappings."""
     is_sparse = bool(rows) and isinstance(rows[0], Mapping)
@@ -198,3 +131,118 @@ def plain_rows(rows: list[Any], schema: Schema) -> Rows:
                 " mappings or all texts. Reshape your data: one row is [row]"
             )
     return (SparseRows if is_sparse else DenseRows)(rows, range(len(rows)), schema)
+
+
+def are_texts(X: Any) -> bool:
+    """Are these rows strings? Among them, None and NaN are texts with no words."""
+    rows = X if isinstance(X, list) else ()
+    return isinstance(next((row for row in rows if hasattr(row, "__len__")), None), str)
+
+
+def require_rows(rows: Sequence[object]) -> None:
+    if not len(rows):
+        raise InputError("X has no rows: fit needs at least one")
+
+
+def column_names_of(sequences: Rows, given: list[Hashable] | None) -> list[Hashable]:
+    width = len(sequences.items[0])
+    check_widths(sequences.items, width)
+    return numbered_names(width) if given is None else checked_names(given, width)
+
+
+def check_widths(rows: Sequence[Any], width: int) -> None:
+    if set(map(len, rows)) != {width}:
+        i = next(i for i, row in enumerate(rows) if len(row) != width)
+        raise InputError(f"X[{i}] has {len(rows[i])} features: every row needs {width}")
+    if not width:
+        raise InputError("X has rows of 0 features: they need at least one")
+    check_size(width * len(rows))
+
+
+def checked_names(names: list[Hashable], width: int) -> list[Hashable]:
+    if len(names) != width or len(set(map(str, names))) != width:
+        raise InputError(f"feature_names must be {width} different names, one for each column")
+    return names
+
+
+def named_terms(names: Iterable[Hashable] | None) -> list[Term]:
+    return [(name, None) for name in names or ()]
+
+
+def numbered_names(width: int) -> list[Hashable]:
+    """The names of columns that were given none."""
+    return [f"x{j}" for j in range(width)]
+
+
+def float_row(row: Sequence[Any], i: int, *, fill: bool) -> Sequence[float]:
+    """The usual row is converted in one call. Any other is looked at cell by cell."""
+    try:
+        cells = array("d", struct.pack(f"{len(row)}d", *row))
+        if sum(map(abs, cells)) < LARGEST:
+            return cells
+    except (struct.error, TypeError, ValueError, OverflowError):
+        pass
+    return [number(value, i, j, fill=fill) for j, value in enumerate(row)]
+
+
+def in_order(
+    columns: Iterable[tuple[Term, TermColumn]], names: list[Hashable] | None
+) -> tuple[list[Term], list[TermColumn]]:
+    """The terms and their columns: as `names` has them, if the caller gave any."""
+    found = dict(columns)
+    terms = named_terms(names) or list(found)
+    ordered = [found.pop(term, TermColumn((), ())) for term in terms]
+    if found:
+        raise InputError(f"X has the term {min(map(str, found))}: add it to feature_names")
+    return terms, ordered
+
+
+def observed(values: Sequence[float]) -> Sequence[float]:
+    """The values that are not missing."""
+    if isinstance(values, bytearray):
+        return values
+    return [x for x in values if x == x] if isnan(sum(values)) else values
+
+
+class ValueCounter:
+    """What both backends measure a column from: its values, and the weight of the rows with each.
+
+    A missing value is left out, so an empty column has none. A row that is not listed has a 0.
+    """
+
+    def __init__(self, sample_weight: Vector) -> None:
+        self.sample_weight = sample_weight
+        self.total = sum(sample_weight)
+        self.is_even = min(sample_weight) == max(sample_weight)
+
+    def count(self, column: TermColumn) -> tuple[Vector, Vector]:
+        """The different values in order, and their weights, up to a common factor."""
+        n_unlisted = len(self.sample_weight) - len(column.rows)
+        weight_of: dict[float, float]
+        if self.is_even:
+            weight_of, unlisted_weight = dict(Counter(observed(column.values))), float(n_unlisted)
+        else:
+            weights = [self.sample_weight[i] for i in column.rows]
+            weight_of = weight_of_each(column.values, weights)
+            unlisted_weight = max(self.total - sum(weights), float_info.min)  # despite rounding
+        if n_unlisted:
+            weight_of[0.0] = weight_of.get(0.0, 0) + unlisted_weight
+        values = sorted(weight_of)
+        return values, [weight_of[x] for x in values]
+
+
+def filled(column: TermColumn, centre: float) -> TermColumn:
+    """The same column, with its centre in place of each missing value."""
+    if not isnan(sum(column.values)):
+        return column
+    return TermColumn(column.rows, [centre if isnan(x) else x for x in column.values])
+
+
+def with_zeros(column: TermColumn, n: int) -> TermColumn:
+    """The same column, with a value in each of the n rows."""
+    if len(column.rows) == n:
+        return column
+    values = [0.0] * n
+    for i, x in zip(*column):
+        values[i] = x
+    return TermColumn(range(n), values)

@@ -69,9 +69,9 @@ def write_predictor(
     dropped = f", and pruned the {len(useful) - count:,} weakest" if count < len(useful) else ""
     notice = f"wrote {len(text):,} bytes: kept {count:,} terms, {precision}{dropped}"
     if encoder and reading is not Reading.RECORDS:
-        notice += "; no room for the encoder, so it takes plain rows and not raw records"
+        notice += "; there was no room for the encoder, so it takes plain rows and not raw records"
     if reading is Reading.TRUSTED:
-        notice += "; no room to check a row, so it ignores an unknown key"
+        notice += "; there was no room to check a row, so it ignores an unknown key"
     if X is not None:
         kept = {j: by_term[j] for j in useful[:count]}
         if digits:

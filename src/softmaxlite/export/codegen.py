@@ -9,7 +9,8 @@ from math import ceil, log2
 from typing import Any, Callable, Dict, Hashable
 from unicodedata import normalize
 
-from ..data.terms import Term, numbered_names
+from ..data.rows import numbered_names
+from ..data.terms import Term
 from ..errors import InputError
 from ..features.cells import meaning
 from ..features.columns import Category, Column, Text

@@ -18,6 +18,7 @@ MODULES = (
     "features/text.py",
     "data/terms.py",
     "data/table.py",
+    "data/rows.py",
     "features/columns.py",
     "features/encoder.py",
     "compat.py",

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import Any, Callable, Hashable, Iterable, Sequence, Tuple, cast
 
-from ..data.terms import numbered_names
+from ..data.rows import numbered_names
 from ..features.cells import LARGEST
 from ..features.columns import Column
 from ..features.encoder import Encoder, Interaction

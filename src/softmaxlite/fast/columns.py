@@ -10,8 +10,8 @@ from struct import error as StructError
 from struct import pack
 from typing import Callable, Iterable, Iterator, NamedTuple, Sequence, TypeVar
 
-from ..data.rows import DenseRows, Rows
-from ..data.terms import Term, TermColumn, float_row, in_order, named_terms
+from ..data.rows import DenseRows, Rows, float_row, in_order, named_terms
+from ..data.terms import Term, TermColumn
 from ..features.cells import LARGEST
 from ..training import Clock
 from .deadline import watch, watched

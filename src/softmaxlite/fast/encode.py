@@ -7,7 +7,8 @@ from math import ceil, frexp, hypot, ldexp, log
 from struct import iter_unpack, pack
 from typing import NamedTuple, Sequence
 
-from ..data.terms import TermColumn, with_zeros
+from ..data.rows import with_zeros
+from ..data.terms import TermColumn
 from ..linalg import Vector
 from ..scaling import scaled
 from ..training import Clock

@@ -11,7 +11,7 @@ from array import array
 from itertools import compress
 from typing import Iterable
 
-from ..data.terms import with_zeros
+from ..data.rows import with_zeros
 from .measure import Measured
 
 UNUSUAL = 8  # spreads from the centre

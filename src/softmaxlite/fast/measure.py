@@ -6,8 +6,9 @@ from bisect import bisect_left, bisect_right
 from math import dist, sqrt
 from typing import NamedTuple
 
-from ..data.samples import Samples
-from ..data.terms import TermColumn, ValueCounter, filled, observed
+from ..data.inputs import Samples
+from ..data.rows import ValueCounter, filled, observed
+from ..data.terms import TermColumn
 from ..linalg import Vector
 from ..options import Options
 from ..problem import choose_scaling
@@ -58,7 +59,7 @@ class Ruler:
     def measure(self, column: TermColumn) -> Measured:
         options, values = self.options, observed(column.values)
         are_bytes = isinstance(values, bytearray)
-        may_sort = self.counter.is_even and options.solver != "gd" and not are_bytes
+        may_sort = self.counter.is_even and not options.has_textbook_solver and not are_bytes
         is_filled = 2 * len(column.rows) > self.n  # or sorting its zeros would cost the most
         if may_sort and is_filled and len(set(values[:GLANCE])) > VARIED * min(self.n, GLANCE):
             levels = [*values, *[0.0] * (self.n - len(column.rows))]
@@ -77,7 +78,7 @@ class Ruler:
         if key in self.known:
             return self.known[key]
         scaling = robust = choose_scaling(levels, counts, self.options)
-        if self.options.solver == "gd":
+        if self.options.has_textbook_solver:
             robust = measure(levels, counts, centred=self.options.fit_intercept)
         if len(levels) < FEW_LEVELS:
             self.known[key] = scaling, robust

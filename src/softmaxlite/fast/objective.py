@@ -49,7 +49,7 @@ class FastObjective:
         self.clock = kernel.clock
         self.width = kernel.width
         self.labels = labels
-        self.shares = row_weights
+        self.row_weights = row_weights
         self.penalty = penalty
         n_classes = max(2, len(penalty.ridge) // kernel.width)
         self.members = [array("i") for _ in range(n_classes)]  # each class's rows
@@ -59,17 +59,17 @@ class FastObjective:
     def position(self, weights: Vector, scores: Sequence[Scores] | None = None) -> Position:
         """Evaluate the objective. A caller who already knows the scores may pass them."""
         scores = scores or self.kernel.scores(split(weights, self.width), 0.0, self.offsets)
-        loss, weighted_p = mean_loss(scores, self.labels, self.shares, self.clock)
+        loss, weighted_p = mean_loss(scores, self.labels, self.row_weights, self.clock)
         return Position(weights, scores, weighted_p, loss + self.penalty.value(weights))
 
     def probabilities(self, here: Position) -> Matrix:
         """For each class that has weights."""
         classes = watch(self.clock, here.weighted_p[-len(here.scores) :])
-        return [list(map(truediv, weighted, self.shares)) for weighted in classes]
+        return [list(map(truediv, weighted, self.row_weights)) for weighted in classes]
 
     def residuals(self, here: Position) -> Sequence[Sequence[float]]:
         """s (p - y), for each class that has weights."""
-        row_weights, n_rows = self.shares, len(here.scores)
+        row_weights, n_rows = self.row_weights, len(here.scores)
         residuals = [array("d", weighted_p) for weighted_p in here.weighted_p[-n_rows:]]
         for class_residuals, rows in zip(watch(self.clock, residuals), self.members[-n_rows:]):
             for i in rows:
@@ -96,13 +96,13 @@ class FastObjective:
 
     def loss_of(self, rows: Sequence[int]) -> FastObjective:
         """These rows' part of the objective, with no ridge."""
-        labels, row_weights = [self.labels[i] for i in rows], [self.shares[i] for i in rows]
+        labels, row_weights = [self.labels[i] for i in rows], [self.row_weights[i] for i in rows]
         penalty = self.penalty._replace(ridge=[0.0] * len(self.penalty.ridge))
         offsets = [[scores[i] for i in rows] for scores in self.offsets]
         return FastObjective(self.kernel.take(rows), labels, row_weights, penalty, offsets)
 
     def with_offsets(self, offsets: Sequence[Sequence[float]]) -> FastObjective:
-        return FastObjective(self.kernel, self.labels, self.shares, self.penalty, offsets)
+        return FastObjective(self.kernel, self.labels, self.row_weights, self.penalty, offsets)
 
     def at(self, weights: Vector) -> Point:
         here = self.position(weights)
@@ -125,4 +125,4 @@ class FastObjective:
             return [[sign * x for x in row] for row in sums]
 
         p = self.probabilities(here)
-        return watched(self.clock, hessian_of(p, self.shares, block, self.penalty.ridge))
+        return watched(self.clock, hessian_of(p, self.row_weights, block, self.penalty.ridge))

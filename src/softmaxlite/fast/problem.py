@@ -6,15 +6,17 @@ from functools import cached_property
 from itertools import islice
 from math import inf, sqrt
 
-from ..data.samples import Samples
+from ..data.inputs import Samples
 from ..data.terms import TermColumn
 from ..features.encoder import same_name_error
 from ..fitted import Predictor
 from ..linalg import Vector, dot, times
 from ..objective import Penalty
-from ..options import DEFAULT_TOL, NEWTON_BUDGET, Options, newton_cost
+from ..options import NEWTON_BUDGET, Options
 from ..problem import Problem, text_scalings
 from ..solvers import Iterates, Progress
+from ..solvers.newton import newton_cost
+from ..solvers.table import LBFGS, NEWTON
 from ..training import Clock, Monitor, Run, minimize
 from .columns import read_table
 from .deadline import watch
@@ -67,14 +69,14 @@ class FastProblem(Problem):
 
     def _is_large(self) -> bool:
         options, n_rows = self.options, self.samples.n_weight_rows
-        if options.tol is not None or options.l1_ratio or self.plan.solver != "lbfgs":
+        if options.tol is not None or options.l1_ratio or self.plan.solver is not LBFGS:
             return False
         return n_rows * len(self.kept) >= LARGE_WEIGHTS and n_rows * self.n_cells >= LARGE_WORK
 
     @property
     def is_wide(self) -> bool:
         """The rule that chooses the solver. docs/fast.md gives its reasons."""
-        if self.plan.solver != "lbfgs" or self.options.C == inf or not self.kept:
+        if self.plan.solver is not LBFGS or self.options.C == inf or not self.kept:
             return False
         # The dual visits a cell once for all the classes, and coordinate descent once for each.
         n = self.samples.n
@@ -100,7 +102,7 @@ class FastProblem(Problem):
 
     def _needs(self) -> Needs:
         plan, n = self.plan, self.samples.n
-        precise = plan.solver != "lbfgs" or plan.tol < PRECISE_BELOW
+        precise = plan.solver is not LBFGS or plan.tol < PRECISE_BELOW
         ridge = min(self.penalty(self.options.C).ridge[: len(self.kept)], default=0)
         step = min(CELL_STEP * sqrt(plan.tol * ridge), REPORTED_STEP * sqrt(n))
         return Needs(
@@ -108,7 +110,7 @@ class FastProblem(Problem):
             step=0.0 if precise else step,
             precise=precise,
             has_intercept=self.options.fit_intercept,
-            centred=plan.solver != "gd",
+            centred=not plan.solver.is_textbook,
         )
 
     def objective(self, C: float) -> FastObjective:
@@ -146,10 +148,10 @@ class FastProblem(Problem):
             run.follow(self._wide_iterates(C, run))
         elif self.n_weights:
             objective = self.objective(C)
-            if self.plan.solver == "lbfgs":
+            if self.plan.solver is LBFGS:  # the only one that this backend replaces
                 iterates = self._newton_iterates(objective, run.start, self.plan.tol)
             else:
-                iterates = self._textbook_iterates(objective, run)
+                iterates = self._reference_iterates(objective, run)
             run.follow(self.guarded(iterates, objective, C))
         return run
 
@@ -159,9 +161,9 @@ class FastProblem(Problem):
 
     # A head start leaves no iteration on record, but its weights are kept if time runs out.
 
-    def _textbook_iterates(self, objective: FastObjective, run: Run) -> Iterates:
+    def _reference_iterates(self, objective: FastObjective, run: Run) -> Iterates:
         is_dear = newton_cost(self.samples.n, self.n_weights) > NEWTON_BUDGET
-        if self.plan.solver == "newton" and is_dear and not run.monitor.held_out_loss:
+        if self.plan.solver is NEWTON and is_dear and not run.monitor.held_out_loss:
             head_start = self._newton_iterates(objective, run.start, HEAD_START_TOL)
             for progress in islice(head_start, 1, HEAD_START_ITERATIONS):
                 run.weights = progress.weights
@@ -174,7 +176,7 @@ class FastProblem(Problem):
         penalty, weights = self.penalty(C), run.start
         if penalty.lasso:
             # Its test is of the slopes, so the zeros are decided without L1's finer default `tol`.
-            tol = DEFAULT_TOL["lbfgs"] if self.options.tol is None else self.options.tol
+            tol = LBFGS.tol if self.options.tol is None else self.options.tol
             for progress in coordinate_descent(self.objective(C), weights, MARGIN * tol):
                 weights = progress.weights
                 yield progress

@@ -8,8 +8,8 @@ from math import hypot, sqrt
 from operator import mul, sub
 from typing import Dict, List, Sequence, Tuple
 
-from ..data.samples import Samples
-from ..data.terms import with_zeros
+from ..data.inputs import Samples
+from ..data.rows import with_zeros
 from ..features.columns import Text
 from ..features.text import TEXT_LENGTH, tf_idf
 from ..linalg import Vector, dot

@@ -12,9 +12,8 @@ from contextlib import suppress
 from math import inf
 from typing import Iterator
 
-from ..data.labels import class_totals
-from ..data.samples import Samples
-from ..data.terms import named_terms
+from ..data.inputs import Samples, class_totals
+from ..data.rows import named_terms
 from ..errors import OutOfTime
 from ..fitted import Fitted, Predictor
 from ..linalg import Vector
@@ -22,6 +21,7 @@ from ..objective import Penalty, best_intercepts
 from ..options import Options
 from ..problem import make_fitted
 from ..solvers import Iterates, Progress
+from ..solvers.table import LBFGS, NEWTON, SOLVERS
 from ..training import Clock, Monitor, Run
 from .encode import WELL_FILLED
 from .kernels.dots import CPYTHON
@@ -81,9 +81,10 @@ def _batch_iterates(objective: FastObjective, run: Run) -> Iterates:
 def fit(samples: Samples, options: Options, monitor: Monitor) -> Fitted:
     clock = monitor.clock
     usable = clock.limit = USABLE_FRACTION * clock.limit
-    # Descent starts where the textbook says, and validation must see the early weights. For
-    # them, the samples are only something to fall back on.
-    carries_on = options.solver != "gd" and not monitor.held_out_loss
+    # Only Newton and L-BFGS go on from the samples' fit. Any other solver shows its own iterates,
+    # and validation must see the early weights. For them, the samples are only a fallback.
+    is_second_order = options.solver == "auto" or SOLVERS[options.solver] in (NEWTON, LBFGS)
+    carries_on = is_second_order and not monitor.held_out_loss
     best: Predictor | None = None
     lowest = inf
     with suppress(OutOfTime):

@@ -35,7 +35,7 @@ UNREAD = "strings are categories, even numbers and dates, unless you use Model(f
 SHORT_YEARS = "dates are categories, unless their years have four digits"
 NEAR_DATES = "dates are categories, unless you write them like 2024-03-01 14:30"
 SENTENCES = "each sentence is a category, unless you pass {text}"
-ID = "may be an id, to leave out with {drop}"
+ID = "a column may be an id, which you can leave out with {drop}"
 CODES = "codes with a leading zero are numbers, unless you pass {categorical}"
 FLAGS = {x: "--" + x.replace("_", "-") for x in ("missing_values", "text", "drop", "categorical")}
 

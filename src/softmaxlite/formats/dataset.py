@@ -9,12 +9,12 @@ from typing import Any, Hashable, Iterable, Sequence
 
 from ..compat import are_same_rows, counted_rows, edited_table
 from ..data.arrays import as_list
-from ..data.inputs import diagnose_table
-from ..data.labels import as_classes, sorted_classes
+from ..data.inputs import sorted_classes
+from ..data.labels import as_classes
 from ..data.layout import CELL_FORMATS
-from ..data.rows import Rows, Schema, plain_rows
+from ..data.records import diagnose_table
+from ..data.rows import Rows, Schema, numbered_names, plain_rows
 from ..data.table import Table
-from ..data.terms import numbered_names
 from ..errors import InputError
 from ..features.columns import are_numbers
 from ..features.infer import infer_types

@@ -76,7 +76,11 @@ def _asks(cells: list[str], label: int | None) -> bool:
 def _width_error(line: int, cells: list[str], width: int) -> InputError:
     found = f"only {cells[0]!r:.40}" if len(cells) == 1 else len(cells)
     is_short = len(cells) < width
-    remedy = "Give it every cell, though empty" if is_short else "Quote cells that hold a delimiter"
+    remedy = (
+        "Give it every cell, even the empty ones"
+        if is_short
+        else "Quote cells that hold a delimiter"
+    )
     return InputError(
         f"line {line}, column {min(len(cells), width) + 1}: expected {width} cells, but found"
         f" {found}. {remedy}, or pass --delimiter if another character separates the cells"
@@ -162,7 +166,9 @@ def _opening_notices(skipped: list[Record], header: list[str] | None) -> list[st
     if header:
         is_short = len(skipped[-1][1]) < len(header)
         return (
-            ["the header is a name short, so column 1 is taken for row names"] if is_short else []
+            ["the header has one name too few, so column 1 is taken for row names"]
+            if is_short
+            else []
         )
     titles = [line for line, cells in skipped if not cells[0].startswith("sep=")]
     return [f"a title is skipped: line {some(titles)}"] if titles else []

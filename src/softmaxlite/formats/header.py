@@ -45,7 +45,9 @@ def find_header(records: list[Record], *, default: bool) -> int | None:
         names_needed = 2 if recurs else 1
         return start if sum(map(_is_name, over_numbers)) >= names_needed else None
     if _is_ambiguous(tops):
-        raise InputError(f"line {line} may be names or a row: pass --header or --no-header")
+        raise InputError(
+            f"line {line} could be a header or a row of data: pass --header or --no-header"
+        )
     return None
 
 

@@ -9,7 +9,7 @@ from itertools import chain
 from typing import Any, Dict, Iterable, Iterator, Sequence
 
 from ..data.arrays import check_size
-from ..data.labels import ONE_LABEL
+from ..data.inputs import ONE_LABEL
 from ..data.layout import Layout
 from ..data.table import unpadded
 from ..errors import InputError

@@ -6,7 +6,7 @@ import re
 from math import isfinite
 from typing import Iterable
 
-from ..data.labels import ONE_LABEL
+from ..data.inputs import ONE_LABEL
 from ..errors import InputError
 from .labels import to_float
 from .options import LabelledRows

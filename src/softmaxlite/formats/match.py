@@ -6,7 +6,7 @@ from collections import defaultdict
 from typing import Container, Hashable, NamedTuple, Sequence
 
 from ..data.layout import Layout
-from ..data.terms import numbered_names
+from ..data.rows import numbered_names
 from ..errors import InputError
 from ..features.columns import Column, are_numbers, plain_columns
 from ..features.options import Features, changed

@@ -99,7 +99,7 @@ def unseen_notices(counts: Counter[Hashable]) -> list[str]:
     if not counts:
         return []
     cells = f"{sum(counts.values()):,} cells" if sum(counts.values()) > 1 else "1 cell"
-    return [f"unseen levels add nothing: {cells} in {some(counts)}"]
+    return [f"levels that training never saw add nothing: {cells} in {some(counts)}"]
 
 
 def column_diagnostics(raw: Table, schema: Sequence[Column], features: Features) -> list[str]:
@@ -118,7 +118,9 @@ def column_diagnostics(raw: Table, schema: Sequence[Column], features: Features)
         elif misreadings.are_all_different(values, n) and _are_serial(column, schema, values):
             misreadings.names[ID].append(column.name)
     if mixed:
-        notices.append(f"the signs of % or money differ, but nothing is converted: {some(mixed)}")
+        notices.append(
+            f"currencies or percentages are mixed, and nothing is converted: {some(mixed)}"
+        )
     return notices + misreadings.notices()
 
 
@@ -181,6 +183,6 @@ def twins(values: Iterable[Hashable], what: str) -> list[str]:
         groups.setdefault(number if isfinite(number) else word, []).append(value)
     found = [(isinstance(key, float), group) for key, group in groups.items() if len(group) > 1]
     return [
-        f"{what} {some(group)} are the same {'number' if numeric else 'word'}, but stay apart"
+        f"{what} {some(group)} are the same {'number' if numeric else 'word'}, but are not merged"
         for numeric, group in found[:MAX_TWINS]
     ]

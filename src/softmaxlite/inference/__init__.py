@@ -13,15 +13,15 @@ from warnings import warn
 from ..backend import prepare
 from ..data.arrays import is_frame
 from ..data.frames import declared_levels
-from ..data.labels import (
-    Label,
+from ..data.inputs import (
     class_numbers,
     class_totals,
     read_groups,
     read_labels,
+    read_samples,
     sorted_classes,
 )
-from ..data.samples import read_samples
+from ..data.labels import Label
 from ..errors import FitWarning, InputError
 from ..features.options import Features, changed
 from ..linalg import Matrix, matvec, solve_lower, split

@@ -5,10 +5,11 @@ from __future__ import annotations
 from copy import copy
 from typing import Any, Hashable, Mapping, NamedTuple, Sequence
 
+from ..data.inputs import Samples
 from ..data.labels import Label
-from ..data.rows import EncodedRows, Rows
-from ..data.samples import Samples
-from ..data.terms import Term, ValueCounter, filled, float_row, term_title, with_zeros
+from ..data.records import EncodedRows
+from ..data.rows import Rows, ValueCounter, filled, float_row, with_zeros
+from ..data.terms import Term, term_title
 from ..errors import InputError
 from ..features.cells import listed
 from ..features.columns import Category, Column, Number, Terms

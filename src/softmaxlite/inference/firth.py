@@ -22,13 +22,13 @@ from ..linalg import (
 )
 from ..objective import Point
 from ..softmax import softmax
-from ..solvers.search import line_search
+from ..solvers.newton import line_search
 from .likelihood import AgainstBase
 
 MAX_ITERATIONS = 500
 CEILING = 1e3  # above any pivot of H, for scaled columns
 CLOSE = 1e-9  # standard errors: the length of a step that is not worth taking
-UNSETTLED = "Firth's fit did not settle: drop some columns, or merge rare categories"
+UNSETTLED = "Firth's fit did not converge: drop some columns, or merge rare categories"
 
 
 def firth_weights(likelihood: AgainstBase, n: float) -> Vector:

@@ -58,7 +58,7 @@ class Summary(_Fields):
         parts = [_heading(self)]
         if self.omitted:
             parts.append(
-                "\n  ".join(["omitted, as the terms before them say the same:", *self.omitted])
+                "\n  ".join(["omitted, as they are collinear with earlier terms:", *self.omitted])
             )
         titles = "term,coef,95% from,to,std err,z,p,odds ratio,95% from,to".split(",")
         results = self.coef, self.conf_int, self.se, self.z, self.p

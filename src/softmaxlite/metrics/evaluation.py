@@ -8,7 +8,8 @@ from operator import eq
 from typing import Any, NamedTuple, Sequence
 from warnings import warn
 
-from ..data.labels import Label, class_totals, read_labels, read_weights, sorted_classes
+from ..data.inputs import class_totals, read_labels, read_weights, sorted_classes
+from ..data.labels import Label
 from ..errors import FitWarning, InputError
 from ..features.cells import listed
 from ..fitted import Rule
@@ -21,7 +22,7 @@ from .wording import against_base_rates, aligned, amount, as_count, figure
 
 FLAGGED_FRACTIONS = 0.01, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.75  # about, by the table's thresholds
 TOP_THRESHOLD = 0.99  # a probability that rounds up to 1 would flag nothing
-COVERAGE_CUTS = 0.0, 0.3, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99  # of the answer's probability
+MIN_PROBABILITIES = 0.0, 0.3, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99  # of the answer's probability
 MOST_CLASSES = 12  # in a printed matrix
 MOST_WIDTH = 100  # characters
 N_CONFUSIONS = 15  # that are listed in its place
@@ -86,11 +87,15 @@ class Evaluation(_Fields):
                 for threshold, precision, recall, flagged in self.thresholds
             ]
             titles = ["threshold", "precision", "recall", "flagged"]
-            parts.append(f"flagging {self.positive} by its probability\n{aligned([titles, *rows])}")
+            parts.append(
+                f"thresholds on the probability of {self.positive}\n{aligned([titles, *rows])}"
+            )
         if self.coverages:
             rows = [[f"{x:g}", f"{part:.1%}", figure(right)] for x, part, right in self.coverages]
             titles = ["min probability", "coverage", "accuracy"]
-            parts.append(f"answering only when sure enough\n{aligned([titles, *rows])}")
+            parts.append(
+                f"coverage and accuracy at each minimum probability\n{aligned([titles, *rows])}"
+            )
         return "\n\n".join(parts)
 
 
@@ -203,13 +208,13 @@ class Judged:
         if self.n_known == 2:
             result.positive, result.threshold = self.classes[rule.positive], rule.threshold
             result.thresholds = self._thresholds(rule) if rankings else []
-        cuts = set(COVERAGE_CUTS)
+        minima = set(MIN_PROBABILITIES)
         if min_probability is not None:
-            cuts.add(min_probability)
+            minima.add(min_probability)
             [chosen] = self._coverages(rule, [min_probability])
             result.min_probability, result.coverage, result.covered_accuracy = chosen
         if self.n_known > 2:
-            result.coverages = self._coverages(rule, sorted(cuts))
+            result.coverages = self._coverages(rule, sorted(minima))
         return result
 
     def loss(self) -> float:

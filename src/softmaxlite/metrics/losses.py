@@ -7,7 +7,7 @@ from sys import float_info
 from typing import Any
 from warnings import warn
 
-from ..data.labels import class_numbers, read_labels, read_weights, sorted_classes
+from ..data.inputs import class_numbers, read_labels, read_weights, sorted_classes
 from ..errors import FitWarning, InputError
 from ..linalg import dot
 from .ranking import scores_by_class

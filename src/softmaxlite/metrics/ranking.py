@@ -8,8 +8,9 @@ from operator import itemgetter
 from typing import Any, Callable, List, NamedTuple, Sequence
 
 from ..data.arrays import as_list, to_array
-from ..data.labels import Label, class_numbers, read_labels, read_weights, sorted_classes
-from ..data.terms import float_row
+from ..data.inputs import class_numbers, read_labels, read_weights, sorted_classes
+from ..data.labels import Label
+from ..data.rows import float_row
 from ..errors import InputError
 from ..linalg import Vector, add_scaled
 

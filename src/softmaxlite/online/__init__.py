@@ -8,10 +8,8 @@ from __future__ import annotations
 from typing import Any, Iterator
 from warnings import warn
 
-from ..data.inputs import as_input
-from ..data.labels import read_labels, read_weights
-from ..data.rows import Rows, Schema
-from ..data.terms import named_terms
+from ..data.inputs import as_input, read_labels, read_weights
+from ..data.rows import Rows, Schema, named_terms
 from ..errors import FitWarning, InputError
 from ..fitted import Classifier, Fitted, Predictor
 from ..options import AUTO, Options

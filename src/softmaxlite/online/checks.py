@@ -22,7 +22,7 @@ NEW_CLASS_ROWS, NEW_CLASS_FRACTION = 25, 0.1  # up to so many of them, and so mu
 ENOUGH_ROWS = 200  # to tell ids or sentences from the levels of a category
 
 UNEVEN_ORDER = (
-    "the latest rows have other classes than the rest, so the model will favour theirs: mix old"
+    "the latest rows differ in class from the rest, so the model will favour their classes: mix old"
     " rows in with those of a new class, or if the rows are sorted by class, shuffle them"
 )
 

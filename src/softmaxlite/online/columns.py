@@ -5,8 +5,9 @@ from __future__ import annotations
 from itertools import compress
 from typing import Any, Iterable
 
-from ..data.inputs import as_input, diagnose_table, raw_rows
-from ..data.rows import EncodedRows, Rows
+from ..data.inputs import as_input
+from ..data.records import EncodedRows, diagnose_table, raw_rows
+from ..data.rows import Rows
 from ..data.table import Table
 from ..features.columns import Column, Date, Empty, Number
 from ..features.encoder import Encoder, Interaction

@@ -12,22 +12,22 @@ from itertools import compress
 from random import Random
 from typing import Mapping, NamedTuple
 
-from ..data.labels import (
+from ..data.inputs import (
     MAX_CLASSES,
-    Label,
     class_factors,
     class_numbers,
     count_weight_rows,
-    in_type_of,
     sorted_classes,
 )
+from ..data.labels import Label, in_type_of
 from ..data.rows import Rows
 from ..data.terms import Term
 from ..errors import InputError
 from ..fitted import Evidence, Fitted, Step, make_rule, weights_of_each_class
 from ..linalg import Vector, column_means
-from ..options import MAX_WEIGHTS, Options
+from ..options import Options
 from ..solvers.online import learn_row
+from ..solvers.table import MAX_WEIGHTS
 from ..training import Clock
 from .checks import Checks
 from .scales import Past, Scaler, prior
@@ -93,7 +93,7 @@ class OnlineLearner:
         labels = in_type_of(self.classes, batch.labels)
         classes = {*self.classes, *in_type_of(self.classes, batch.classes), *labels}
         if len(classes) > MAX_CLASSES:
-            raise InputError(f"there are more than the limit of {MAX_CLASSES} classes: check y")
+            raise InputError(f"the model would pass the limit of {MAX_CLASSES} classes: check y")
         if len(classes) == len(self.classes):
             return Batch(labels, batch.sample_weight, self.classes)
         ordered = sorted_classes(classes)
@@ -107,8 +107,8 @@ class OnlineLearner:
         new_terms: dict[Term, int] = {}
         cells = list(self.predictor.cells(rows, new_terms))
         width = len(self.predictor.terms) + len(new_terms)
-        if width * count_weight_rows(len(batch.classes)) > MAX_WEIGHTS["lbfgs"]:
-            raise InputError(f"the model would pass the limit of {MAX_WEIGHTS['lbfgs']:,} weights")
+        if width * count_weight_rows(len(batch.classes)) > MAX_WEIGHTS:
+            raise InputError(f"the model would pass the limit of {MAX_WEIGHTS:,} weights")
 
         # No input is refused from here on.
         steps = list(compress(zip(cells, batch.labels, batch.sample_weight), batch.sample_weight))

@@ -6,7 +6,7 @@ from collections import defaultdict
 from math import sqrt
 from typing import NamedTuple, Sequence
 
-from ..data.terms import observed
+from ..data.rows import observed
 from ..features.columns import Text
 from ..fitted import Evidence, Predictor, Window
 from ..linalg import SparseVector, Vector

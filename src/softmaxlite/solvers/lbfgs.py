@@ -1,6 +1,6 @@
 """L-BFGS: Newton's step without the Hessian, learned from how the gradient changed lately.
 
-A step s that turns the gradient by y shows that H s is about y. The last few such pairs correct
+A step s that changes the gradient by y shows that H s is about y. The last few such pairs correct
 a plain first guess at H. With an L1 penalty, no weight may pass through zero within a step.
 """
 
@@ -15,7 +15,7 @@ from ..linalg import Vector, add_scaled, dot, times
 from ..objective import Point
 from . import Function, Iterates, Progress
 from .lasso import kept_in_orthant, orthant, subgradient
-from .search import is_converged, line_search, status, straight
+from .newton import is_converged, line_search, status, straight
 
 MEMORY = 20  # pairs; more would seldom save an iteration
 WINDOW = 10  # iterations over which the objective must have stopped decreasing
@@ -27,8 +27,10 @@ Guess = Callable[[Vector, float], Vector]  # a number times H^-1 v, for the firs
 
 
 class Pair(NamedTuple):
+    """A curvature pair: a step, and the change that it made in the gradient."""
+
     step: Sequence[float]
-    turn: Sequence[float]
+    change: Sequence[float]
     curvature: float  # their dot product
 
 
@@ -50,8 +52,8 @@ def lbfgs(objective: Function, start: Vector, tol: float) -> Iterates:
         if not t and pairs:  # they have misled us: try again without them
             pairs.clear()
             continue
-        turn = map(sub, point.gradient, before.gradient)
-        pairs += curved_pair(map(sub, point.weights, before.weights), turn)
+        change = map(sub, point.gradient, before.gradient)
+        pairs += curved_pair(map(sub, point.weights, before.weights), change)
         # A guessed H can predict far too small a decrease. So ask for proof, or a long plateau.
         is_proven = objective.penalty.most_to_gain(slopes, objective.width) <= tol * point.value
         is_idle = len(values) == WINDOW and values[0] - point.value <= plateau * point.value
@@ -81,29 +83,29 @@ def _proposal(
     return slopes, step, move
 
 
-def curved_pair(steps: Iterable[float], turns: Iterable[float]) -> list[Pair]:
+def curved_pair(steps: Iterable[float], changes: Iterable[float]) -> list[Pair]:
     """A list of the one pair; or of none, if floats cannot show its curvature."""
-    step, turn = array("d", steps), array("d", turns)  # a quarter of a list's memory
-    curvature = dot(step, turn)
-    return [Pair(step, turn, curvature)] if curvature > 0 else []
+    step, change = array("d", steps), array("d", changes)  # a quarter of a list's memory
+    curvature = dot(step, change)
+    return [Pair(step, change, curvature)] if curvature > 0 else []
 
 
 def direction(gradient: Vector, pairs: Sequence[Pair], guess: Guess) -> Vector:
     """-H^-1 gradient, by Nocedal's two loops: one back through the pairs, and one forward."""
     rest = gradient
     amounts = []
-    for step, turn, curvature in reversed(pairs):
+    for step, change, curvature in reversed(pairs):
         amounts.append(dot(step, rest) / curvature)
-        rest = add_scaled(rest, -amounts[-1], turn)
+        rest = add_scaled(rest, -amounts[-1], change)
 
     size = 1.0
     if pairs:  # make the guess agree with the newest pair
-        _, turn, curvature = pairs[-1]
-        size = curvature / (dot(turn, guess(list(turn), 1.0)) or curvature)
+        _, change, curvature = pairs[-1]
+        size = curvature / (dot(change, guess(list(change), 1.0)) or curvature)
     result = guess(rest, -size)
 
-    for step, turn, curvature in pairs:
-        result = add_scaled(result, -amounts.pop() - dot(turn, result) / curvature, step)
+    for step, change, curvature in pairs:
+        result = add_scaled(result, -amounts.pop() - dot(change, result) / curvature, step)
     return result
 
 
@@ -111,6 +113,6 @@ def orthant_direction(slopes: Vector, sides: Vector, pairs: Iterable[Pair], gues
     """The same, among the weights that the L1 penalty does not hold at zero."""
     mask = [1.0 if side else 0.0 for side in sides]
     masked: list[Pair] = []
-    for step, turn, _ in pairs:
-        masked += curved_pair(map(mul, step, mask), map(mul, turn, mask))
+    for step, change, _ in pairs:
+        masked += curved_pair(map(mul, step, mask), map(mul, change, mask))
     return times(direction(slopes, masked, guess), mask)

@@ -10,10 +10,10 @@ from math import log
 from typing import Iterable, Protocol, Sequence
 
 from ..linalg import Vector, add_scaled
-from ..options import DEFAULT_MAX_ITER, DEFAULT_TOL, newton_cost
 from ..softmax import class_scores, cross_entropy, softmax
 from . import Function, Iterates, Progress
-from .newton import newton
+from .newton import newton, newton_cost
+from .table import NEWTON, Solver
 
 CLEARLY_RIGHT = -log(0.9)  # the loss of a row whose label has a probability of 0.9
 LARGE_MOVE = 0.1  # in a score; at a true optimum, Newton's last step moves none by nearly so much
@@ -25,19 +25,19 @@ class Likelihood(Function, Protocol):
     """A function that also shows how it scores each row."""
 
     labels: list[int]
-    shares: Vector  # the rows' normalised weights
+    row_weights: Vector  # normalised to sum to 1
 
     def scores(self, weights: Vector) -> Iterable[Sequence[float]]: ...
 
 
-def until_separated(objective: Likelihood, iterates: Iterates, solver: str) -> Iterates:
+def until_separated(objective: Likelihood, iterates: Iterates, solver: Solver) -> Iterates:
     """The same iterates, but with the status "separation" once that is plain."""
     before = next(iterates)
     yield before
     for now in iterates:
         if _all_clearly_right(objective, now):
             separated = True
-        elif solver == "newton":
+        elif solver is NEWTON:
             separated = now.status == "converged" and _runs_away(objective, before, now)
         else:
             separated = now.status is not None and _newton_finds_separation(objective)
@@ -62,7 +62,7 @@ def _runs_away(objective: Likelihood, before: Progress, now: Progress) -> bool:
     scores = objective.scores(before.weights)
     changes = objective.scores(add_scaled(now.weights, -1, before.weights))
     helped = harmed = largest = 0.0
-    for label, weight, z, change in zip(objective.labels, objective.shares, scores, changes):
+    for label, weight, z, change in zip(objective.labels, objective.row_weights, scores, changes):
         moves = class_scores(change)
         for p, move in zip(softmax(class_scores(z)), moves):
             gain = moves[label] - move  # of the row's own class, over this one
@@ -79,6 +79,6 @@ def _newton_finds_separation(objective: Likelihood) -> bool:
     n_weights = len(objective.penalty.ridge)
     if newton_cost(len(objective.labels), n_weights) >= SECOND_OPINION_BUDGET:
         return False
-    iterates = newton(objective, [0.0] * n_weights, DEFAULT_TOL["newton"])
-    steps = islice(until_separated(objective, iterates, "newton"), DEFAULT_MAX_ITER["newton"])
+    iterates = newton(objective, [0.0] * n_weights, NEWTON.tol)
+    steps = islice(until_separated(objective, iterates, NEWTON), NEWTON.max_iter)
     return next((step.status for step in steps if step.status), None) == "separation"

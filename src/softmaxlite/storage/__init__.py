@@ -8,7 +8,7 @@ from itertools import compress
 from math import inf
 from typing import Any
 
-from ..data.labels import count_weight_rows, read_labels
+from ..data.inputs import count_weight_rows, read_labels
 from ..data.terms import Term
 from ..errors import InputError
 from ..features.options import Features

@@ -25,9 +25,9 @@ QUANTA = 8  # in a row's weight, when its residual is rounded
 def batch_descent(objective: FastObjective, weights: Vector) -> Iterator[Vector]:
     """A moving average of the weights after each batch. One pass needs no penalty."""
     kernel, width = objective.kernel, objective.width
-    squares, means = kernel.squares(objective.shares), [0.0] * width
+    squares, means = kernel.squares(objective.row_weights), [0.0] * width
     if kernel.shape.has_intercept:  # which can make up for the other columns' means
-        means[:-1] = kernel.gradient([objective.shares])[0][:-1]
+        means[:-1] = kernel.gradient([objective.row_weights])[0][:-1]
     gains = [1 / (max(x - mean * mean, 0) + LEAST_VARIANCE) for x, mean in zip(squares, means)]
 
     rows = list(chain(*objective.members))  # by class, so that a stride takes its part of each
@@ -36,7 +36,7 @@ def batch_descent(objective: FastObjective, weights: Vector) -> Iterator[Vector]
     for number in range(count):
         batch = objective.loss_of(rows[number::count])
         here = batch.position(weights, batch.kernel.scores(split(weights, width), SCORE_ERROR))
-        gradient = batch.gradient(here, repeat(max(batch.shares) / QUANTA))
+        gradient = batch.gradient(here, repeat(max(batch.row_weights) / QUANTA))
         direction: Vector = []  # as it would be if the columns were standardised
         for slopes in split(gradient, width):
             part = times(add_scaled(slopes, -slopes[-1], means), gains)

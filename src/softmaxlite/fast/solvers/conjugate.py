@@ -41,15 +41,15 @@ def conjugate_gradients(
     yield here
     length = 1.0
     while here.residual > 0:
-        turn = times(direction, 2 * here.residual / length)
-        curvature = dot(direction, turn)
+        slope_change = times(direction, 2 * here.residual / length)
+        curvature = dot(direction, slope_change)
         rise = dot(direction, here.slope)
         if not (0 < curvature < inf and 0 < rise / curvature < inf):
             return
         length = rise / curvature
-        slope = add_scaled(here.slope, -length, turn)
+        slope = add_scaled(here.slope, -length, slope_change)
         proposal = precondition(slope)
         step = add_scaled(here.step, -length, direction)
         here = Partway(step, here.decrease + length * rise / 2, slope, dot(slope, proposal) / 2)
         yield here
-        direction = add_scaled(proposal, -dot(proposal, turn) / curvature, direction)
+        direction = add_scaled(proposal, -dot(proposal, slope_change) / curvature, direction)

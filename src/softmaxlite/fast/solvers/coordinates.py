@@ -24,7 +24,7 @@ from ...linalg import Matrix, Vector, add_scaled, dot, times
 from ...objective import Penalty
 from ...solvers import Iterates, Progress
 from ...solvers.lasso import DAMPING_AMOUNT, lasso_growth, proximal_step, shrink, subgradient
-from ...solvers.search import line_search
+from ...solvers.newton import line_search
 from ..deadline import watch
 from ..kernels.dots import sum_of_squares
 from ..kernels.gather import Gather, gatherer
@@ -146,7 +146,7 @@ class WorkingSet:
 
         When a row's scores change by u, its residual for class k changes by s p_k (u_k - p . u).
         """
-        row_weights, (ridge, lasso) = self.objective.shares, self.penalty
+        row_weights, (ridge, lasso) = self.objective.row_weights, self.penalty
         p = self.objective.probabilities(here)
         changes = [[0.0] * len(row_weights) for _ in p]
         means = [0.0] * len(row_weights)  # p . u
@@ -213,7 +213,9 @@ class WorkingSet:
         def move(t: float) -> Position:
             weights = add_scaled(here.weights, t, step)
             scores = [array("d", add_scaled(z, t, u)) for z, u in zip(here.scores, changes)]
-            loss, weighted_p = mean_loss(scores, objective.labels, objective.shares, self.clock)
+            loss, weighted_p = mean_loss(
+                scores, objective.labels, objective.row_weights, self.clock
+            )
             return Position(weights, scores, weighted_p, loss + self.penalty.value(weights))
 
         slope = dot(gradient, step) + lasso_growth(here.weights, step, self.penalty.lasso)

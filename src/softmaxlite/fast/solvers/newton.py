@@ -14,7 +14,7 @@ from math import inf, sqrt
 from ...linalg import Vector, add_scaled, dot, split
 from ...solvers import Iterates, Progress
 from ...solvers.lasso import lasso_growth
-from ...solvers.search import INVISIBLE, line_search, status
+from ...solvers.newton import INVISIBLE, line_search, status
 from ..deadline import watch
 from ..encode import Encoded
 from ..objective import FastObjective, Position

@@ -80,10 +80,12 @@ class ModelWithOutliers:
 
     def at(self, weights: Vector) -> Point:
         step = add_scaled(weights, -1, self.start)
-        turn = matvec(self.ordinary, step)
+        slope_change = matvec(self.ordinary, step)
         _, value, gradient = self.outliers.at(weights)
-        value += self.height + dot(self.slope, step) + dot(step, turn) / 2
-        return Point(weights, value, add_scaled(add_scaled(self.slope, 1, turn), 1, gradient))
+        value += self.height + dot(self.slope, step) + dot(step, slope_change) / 2
+        return Point(
+            weights, value, add_scaled(add_scaled(self.slope, 1, slope_change), 1, gradient)
+        )
 
     def hessian(self, weights: Vector) -> Sequence[Vector]:
         rows = zip(self.ordinary, self.outliers.hessian(weights))

@@ -31,7 +31,7 @@ LEAST_CURVATURE = 1e-30  # stands in for none at all, so that it can divide
 
 def class_curvatures(objective: FastObjective, here: Position) -> Vector:
     """About each class's total curvature: half the sum of its residuals' sizes."""
-    row_weights, totals = objective.shares, []
+    row_weights, totals = objective.row_weights, []
     for weighted_p, rows in zip(here.weighted_p, objective.members):
         own_total = sum(map(weighted_p.__getitem__, rows))
         own_weight = sum(map(row_weights.__getitem__, rows))
@@ -54,7 +54,7 @@ def misclassified_pairs(
     the margin by which the leader is ahead.
     """
     random = Random(seed).random
-    weighted_p, row_weights = here.weighted_p, objective.shares
+    weighted_p, row_weights = here.weighted_p, objective.row_weights
     extra: Pairs = defaultdict(dict)
     for own, rows in enumerate(watch(objective.clock, objective.members if strength else [])):
         own_weighted, rate = weighted_p[own], rates[own] * strength * USUAL_EXTRA
@@ -80,7 +80,7 @@ def draw_pairs(
     `rates` are by class, and a pair has the higher of its two, so that a rare class is seen too.
     """
     random = Random(seed).random
-    weighted_p, row_weights = here.weighted_p, objective.shares
+    weighted_p, row_weights = here.weighted_p, objective.row_weights
     thresholds = array("d", [random() * weight / x for weight, x in zip(row_weights, leverages)])
     order = sorted(range(len(weighted_p)), key=rates.__getitem__)
     drawn: Pairs = defaultdict(dict)

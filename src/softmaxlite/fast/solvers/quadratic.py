@@ -134,8 +134,8 @@ class QuadraticModel:
         self.n_products += 1
         error = PRODUCT_ERROR / (self.n_products + 2) if self.request.may_round else 0.0
         typical_score = sqrt(size / sum(self.request.class_curvatures))
-        turn = self.hessian.times(v, error * typical_score, error)
-        return [x + added * y for x, added, y in zip(turn, self.added, v)]
+        slope_change = self.hessian.times(v, error * typical_score, error)
+        return [x + added * y for x, added, y in zip(slope_change, self.added, v)]
 
     def _solve(self, slope: Vector) -> Vector:
         if self.free:
