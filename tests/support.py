@@ -5,6 +5,7 @@ import math
 import os
 import random
 import re
+import shutil
 import subprocess
 import sys
 from collections import Counter
@@ -15,7 +16,7 @@ import pytest
 
 from softmaxlite import Model
 from softmaxlite.data.folds import stratified_folds
-from softmaxlite.data.samples import read_samples
+from softmaxlite.data.inputs import read_samples
 from softmaxlite.formats import read
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -139,6 +140,22 @@ def run(*command, stdin="", **options):
     return done.stdout
 
 
+def shell(script, folder):
+    """The output of a script of the docs, with this Python's commands first on the path."""
+    if os.name != "posix":
+        pytest.skip("the docs' commands are for a POSIX shell")
+    path = os.pathsep.join([str(Path(sys.executable).parent), ENV["PATH"]])
+    return run("sh", "-ec", script, cwd=folder, env={**ENV, "PATH": path, "PYTHONPATH": ""})
+
+
+def copy_of_clone(folder):
+    """The parts of a clone that the docs' commands use, in a folder that they may write to."""
+    for name in "examples", "exercises", "src":
+        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copy(ROOT / "LICENSE", folder)
+    return folder
+
+
 def runtime(name):
     """A runtime that .ci/run has installed. Without their folder, the test is skipped."""
     if not os.environ.get("SOFTMAXLITE_RUNTIMES"):
@@ -165,6 +182,6 @@ def traced(action):
 
 def defined(path):
     """The names that a Python file defines."""
-    names = {}
+    names = {"__file__": str(path)}
     exec(Path(path).read_text(), names)
     return names
