@@ -1,5 +1,6 @@
 """Draws the tutorial's pictures with the library's charts: python docs/pictures/draw.py"""
 
+import doctest
 import random
 from math import inf
 from pathlib import Path
@@ -8,13 +9,23 @@ from softmaxlite import Model, sigmoid
 from softmaxlite.report import charts, regions
 
 
+def tutorial_split():
+    """The training and test sets, from the very lines of the tutorial that make them."""
+    text = (Path(__file__).parent.parent / "tutorial.md").read_text("utf-8")
+    section = text[text.index("### Training and test sets") : text.index(">>> for C in")]
+    names = {"sigmoid": sigmoid}
+    for example in doctest.DocTestParser().get_examples(section):
+        exec(example.source, names)
+    return names["train"], names["test"]
+
+
 def pictures():
     steps = [i / 10 for i in range(-60, 61)]
     yield "sigmoid", charts.curves({"": [(z, sigmoid(z)) for z in steps]}, "score", "probability")
 
-    draw, homes = random.Random(1), {"cat": (0, 0), "dog": (3, 1), "hen": (1, 3)}
-    y = list(homes) * 30
-    X = [[draw.gauss(centre, 1) for centre in homes[label]] for label in y]
+    draw, centres = random.Random(1), {"cat": (0, 0), "dog": (3, 1), "hen": (1, 3)}
+    y = list(centres) * 30
+    X = [[draw.gauss(centre, 1) for centre in centres[label]] for label in y]
     model = Model().fit(X, y)
     planes = [[*w, b] for w, b in zip(model.coef_, model.intercept_)]
     numbers = list(map(model.classes_.index, y))
@@ -27,6 +38,17 @@ def pictures():
         history = Model(inf, solver=solver).fit(X, y).history_
         paths[name] = [(step.iteration, step.objective) for step in history]
     yield "solvers", charts.curves(paths, "iteration", "loss")
+
+    train, test = tutorial_split()
+    models = {half / 2: Model(10 ** (half / 2)).fit(*train) for half in range(-6, 5)}
+    losses = {
+        name: [(log_C, model.loss(*rows)) for log_C, model in models.items()]
+        for name, rows in [("training set", train), ("test set", test)]
+    }
+    yield (
+        "overfitting",
+        charts.curves(losses, "log10 of C (a weaker penalty is to the right)", "loss"),
+    )
 
 
 if __name__ == "__main__":

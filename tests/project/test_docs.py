@@ -1,29 +1,44 @@
 """Every snippet, recipe, link and picture of the docs."""
 
 import doctest
-import importlib
-import os
+import inspect
 import re
-import shutil
 import sys
+from importlib import import_module
 from math import inf
-from pathlib import Path
 
 import pytest
 from pytest import approx
-from support import ANSWERS, ENV, EXAMPLE, ROOT, blocks, defined, flat, problem, run
+from support import ANSWERS, ROOT, blocks, copy_of_clone, defined, flat, parsed, problem, run, shell
 
+import softmaxlite
 from softmaxlite import Model
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 SOLUTION = ROOT / "examples" / "solution.py"
+REFERENCE = ROOT / "docs" / "reference.md"
+PUBLIC = "formats metrics selection inference report export bundle check".split()
+# The language of each block, and the pages on which a test runs or reads those blocks.
+TESTED_BLOCKS = {
+    "pycon": {page.stem for page in PAGES},
+    "python": {"tutorial", "formats", "recipes"},
+    "sh": {"README", "tutorial", "exercises", "recipes"},
+    "console": {"README", "exercises", "formats", "online", "recipes"},
+    "text": {"formats", "recipes"},
+}
 
 
-@pytest.mark.parametrize(
-    "page", ["README.md", "docs/tutorial.md", "docs/fast.md", "docs/records.md", "docs/online.md"]
-)
-def test_sessions(page):
-    test = doctest.DocTestParser().get_doctest("\n".join(blocks(page, "pycon")), {}, page, page, 0)
+def test_no_block_is_left_untested():
+    for page in PAGES:
+        for language in re.findall(r"(?m)^```(.*)", page.read_text("utf-8"))[::2]:
+            assert page.stem in TESTED_BLOCKS[language], (page.name, language)
+
+
+@pytest.mark.parametrize("page", [x for x in PAGES if blocks(x, "pycon")], ids=lambda x: x.name)
+def test_sessions(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    session = "\n".join(blocks(page, "pycon"))
+    test = doctest.DocTestParser().get_doctest(session, {}, page.name, page.name, 0)
     failed, attempted = doctest.DocTestRunner().run(test)
     assert attempted and not failed
 
@@ -36,15 +51,43 @@ def test_links_lead_somewhere(page):
         assert not anchor or anchor.replace("-", " ") in headings
 
 
-def test_the_reference_has_every_public_name():
-    text = (ROOT / "docs" / "reference.md").read_text("utf-8")
-    names = [*Model().get_params(), *dir(Model().fit([[0], [1]], [0, 1]))]
-    for module in [
-        "",
-        *".formats .metrics .selection .inference .report .export .bundle .check".split(),
-    ]:
-        names += importlib.import_module("softmaxlite" + module).__all__
-    assert [x for x in names if x[0] != "_" and not re.search(rf"[`.]{x}[`(]", text)] == []
+def public_names():
+    found = {name: getattr(Model, name) for name in dir(Model) if not name.startswith("_")}
+    for module in [softmaxlite, *(import_module(f"softmaxlite.{name}") for name in PUBLIC)]:
+        found.update({name: getattr(module, name) for name in module.__all__})
+    return {name: value for name, value in found.items() if callable(value)}
+
+
+@pytest.mark.parametrize("name, value", public_names().items())
+def test_the_reference_gives_a_signature_its_arguments_and_an_example(name, value):
+    text = REFERENCE.read_text("utf-8")
+    examples = re.sub(r"from \S+ import .*", "", "".join(blocks(REFERENCE, "pycon")))
+    assert re.search(rf"\b{name}\b", examples)
+    if name in ("InputError", "FitWarning", "Dataset"):  # a caller makes none of these
+        return
+    signature = inspect.signature(value)
+    arguments = [x.replace(annotation=x.empty) for x in signature.parameters.values()]
+    arguments = [x for x in arguments if x.name != "self"]
+    plain = signature.replace(parameters=arguments, return_annotation=signature.empty)
+    assert name + str(plain).replace("'", '"') in text
+    if name == "Features":
+        text = (ROOT / "docs" / "records.md").read_text("utf-8")
+    assert [x.name for x in arguments if f"`{x.name}`" not in text] == []
+
+
+def test_the_reference_has_every_attribute():
+    names = [name for name in dir(Model().fit([[0], [1]], [0, 1])) if re.match(r"[^_].*_$", name)]
+    text = REFERENCE.read_text("utf-8")
+    assert "coef_" in names and [name for name in names if f"`{name}`" not in text] == []
+
+
+def test_the_lesson_and_the_glossary_use_the_textbooks_words():
+    words = (
+        "regularisation,logit,odds,likelihood,overfitting,one-hot,L2,line search,decision boundary"
+    )
+    for page in "tutorial.md", "glossary.md":
+        text = (ROOT / "docs" / page).read_text("utf-8")
+        assert [word for word in words.split(",") if word not in text] == []
 
 
 def test_the_tutorials_formula_is_what_a_fit_minimises():
@@ -74,7 +117,8 @@ def test_the_lessons_solution_follows_descent():
         model = Model(inf, solver="gd").fit(X, y)
         W = defined(SOLUTION)["train"]([[*x, 1] for x in X], y, classes)
         assert flat(W) == approx(flat([*w, b] for w, b in zip(model.coef_, model.intercept_)))
-    answers = run(sys.executable, SOLUTION, stdin=EXAMPLE.read_text()).split()
+    [command] = blocks("docs/tutorial.md", "sh")
+    answers = shell(command, ROOT).split()
     assert sum(a == b for a, b in zip(answers, ANSWERS)) >= 4
 
 
@@ -94,16 +138,24 @@ def test_python_recipes(tmp_path):
     assert run(sys.executable, "-c", reading + "print(model.C)", cwd=ROOT) == "10\n"
 
 
-@pytest.mark.skipif(os.name != "posix", reason="the recipes are for a POSIX shell")
+def test_the_formats_samples_are_read_as_their_formats():
+    datasets = map(parsed, blocks("docs/formats.md", "text"))
+    assert [(x.notice.split(" as ")[1].split(";")[0], len(x.unlabelled)) for x in datasets] == [
+        ("contest", 1),
+        ("jsonl", 1),
+        ("libsvm", 1),
+    ]
+
+
+def test_the_readmes_commands(tmp_path):
+    example, tests, bundled = blocks("README.md", "sh")
+    assert tests in (ROOT / ".ci" / "run").read_text()
+    folder = copy_of_clone(tmp_path)
+    assert shell(example, folder).split() == shell(bundled, folder).split() == ANSWERS
+
+
 def test_shell_recipes(tmp_path):
-    for name in "examples", "src":
-        shutil.copytree(ROOT / name, tmp_path / name)
-    shutil.copy(ROOT / "LICENSE", tmp_path)
-    path = os.pathsep.join([str(Path(sys.executable).parent), ENV["PATH"]])
-    options = {"cwd": tmp_path, "env": {**ENV, "PATH": path, "PYTHONPATH": ""}}
-    example, _, bundled, _ = blocks("README.md", "sh")
-    scripts = [example, bundled, *blocks("docs/recipes.md", "sh")]
-    *contests, embedded, vendored = (run("sh", "-ec", x, **options).split() for x in scripts)
-    promised = [x.rpartition("# ")[2].split() for x in scripts[2:-2]]
-    assert len(promised) == 1 and contests == [ANSWERS, ANSWERS, *promised] and vendored == ["[1]"]
-    assert embedded == Model.load(tmp_path / "model.json").predict([[0.1, 0.9, 0.3, 0.5, 0.2]])
+    folder, scripts = copy_of_clone(tmp_path), blocks("docs/recipes.md", "sh")
+    contest, embedded, vendored = (shell(script, folder).split() for script in scripts)
+    assert contest == scripts[0].rpartition("# ")[2].split() and vendored == ["[1]"]
+    assert embedded == Model.load(folder / "model.json").predict([[0.1, 0.9, 0.3, 0.5, 0.2]])

@@ -1,35 +1,61 @@
-"""The recipes that start from a user's own files, on files that are made here."""
+"""The docs' commands that start from a user's own files, on files that are made here."""
 
 import csv
-import os
+import gzip
 import random
 import re
+import struct
 import sys
 from datetime import date, timedelta
-from pathlib import Path
 
 import pytest
-from support import ENV, as_csv, blocks, corpus, defined, problem, run
+from support import as_csv, blocks, corpus, defined, problem, run, shell
 
 from softmaxlite import Model, sigmoid
-
-pytestmark = pytest.mark.skipif(os.name != "posix", reason="the recipes are for a POSIX shell")
 
 
 @pytest.fixture
 def follow(tmp_path):
-    def follow(heading, **files):
+    def follow(heading, page="docs/recipes.md", **files):
         for name, records in files.items():
             (tmp_path / f"{name}.csv").write_text(as_csv(records))
-        [script] = blocks("docs/recipes.md", "console", heading)
-        path = os.pathsep.join([str(Path(sys.executable).parent), ENV["PATH"]])
-        return run("sh", "-ec", script, cwd=tmp_path, env={**ENV, "PATH": path})
+        [script] = blocks(page, "console", heading)
+        return shell(script, tmp_path)
 
     return follow
 
 
 def read_csv(path):
     return list(csv.DictReader(path.read_text().splitlines()))
+
+
+def test_the_readmes_tour(follow, tmp_path):
+    X, y = problem(120, 2, 2, noise=3)
+    rows = [{"id": i, "age": a, "debt": b, "paid": y[i]} for i, (a, b) in enumerate(X)]
+    shown = follow("", "README.md", loans=rows[:60], held=rows[60:90], new=rows[90:])
+    assert "id,answer,reason 1" in shown and "odds ratio" in shown
+    assert "ROC curve" in (tmp_path / "report.html").read_text("utf-8")
+    answers = Model.load(tmp_path / "model.json").predict(rows)
+    assert list(map(defined(tmp_path / "predictor.py")["predict"], rows)) == answers
+
+
+def test_a_stream_and_its_update(follow, tmp_path):
+    X, y = problem(400, 2, 2, noise=0.1)
+    rows = [{"a": a, "b": b, "clicked": label} for (a, b), label in zip(X, y)]
+    follow("", "docs/online.md", clicks=rows[:1], today=rows[1:300])
+    assert Model.load(tmp_path / "model.json").score(rows[300:], list(map(str, y[300:]))) > 0.9
+
+
+def test_idx_files(follow, tmp_path):
+    images = struct.pack(">4B3I", 0, 0, 8, 3, 2, 1, 2) + bytes([255, 0, 0, 255])
+    labels = struct.pack(">4BI", 0, 0, 8, 1, 2) + bytes([7, 3])
+    (tmp_path / "train-images-idx3-ubyte.gz").write_bytes(gzip.compress(images))
+    (tmp_path / "train-labels-idx1-ubyte.gz").write_bytes(gzip.compress(labels))
+    follow("IDX", "docs/formats.md")
+    assert list(map(int, Model.load(tmp_path / "digits.json").predict([[200, 9], [9, 200]]))) == [
+        7,
+        3,
+    ]
 
 
 def test_churn(follow, tmp_path):
