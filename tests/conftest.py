@@ -1,5 +1,6 @@
 import importlib.util
 import os
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -7,10 +8,24 @@ import pytest
 import softmaxlite
 from softmaxlite.cli import main
 
+SWEEP_STRIDE = 7  # a prime, so that the cases that are kept do not follow one parameter's cycle
+
+
+def pytest_collection_modifyitems(items):
+    """A slow test with many cases is marked `sweep`. Unless all are asked for, a sample runs."""
+    if os.environ.get("SOFTMAXLITE_SWEEPS"):
+        return
+    seen = Counter()
+    for item in items:
+        if item.get_closest_marker("sweep"):
+            if seen[item.function] % SWEEP_STRIDE:
+                item.add_marker(pytest.mark.skip("SOFTMAXLITE_SWEEPS is not set"))
+            seen[item.function] += 1
+
 
 @pytest.fixture(scope="session")
 def data():
-    """The folder of public data sets: see docs/architecture.md."""
+    """The folder of public data sets: see docs/data-sets.md."""
     if not os.environ.get("SOFTMAXLITE_DATA"):
         pytest.skip("SOFTMAXLITE_DATA is not set")
     return Path(os.environ["SOFTMAXLITE_DATA"]).resolve()

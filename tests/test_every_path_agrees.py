@@ -119,6 +119,7 @@ def printed_probabilities(text):
     return [float(cell) for line in text.splitlines()[1:] for cell in line.split(",")]
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     "seed, n", [*((seed, SMALL) for seed in range(40)), *((seed, LARGE) for seed in range(40, 52))]
 )

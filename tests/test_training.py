@@ -58,6 +58,7 @@ def awkward(kind):
     return X, y
 
 
+@pytest.mark.sweep
 @each_backend
 @pytest.mark.parametrize("kind", ["long", "scales", "outliers", "rare", "sorted", "periodic"])
 def test_converged_and_the_objective_are_true(backend, kind):
@@ -69,6 +70,7 @@ def test_converged_and_the_objective_are_true(backend, kind):
     assert reached == approx(objective(best.coef_, best.intercept_, X, y), rel=2e-3)
 
 
+@pytest.mark.sweep
 @each_backend
 @pytest.mark.parametrize("classes", [2, 5])
 @pytest.mark.parametrize("l1_ratio", [0, 0.5, 1])

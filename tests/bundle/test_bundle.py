@@ -139,6 +139,7 @@ def test_cutting_leaves_no_prose():
     assert not re.search("docstring|Another|comment|why|float|tuple|future", text)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("without", [[], ["fast", "records"]])
 @pytest.mark.parametrize("module", ["bundle.main", "selection", "inference", "report", "cli"])
 def test_no_module_lacks_a_name_that_it_uses_or_imports(module, without):
@@ -277,6 +278,7 @@ def test_short_locals_change_nothing_but_the_names_of_variables():
     assert saved > 10_000
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("options", [{}, {"l1_ratio": 1}], ids=str)
 @pytest.mark.parametrize("shape", [(900, 8, 3), (40, 200, 3), (900, 4, 40)], ids=str)
 def test_short_names_leave_every_fast_solver_as_it_was(bundle_path, shape, options):

@@ -109,12 +109,14 @@ def assert_alike(script, bundle):
     assert expected.strip() and alone(bundle) == expected
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("name", PLAIN)
 @pytest.mark.parametrize("options", [{}, {"readable": True}, {"without": ["records"]}], ids=str)
 def test_programs_on_plain_rows(bundled, name, options):
     assert_alike(*bundled(ROWS + PLAIN[name], **options))
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("options", [{}, {"readable": True}, {"without": "fast"}], ids=str)
 def test_a_program_on_raw_records(bundled, options):
     assert_alike(*bundled(ROWS + RAW, **options))
@@ -160,6 +162,7 @@ print(*Model().fit(X, y).predict(questions))
         assert all((PACKAGE / name).exists() for name in unwanted)
 
 
+@pytest.mark.sweep
 @FORMS
 @pytest.mark.parametrize(
     ("head", "encoding"),
@@ -190,6 +193,7 @@ print(Model(backend="packed").fit([[0], [1]], ["a", "b"]).predict([[1]]))"""
     assert data[:cut] + data[cut - len(source) :] == source == script.read_bytes()
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("source", ["", "# Nothing yet", '"""Nothing yet."""'])
 def test_a_script_with_no_code(bundled, source):
     assert alone(bundled(source)[1]) == ""
@@ -213,6 +217,7 @@ print(model.predict_proba(X)[0], Model(time_limit=1000).fit(["a b", "c"], [1, 2]
     assert alone(bundle) == run(sys.executable, write(source.format('backend="lists"'), "lists.py"))
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("call", "without", "message"),
     [

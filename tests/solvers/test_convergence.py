@@ -19,6 +19,7 @@ HARDEST = [  # full-sized problems that can fool a stop rule
 ]
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("seed, kind", [*((seed, None) for seed in range(130)), *HARDEST])
 def test_the_battery(seed, kind):
     model, fraction = battery.judge(softmaxlite.Model, *battery.make(seed, kind, quick=not kind))

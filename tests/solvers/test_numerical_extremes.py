@@ -48,6 +48,7 @@ def test_units_and_offsets_change_nothing(lib, how, form, scale, offset):
         assert probabilities(model, X[3:5]) == approx(expected, abs=2e-7)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("how", [*SOLVERS, *ROUGH], ids=str)
 @each_form
 def test_one_outlier(lib, how, form):
