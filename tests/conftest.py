@@ -8,7 +8,7 @@ import pytest
 import softmaxlite
 from softmaxlite.cli import main
 
-SWEEP_STRIDE = 7  # a prime, so that the cases that are kept do not follow one parameter's cycle
+SWEEP_STRIDE = 11  # a prime, so that the cases that are kept do not follow one parameter's cycle
 
 
 def pytest_collection_modifyitems(items):

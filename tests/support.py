@@ -180,8 +180,8 @@ def traced(action):
     return calls
 
 
-def defined(path):
-    """The names that a Python file defines."""
-    names = {"__file__": str(path)}
+def defined(path, **given):
+    """The names that a Python file defines, beside those that it is given."""
+    names = dict(given)
     exec(Path(path).read_text(), names)
     return names

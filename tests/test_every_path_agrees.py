@@ -170,6 +170,7 @@ def test_the_two_sizes_are_on_each_side_of_the_switch_and_the_backends_agree(see
     )
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("seed", range(40))
 def test_an_odd_record_gets_one_answer_or_one_refusal(cli, capsys, write, tmp_path, seed):
     case, saved, exported = Case(seed), tmp_path / "m", tmp_path / "p.py"

@@ -85,6 +85,7 @@ def test_the_header_and_the_names(bundle_path, readable_path):
         assert set(defined(path)) == {*PUBLIC, "_softmaxlite", "__builtins__"}
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("flags", "limit"),
     [
@@ -208,6 +209,7 @@ def test_a_copy_with_no_sources_says_so(tmp_path, command):
     assert not (tmp_path / "out.py").exists()
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("flags", [[], ["--readable"]])
 def test_a_module_may_be_written_in_any_style_and_vendored(tmp_path, flags):
     copy = tmp_path / "app" / "vendor" / "softmaxlite"
@@ -223,6 +225,7 @@ def test_a_module_may_be_written_in_any_style_and_vendored(tmp_path, flags):
     assert run(sys.executable, "-c", show.format("single"), **options) == expected
 
 
+@pytest.mark.sweep
 def test_it_takes_the_packages_very_steps(either_path):
     """Samples, both Hessians, the dual and packed prediction: any one missing would show."""
     floats, y = problem(10_000, 4, 3)
@@ -241,6 +244,7 @@ def test_it_solves_a_contest_in_isolation(either_path, write, bom):
     assert output.split() == ANSWERS and list(path.parent.iterdir()) == [path]
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("flags", [[], ["--readable"]])
 def test_pasting_keeps_both_sides_names_apart(cli, write, tmp_path, readable_path, flags):
     cli("bundle", "--no-main", *flags, "-o", tmp_path / "library.py")

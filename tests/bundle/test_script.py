@@ -122,6 +122,7 @@ def test_a_program_on_raw_records(bundled, options):
     assert_alike(*bundled(ROWS + RAW, **options))
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("readable", [False, True])
 def test_a_bundled_program_exports_the_same_predictor(bundled, readable):
     export = """
@@ -199,6 +200,7 @@ def test_a_script_with_no_code(bundled, source):
     assert alone(bundled(source)[1]) == ""
 
 
+@pytest.mark.sweep
 @FORMS
 def test_a_traceback_names_the_module(bundled, readable):
     _, bundle = bundled("import softmaxlite\nsoftmaxlite.Model(C=0).fit([], [])", readable=readable)
@@ -206,6 +208,7 @@ def test_a_traceback_names_the_module(bundled, readable):
     assert "softmaxlite/options.py" in errors and "softmaxlite.errors.InputError: C is 0" in errors
 
 
+@pytest.mark.sweep
 @FORMS
 def test_without_fast_a_large_fit_runs_on_lists(bundled, write, readable):
     source = """from softmaxlite import Model

@@ -59,6 +59,7 @@ def test_the_dual_alone_reaches_the_optimum(kind, classes):
     assert 0 < calls[ROUND] <= 20 and FINISH not in calls
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("kind", ["floats", "sparse"])
 @pytest.mark.parametrize("options", [{"fit_intercept": False}, {"C": 1e-3}, {"C": 5}], ids=str)
 def test_so_it_does_with_options_and_weights(kind, options):

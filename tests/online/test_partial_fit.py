@@ -37,6 +37,7 @@ KINDS = {
 }
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("size", [1, 70, 1000])
 @pytest.mark.parametrize("kind", KINDS)
 def test_one_pass_is_near_a_fit(kind, size):

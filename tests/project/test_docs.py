@@ -124,7 +124,7 @@ def test_the_lessons_solution_follows_descent():
 
 def test_the_pictures_are_the_librarys():
     folder = ROOT / "docs" / "pictures"
-    drawn = dict(defined(folder / "draw.py")["pictures"]())
+    drawn = dict(defined(folder / "draw.py", __file__=folder / "draw.py")["pictures"]())
     assert set(drawn) == {path.stem for path in folder.glob("*.svg")}
     for name, svg in drawn.items():
         assert svg[len("<svg") :] in (folder / f"{name}.svg").read_text()

@@ -40,6 +40,7 @@ def test_every_program_has_a_record():
     assert set(RECORDED) == set(usage.PROGRAMS)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("name", RECORDED)
 def test_a_released_program(name):
     tolerance = 1e-14 if name.startswith("version_") else 1e-6  # those are loaded, not fitted

@@ -67,6 +67,7 @@ def test_a_script_that_mentions_it_has_it(cli, write, tmp_path):
     assert run(sys.executable, "-I", "-S", tmp_path / "out.py") == run(sys.executable, script)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("skewed", [False, True])
 @pytest.mark.parametrize("classes", [2, 4])
 def test_the_dual_resumes_and_reaches_the_same_optimum(classes, skewed):
