@@ -44,8 +44,8 @@ def curves(series: dict[str, list[XY]], x_title: str, y_title: str) -> str:
             parts += [marker(axes.at(point), k) for point in points]
         if len(series) > 1:
             y = 24 + 18 * k
-            parts.append(tag("path", d=f"M410 {y}h28", stroke=COLOURS[k], stroke_width=2, **style))
-            parts.append(text(404, y, name, "end", ROOMY))
+            parts.append(tag("path", d=f"M260 {y}h28", stroke=COLOURS[k], stroke_width=2, **style))
+            parts.append(text(254, y, name, "end", ROOMY))
     return picture(axes.width, axes.height, f"{y_title} against {x_title}", parts)
 
 
