@@ -23,6 +23,7 @@ from softmaxlite.solvers.table import SOLVERS
 
 softmax_file = import_module("softmaxlite.softmax")  # the plain name is the function's
 X, y = pets()
+TOLERANCE = 1e-7  # right answers differ from ours only by rounding
 
 
 class Wrong(Exception):
@@ -34,11 +35,15 @@ def expect(condition, otherwise):
         raise Wrong(otherwise)
 
 
-def agree(found, expected, tolerance=1e-7):
+def close(a, b, tolerance=TOLERANCE):
+    return isclose(a, b, abs_tol=tolerance)
+
+
+def agree(found, expected, tolerance=TOLERANCE):
     """Is `found` a list of the expected numbers?"""
     if not isinstance(found, list) or len(found) != len(expected):
         return False
-    return all(isclose(a, b, abs_tol=tolerance) for a, b in zip(found, expected))
+    return all(close(a, b, tolerance) for a, b in zip(found, expected))
 
 
 def fit_without_penalty(**options):
@@ -64,13 +69,13 @@ def check_losses(work):
             isinstance(found, list) and found, "Return a list, with a number for each iteration."
         )
         expect(
-            agree(found[-1:], [model.loss(X, y)]),
+            close(found[-1], model.loss(X, y)),
             f"With {solver} you end at {found[-1]:.4f}, but it should be {model.loss(X, y):.4f}."
             " Did you pass on the solver, and switch the penalty off with C=inf?",
         )
         expect(len(found) == model.n_iter_, f"With {solver} there are {model.n_iter_} iterations.")
         first = fit_without_penalty(solver=solver, max_iter=1).loss(X, y)
-        expect(agree(found[:1], [first]), f"With {solver} the first loss is {first:.4f}.")
+        expect(close(found[0], first), f"With {solver} the first loss is {first:.4f}.")
         results.append(f"{solver} ends at {found[-1]:.4f} after {len(found)} iterations")
     return ", and ".join(results)
 
@@ -85,7 +90,7 @@ def check_accuracies(work):
     for iteration in 1, 5, 20, n_iter:
         expected = fit_without_penalty(solver="gd", max_iter=iteration).score(X, y)
         expect(
-            agree([found[iteration - 1]], [expected]),
+            close(found[iteration - 1], expected),
             f"After iteration {iteration} the accuracy is {expected:.3f}, and you have"
             f" {found[iteration - 1]:.3f}. Use that step's weights, and the sorted classes.",
         )
@@ -138,7 +143,7 @@ def check_smooth(work):
     smooth, point = work.Smooth(loss, strength=2), [1.0, -1.0, 5.0, 0.5, 1.5, -2.0, 0.0, 0.0, 3.0]
     added = smooth.at(point).value - loss.at(point).value
     expect(
-        agree([added], [2**2 + 1**2]),
+        close(added, 2**2 + 1**2),
         f"At {point} with a strength of 2, the penalty is 5, and you add {added:g}.",
     )
     error = check_gradient(lambda w: smooth.at(w).value, lambda w: smooth.at(w).gradient, point)
@@ -176,7 +181,7 @@ def check_adam(_):
         model.converged_, 'It never ends. Yield the status "converged" once no slope exceeds tol.'
     )
     reached, least = model.history_[-1].objective, best.history_[-1].objective
-    expect(agree([reached], [least], 1e-6), f"It ends at {reached:.6f}, and Newton at {least:.6f}.")
+    expect(close(reached, least, 1e-6), f"It ends at {reached:.6f}, and Newton at {least:.6f}.")
     return f"Adam reaches {reached:.4f} in {model.n_iter_} iterations, and Newton in {best.n_iter_}"
 
 
@@ -197,7 +202,7 @@ def check_smoothing(_):
         # These scores give the probabilities 1/4 and 3/4, and the targets are 0.95 and 0.05.
         found, expected = of_row([log(3)])[0], -0.95 * log(1 / 4) - 0.05 * log(3 / 4)
         expect(
-            agree([found], [expected]),
+            close(found, expected),
             f"With SMOOTHING = 0.1, the scores [log(3)] and the label 0, the loss is"
             f" {expected:.4f}, and you have {found:.4f}. Two classes have one score, but K is 2.",
         )

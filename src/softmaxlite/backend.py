@@ -17,22 +17,26 @@ MANY_ROWS = 200  # to predict; fewer do not repay packing, and are too quick to 
 MANY_TERMS = 25  # nor do rows that are shorter than this
 
 
-def has_fast(backend: str) -> bool:
-    """A bundle may be made without the fast backend. Then all work is done on lists."""
+def can_use_fast(options: Options) -> bool:
+    """If the fast backend is absent, a fit runs on lists, unless backend="packed" was given."""
+    is_present = _has_fast()
+    if options.backend == "packed" and not is_present:
+        raise ImportError('this bundle was made --without fast, so it has no backend="packed"')
+    return is_present
+
+
+def _has_fast() -> bool:
+    """A bundle may be made without the fast backend."""
     try:
         import_module(".fast", __package__)
     except ModuleNotFoundError:
-        if backend == "packed":
-            raise ImportError(
-                'this bundle was made --without fast, so it has no backend="packed"'
-            ) from None
         return False
     return True
 
 
 def subsample(samples: Samples, options: Options, clock: Clock) -> Samples:
-    """The rows whose texts there is time to learn from. Usually that is all of them."""
-    if not samples.X.text_columns() or not has_fast(options.backend):
+    """Under a time limit: the rows whose texts can be split in time. Often that is all of them."""
+    if not samples.X.text_columns() or not can_use_fast(options):
         return samples
     from .fast import split_in_time
 
@@ -47,7 +51,7 @@ def fit_fast(samples: Samples, options: Options, monitor: Monitor) -> Fitted:
 
 def prepare(samples: Samples, options: Options, clock: Clock) -> Problem:
     """All these rows on the backend that suits them, for those who need more than one fit."""
-    if prefers_fast(options, samples) and has_fast(options.backend):
+    if prefers_fast(options, samples) and can_use_fast(options):
         from .fast import FastProblem
 
         return FastProblem(samples, options, clock)
@@ -60,7 +64,7 @@ def score_rows(
     """`predictor.scores(rows)`, from the fast backend if that may be quicker or time is short."""
     if len(rows) > MANY_ROWS:
         may_pack = backend != "lists" and not rows.is_sparse and len(predictor.terms) > MANY_TERMS
-        if (may_pack or (clock and clock.limit < inf)) and has_fast("auto"):
+        if (may_pack or (clock and clock.limit < inf)) and _has_fast():
             from .fast import scores
 
             return scores(predictor, rows, clock or Clock(), may_pack=may_pack)

@@ -230,7 +230,8 @@ class Rule(NamedTuple):
 
 
 def make_rule(classes: list[Label], threshold: float | None, positive: Label | None) -> Rule:
-    if threshold is not None and not (hasattr(threshold, "__round__") and 0 <= threshold <= 1):
+    is_real = hasattr(threshold, "__round__")
+    if threshold is not None and not (is_real and 0 <= threshold <= 1):
         raise InputError(f"the threshold is {threshold!r}: it must be a probability, from 0 to 1")
     if len(classes) < 2 or (threshold is None and positive is None):
         return Rule()

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, Callable, Hashable, Protocol, Sequence
 from warnings import warn
 
-from .backend import fit_fast, has_fast, score_rows, subsample
+from .backend import can_use_fast, fit_fast, score_rows, subsample
 from .data.arrays import as_list, label_type, to_array
 from .data.folds import Folding
 from .data.inputs import (
@@ -155,7 +155,7 @@ class Model(ScikitHooks):
 
             options = options._replace(C=best_C(samples, options, self._folding, clock))
 
-        if prefers_fast(options, samples) and has_fast(options.backend):
+        if prefers_fast(options, samples) and can_use_fast(options):
             # The fast backend has its own copy of the loss. backend="lists" takes the other branch.
             fitted = fit_fast(samples, options, monitor)
         else:

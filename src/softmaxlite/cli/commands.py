@@ -183,7 +183,7 @@ def _read(
     flags: Flags, like: Model | None = None, *, quiet: bool = False, fills: bool = True
 ) -> Dataset:
     options = ReadOptions(**_chosen(flags, ReadOptions._fields))
-    ids = list(_chosen(flags, ["groups", "cluster"]).values())  # these are no features
+    ids = list(_chosen(flags, ["groups", "cluster"]).values())  # these are not features
     keep = [*ids, *_chosen(flags, ["ordered_by"]).values()]
     data = read_dataset(_source(flags), options._replace(drop=[*options.drop, *ids]), like, keep)
     if data.facts or data.diagnostics or not quiet:
@@ -223,10 +223,10 @@ def _model(data: Dataset, flags: Flags) -> Model:
 
 def _say_unused_solver_flags(flags: Flags) -> None:
     for option in "learning_rate", "stop":
-        users = [name for name, solver in SOLVERS.items() if option in solver.takes]
-        if option in flags and flags.get("solver") not in users:
+        solvers = [name for name, solver in SOLVERS.items() if option in solver.takes]
+        if option in flags and flags.get("solver") not in solvers:
             flag = _spelt(flags, [option])
-            say(f"only --solver {' or '.join(users)} uses {flag}, so here it has no effect")
+            say(f"only --solver {' or '.join(solvers)} uses {flag}, so here it has no effect")
 
 
 def _fit(data: Dataset, flags: Flags) -> Model:

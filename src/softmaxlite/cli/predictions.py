@@ -22,7 +22,7 @@ UNSURE = "?"
 
 def print_predictions(model: Model, batches: Iterable[Batch], rule: Rule, flags: Flags) -> None:
     classifier = classifier_of(model)
-    classes, least = list(map(str, classifier.classes)), flags.get("min_probability", 0.0)
+    classes, minimum = list(map(str, classifier.classes)), flags.get("min_probability", 0.0)
     explainer = Explainer(classifier) if "explain" in flags else None
     n_top = min(flags.get("top", 0), len(classes))
     asks_for_answers = flags.keys() & {"keep", "explain", "threshold", "top", "min_probability"}
@@ -39,7 +39,7 @@ def print_predictions(model: Model, batches: Iterable[Batch], rule: Rule, flags:
         all_scores = class_scores_of(model, batch.rows)
         answers = list(map(rule.answer, all_scores))
         labels = [
-            UNSURE if least and softmax(scores)[k] < least else classes[k]
+            UNSURE if minimum and softmax(scores)[k] < minimum else classes[k]
             for scores, k in zip(all_scores, answers)
         ]
         if titles == ["answer"] and not kept:

@@ -40,7 +40,7 @@ PRECISE_BELOW = 1e-7  # a finer `tol` wants lanes that are built for digits, not
 CELL_STEP = 8  # times the root of tol * ridge: what rounding hides then costs more than it gains
 REPORTED_STEP = 2e-6  # times the root of n: the objective is then reported to about six digits
 POOR_START = 1.0  # a loss from the outliers alone
-HEAD_START_TOL, HEAD_START_ITERATIONS = 1e-6, 12  # for Newton, when a whole Hessian is dear
+HEAD_START_TOL, HEAD_START_ITERATIONS = 1e-6, 12  # for Newton, when a whole Hessian is costly
 
 
 class FastProblem(Problem):
@@ -162,8 +162,8 @@ class FastProblem(Problem):
     # A head start leaves no iteration on record, but its weights are kept if time runs out.
 
     def _reference_iterates(self, objective: FastObjective, run: Run) -> Iterates:
-        is_dear = newton_cost(self.samples.n, self.n_weights) > NEWTON_BUDGET
-        if self.plan.solver is NEWTON and is_dear and not run.monitor.held_out_loss:
+        is_costly = newton_cost(self.samples.n, self.n_weights) > NEWTON_BUDGET
+        if self.plan.solver is NEWTON and is_costly and not run.monitor.held_out_loss:
             head_start = self._newton_iterates(objective, run.start, HEAD_START_TOL)
             for progress in islice(head_start, 1, HEAD_START_ITERATIONS):
                 run.weights = progress.weights

@@ -35,7 +35,7 @@ from .newton import has_stalled
 FINEST_VIOLATION = 1e-9  # the objective is then as near its minimum as floats can show
 PROGRESS = 0.2  # of the violation; a step, or a working set, is good enough once it leaves this
 MOST_SWEEPS, MOST_STEPS = 50, 10  # for one step, and for one working set
-ROWS_A_NEW_WEIGHT = 2  # one weight for so many rows, at most, may join the working set at a time
+ROWS_PER_NEW_WEIGHT = 2  # the working set grows by at most n / 2 weights at a time
 LARGEST_BLOCK = 100  # weights that are solved for together
 HALVING_ITERATIONS = 8  # a violation that has not halved in so many is left to newton.py
 DAMPING = 0.2  # times its slope, so that a weight with no curvature does not fly off
@@ -71,7 +71,7 @@ def coordinate_descent(objective: FastObjective, start: Vector, allowed: float) 
     while not has_stalled(lowest, HALVING_ITERATIONS):
         zeros = (j for j in compress(everything, violations) if not here.weights[j])
         joining = nlargest(
-            objective.kernel.n // ROWS_A_NEW_WEIGHT, zeros, key=violations.__getitem__
+            objective.kernel.n // ROWS_PER_NEW_WEIGHT, zeros, key=violations.__getitem__
         )
         places = sorted([*compress(everything, here.weights), *joining])
         coordinates = [(j // width, column(j % width)) for j in watch(objective.clock, places)]

@@ -83,9 +83,8 @@ class ModelWithOutliers:
         slope_change = matvec(self.ordinary, step)
         _, value, gradient = self.outliers.at(weights)
         value += self.height + dot(self.slope, step) + dot(step, slope_change) / 2
-        return Point(
-            weights, value, add_scaled(add_scaled(self.slope, 1, slope_change), 1, gradient)
-        )
+        ordinary_slope = add_scaled(self.slope, 1, slope_change)
+        return Point(weights, value, add_scaled(ordinary_slope, 1, gradient))
 
     def hessian(self, weights: Vector) -> Sequence[Vector]:
         rows = zip(self.ordinary, self.outliers.hessian(weights))
