@@ -16,8 +16,8 @@ import pytest
 
 from softmaxlite import Model
 from softmaxlite.data.folds import stratified_folds
-from softmaxlite.data.inputs import read_samples
 from softmaxlite.formats import read
+from softmaxlite.inputs import read_samples
 
 ROOT = Path(__file__).resolve().parent.parent
 PACKAGE = ROOT / "src" / "softmaxlite"

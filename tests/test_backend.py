@@ -14,14 +14,14 @@ from softmaxlite.inference import summarize
 from softmaxlite.selection import choose_C
 
 LESSON = {"linalg", "softmax", "objective", "scaling", "solvers.newton", "training"}
-PLUMBING = {"model", "options", "problem", "fitted"}  # and what reads the rows
+PLUMBING = {"model", "inputs", "options", "problem", "fitted"}  # and what reads the rows
 
 
 def modules_run(action):
     return {
         module
         for module, _ in traced(action)
-        if not module.startswith(("data.", "features.", "formats."))
+        if not module.startswith(("data.", "records.", "formats."))
     }
 
 

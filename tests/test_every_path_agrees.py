@@ -74,9 +74,10 @@ def outcome(predict, *arguments):
 class Case:
     """A random table with labels and weights, how to train on it, and some odd records to ask."""
 
-    def __init__(self, seed, n=SMALL):
+    def __init__(self, seed, n=SMALL, *, has_features=True):
         draw = random.Random(seed)
-        kinds = draw.sample(list(CELLS), draw.randint(1, 6))
+        inferable = [kind for kind in CELLS if has_features or kind not in ("code", "note")]
+        kinds = draw.sample(inferable, draw.randint(1, 6))
         self.X = [record(draw, kinds) for _ in range(n)]
         self.y = ["abc"[i % (2 + seed % 2)] for i in range(n)]
         self.weights = [draw.choice([0, 1, 2, 2.5]) for _ in self.y] if seed % 3 == 0 else None
@@ -91,11 +92,15 @@ class Case:
             # Two dates would give thousands of terms, and a slow test.
             "interactions": [pair] if pair and set(pair) != {"date", "time"} else [],
         }
+        if not has_features:
+            self.options = {}
         self.questions = [question(draw, kinds) for _ in range(8)]
         self.form = draw.choice([",", "\t", "jsonl"])
 
-    def fit(self, X=None, **options):
-        model = Model(features=Features(**self.options), tol=TOL, **options)
+    def fit(self, X=None, library=None, **options):
+        library = library or {"Model": Model, "Features": Features}
+        features = library["Features"](**self.options) if self.options else None
+        model = library["Model"](features=features, tol=TOL, **options)
         return model.fit(self.X if X is None else X, self.y, self.weights)
 
     def file(self):
@@ -106,8 +111,8 @@ class Case:
         options = self.options
         flags = ["--header", f"--tol={TOL}", *(["--weights=n"] if self.weights else [])]
         flags += [f"--{x.replace('_', '-')}" for x, value in options.items() if value is True]
-        flags += [f"--{x}={name}" for x in ("text", "categorical") for name in options[x]]
-        return flags + [f"--interactions={a}:{b}" for a, b in options["interactions"]]
+        flags += [f"--{x}={name}" for x in ("text", "categorical") for name in options.get(x, ())]
+        return flags + [f"--interactions={a}:{b}" for a, b in options.get("interactions", ())]
 
 
 def through_json(rows):
@@ -123,15 +128,19 @@ def printed_probabilities(text):
 @pytest.mark.parametrize(
     "seed, n", [*((seed, SMALL) for seed in range(40)), *((seed, LARGE) for seed in range(40, 52))]
 )
-def test_every_way_to_train_and_predict_agrees(cli, write, tmp_path, bundle_path, seed, n):
-    case = Case(seed, n)
+@pytest.mark.parametrize("has_features", [True, False])
+def test_every_way_to_train_and_predict_agrees(
+    cli, write, tmp_path, bundle_path, seed, n, has_features
+):
+    case = Case(seed, n, has_features=has_features)
     table, exported = write(case.file()), tmp_path / "p.py"
     in_python = case.fit()
     expected = flat(in_python.predict_proba(case.X))
 
-    bundled = defined(bundle_path)
-    twin = bundled["Model"](features=bundled["Features"](**case.options), tol=TOL)
-    assert flat(twin.fit(case.X, case.y, case.weights).predict_proba(case.X)) == expected
+    assert flat(case.fit(library=defined(bundle_path)).predict_proba(case.X)) == expected
+    labelled = [{**x, "y": y} for x, y in zip(case.X, case.y)]
+    again = Model(features=Features(**case.options), tol=TOL).fit(labelled, "y", case.weights)
+    assert flat(again.predict_proba(case.X)) == expected
     assert flat(case.fit(pd.DataFrame(case.X)).predict_proba(case.X)) == expected
 
     in_python.save(tmp_path / "python")
@@ -172,8 +181,12 @@ def test_the_two_sizes_are_on_each_side_of_the_switch_and_the_backends_agree(see
 
 @pytest.mark.sweep
 @pytest.mark.parametrize("seed", range(40))
-def test_an_odd_record_gets_one_answer_or_one_refusal(cli, capsys, write, tmp_path, seed):
-    case, saved, exported = Case(seed), tmp_path / "m", tmp_path / "p.py"
+@pytest.mark.parametrize("has_features", [True, False])
+def test_an_odd_record_gets_one_answer_or_one_refusal(
+    cli, capsys, write, tmp_path, seed, has_features
+):
+    case = Case(seed, has_features=has_features)
+    saved, exported = tmp_path / "m", tmp_path / "p.py"
     cli("train", write(case.file()), *case.flags(), "-o", saved)
     cli("export", saved, "-o", exported)
     models, predictor = (Model.load(saved), case.fit()), defined(exported)

@@ -97,7 +97,7 @@ def test_max_iter_and_callback(lib, solver, backend):
     assert (short.stop_reason_, short.converged_, short.n_iter_) == ("max_iter", False, 2)
     steps = []
     model = lib.Model(**options).fit(X, y, callback=lambda x: steps.append(x) or len(steps) > 2)
-    assert (model.stop_reason_, model.history_) == ("callback", steps)
+    assert (model.stop_reason_, model.history_) == ("callback", [step[:3] for step in steps])
     assert [step.iteration for step in steps] == [1, 2, 3]
     assert (steps[1].coef, steps[1].intercept) == (short.coef_, short.intercept_)
     assert (steps[2].coef, steps[2].intercept) == (model.coef_, model.intercept_)

@@ -1,9 +1,9 @@
 """Logistic regression, binary and multinomial, in pure Python."""
 
 from .errors import FitWarning, InputError
-from .features.options import Features
-from .features.text import words
 from .model import Model
+from .records.options import Features
+from .records.text import words
 from .softmax import sigmoid, softmax
 
 __version__ = "0.1.0"

@@ -5,8 +5,8 @@ from __future__ import annotations
 from importlib import import_module
 from math import inf
 
-from .data.inputs import Samples
 from .data.rows import Rows
+from .data.samples import Samples
 from .fitted import Fitted, Predictor
 from .linalg import Matrix
 from .options import Options, prefers_fast

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from functools import cached_property
-from itertools import count, repeat
 from math import isfinite, log
 from operator import add
 from typing import Hashable, Iterable, Mapping, NamedTuple, Protocol, Sequence
 
-from .data.inputs import LEAST_CLASS_WEIGHT, as_input, class_numbers, read_labels
-from .data.labels import Label, in_type_of
-from .data.rows import Rows, Schema, float_row
-from .data.terms import Term, number
+from .data.labels import Label, class_numbers, read_labels
+from .data.rows import Rows, float_row
+from .data.samples import LEAST_CLASS_WEIGHT
+from .data.terms import LARGEST, Term, number
 from .errors import InputError
+from .inputs import Schema, as_input
 from .linalg import (
     Matrix,
     SparseVector,
@@ -24,6 +24,7 @@ from .linalg import (
     sparse_matvec,
 )
 from .options import DEFAULT_C
+from .records.labels import in_type_of
 from .softmax import class_scores, softmax
 
 REASONS = "converged max_iter time_limit validation callback separation stalled online".split()
@@ -65,7 +66,6 @@ class Predictor:
 
     The centres are kept, since folding an offset like 1.7e9 into the bias would lose digits.
     `spreads` say how far each term typically is from its centre, and so what a weight is worth.
-    `positional` means that the terms are all the columns there are, in a known order.
     `fill` means that a missing cell is taken to be at its centre.
     """
 
@@ -77,7 +77,6 @@ class Predictor:
         weights: Matrix,
         biases: Vector,
         *,
-        positional: bool,
         fill: bool,
     ) -> None:
         self.terms = terms
@@ -85,14 +84,12 @@ class Predictor:
         self.spreads = spreads
         self.weights = weights
         self.biases = biases
-        self.positional = positional
         self.fill = fill
 
     def with_weights(self, weights: Matrix, biases: Vector) -> Predictor:
         """Another predictor of the same terms."""
         terms, centres, spreads = list(self.terms), list(self.centres), list(self.spreads)
-        flags = {"positional": self.positional, "fill": self.fill}
-        return Predictor(terms, centres, spreads, weights, biases, **flags)
+        return Predictor(terms, centres, spreads, weights, biases, fill=self.fill)
 
     def intercepts(self) -> Vector:
         """The scores of a row of zeros."""
@@ -130,7 +127,7 @@ class Predictor:
         An unknown term is left out, unless there are `new_terms` to give it a place among.
         """
         if rows.is_sparse:
-            return map(self._cells_of_mapping, rows, count(), repeat(new_terms))
+            return (self._cells_of_mapping(x, i, rows, new_terms) for i, x in enumerate(rows))
         return (dict(enumerate(float_row(row, i, fill=self.fill))) for i, row in enumerate(rows))
 
     def _centred_sequences(self, rows: Rows) -> Iterable[Vector]:
@@ -139,12 +136,14 @@ class Predictor:
             yield [x - centre if x == x else 0.0 for x, centre in cells]  # NaN differs from itself
 
     def _cells_of_mapping(
-        self, row: Mapping[Hashable, object], i: int, new_terms: dict[Term, int] | None
+        self, row: Mapping[Hashable, object], i: int, rows: Rows, new_terms: dict[Term, int] | None
     ) -> SparseVector:
         cells, places = {}, self.places
         for name, value in row.items():
             term: Term
-            if isinstance(value, str):
+            if type(value) is float and abs(value) < LARGEST:  # most cells, and quick
+                term, x = (name, None), value
+            elif isinstance(value, str):
                 term, x = (name, value), 1.0
             else:
                 term, x = (name, None), number(value, i, name, fill=self.fill)
@@ -153,7 +152,7 @@ class Predictor:
                 cells[j] = x
             elif (name, None) in places:
                 raise InputError(f"X[{i}][{name!r}] is {value!r:.40}: it must be a number")
-            elif self.positional:
+            elif rows.names is not None:
                 raise InputError(f"X[{i}] has the key {name!r}, which is not in terms_")
             elif new_terms is not None and x == x:
                 cells[new_terms.setdefault(term, len(places) + len(new_terms))] = x
@@ -230,10 +229,12 @@ class Rule(NamedTuple):
 
 
 def make_rule(classes: list[Label], threshold: float | None, positive: Label | None) -> Rule:
+    if threshold is None and positive is None:
+        return Rule()
     is_real = hasattr(threshold, "__round__")
     if threshold is not None and not (is_real and 0 <= threshold <= 1):
         raise InputError(f"the threshold is {threshold!r}: it must be a probability, from 0 to 1")
-    if len(classes) < 2 or (threshold is None and positive is None):
+    if len(classes) < 2:
         return Rule()
     if len(classes) > 2:
         raise InputError(f"a threshold or a positive class is for two classes, not {len(classes)}")

@@ -4,26 +4,16 @@ from __future__ import annotations
 
 from copy import copy
 from functools import cached_property
-from typing import Any, Callable, Hashable, Protocol, Sequence
-from warnings import warn
+from typing import Any, Callable, Hashable, Protocol, Sequence, cast
 
 from .backend import can_use_fast, fit_fast, score_rows, subsample
-from .data.arrays import as_list, label_type, to_array
+from .data.arrays import as_list, is_array, label_type, to_array
 from .data.folds import Folding
-from .data.inputs import (
-    Samples,
-    as_input,
-    class_numbers,
-    count_weight_rows,
-    read_labels,
-    read_samples,
-    read_weights,
-)
-from .data.labels import ClassWeight, Label, check_comparable
-from .data.rows import Schema, float_row, named_terms, numbered_names
+from .data.labels import Label, check_comparable, class_numbers, read_labels
+from .data.rows import float_row, named_terms, numbered_names
+from .data.samples import ClassWeight, Samples, count_weight_rows, read_weights
 from .data.terms import term_title
-from .errors import FitWarning, InputError
-from .features.options import Features, changed
+from .errors import InputError, warn_caller
 from .fitted import (
     Classifier,
     Fitted,
@@ -35,16 +25,11 @@ from .fitted import (
     transform,
     with_unweighted_classes,
 )
+from .inputs import Schema, as_input, read_samples, schema_of, split_label
 from .linalg import Matrix, Vector, dot
-from .options import (
-    AUTO,
-    DefaultMissing,
-    Options,
-    check_options,
-    marking_default_missing,
-    prefers_fast,
-)
+from .options import AUTO, Options, check_options, prefers_fast
 from .problem import ListProblem
+from .records.options import Features, changed
 from .sklearn import ScikitHooks
 from .softmax import cross_entropy, softmax
 from .training import Clock, LiveStep, Monitor, Reporter, advice_for
@@ -74,7 +59,6 @@ class Model(ScikitHooks):
     _learner: Learner | None = None  # in its place, after `partial_fit`
     _folding: Folding | None = None  # for C="auto", if the rows have groups or times
 
-    @marking_default_missing
     def __init__(
         self,
         C: float | str = 1.0,
@@ -83,7 +67,7 @@ class Model(ScikitHooks):
         standardize: bool = True,
         fit_intercept: bool = True,
         class_weight: ClassWeight = None,
-        missing: str = "error",
+        missing: str = "auto",
         solver: str = "auto",
         backend: str = "auto",
         tol: float | None = None,
@@ -115,16 +99,6 @@ class Model(ScikitHooks):
         self.threshold = threshold
         self.positive = positive
 
-    @property
-    def missing(self) -> str:
-        """Unless the caller has chosen, it is "median" with `features` and "error" without."""
-        given = self._missing
-        return given.resolved(self.features) if isinstance(given, DefaultMissing) else given
-
-    @missing.setter
-    def missing(self, value: str) -> None:
-        self._missing = value
-
     def fit(
         self,
         X: Any,
@@ -141,13 +115,15 @@ class Model(ScikitHooks):
         note = callback.note if isinstance(callback, Reporter) else None
         clock = Clock(options.time_limit, note)
 
-        # Encode: labels become class numbers, and each row gets its weight.
+        # Encode: labels, which y may name, become class numbers, and each row gets its weight.
         # Raw records also need an encoder, to make plain rows of them.
+        X, y = split_label(X, y)
         class_weight, features = options.class_weight, options.features
         given = read_samples(X, y, sample_weight, feature_names, class_weight, features)
+        options = options.for_rows(given.X)
         make_rule(given.all_classes, options.threshold, options.positive)  # checked before the work
         samples = subsample(given, options, clock) if options.time_limit else given
-        samples = samples.fit_encoder(features)
+        samples = samples.fit_encoder()
         monitor = _monitor(clock, validation, callback, samples, options)
 
         if options.C == AUTO:
@@ -171,6 +147,7 @@ class Model(ScikitHooks):
         if samples.n < given.n:
             fitted = fitted._replace(stop_reason="time_limit")
         _warn_if_not_optimal(fitted, options)
+        fitted = fitted._replace(schema=fitted.schema.with_source(X))
         self._fitted, self._learner = with_unweighted_classes(fitted, samples.all_classes), None
         self._set_attributes(X, y)
         return self
@@ -179,6 +156,7 @@ class Model(ScikitHooks):
         """Learn one more batch, with a step for each row. It may have new terms and classes."""
         from .online import learn_batch
 
+        X, y = split_label(X, y)
         current = self._learner or self._fitted
         try:
             learner = learn_batch(current, X, y, classes, sample_weight, options_of(self))
@@ -249,8 +227,10 @@ class Model(ScikitHooks):
 
     def predict(self, X: Any) -> Any:
         """Each row's likeliest label, unless there is a `threshold`. A tie goes to the first."""
-        dtype = label_type(classifier_of(self).classes)
-        return to_array(_answers(self, X), X, self.classes_, dtype=dtype)
+        answers = _answers(self, X)
+        if not (is_array(X) or is_array(self.classes_)):
+            return answers
+        return to_array(answers, X, self.classes_, dtype=label_type(classifier_of(self).classes))
 
     def predict_proba(self, X: Any) -> Any:
         """Each row's probabilities, in the order of `classes_`."""
@@ -273,12 +253,14 @@ class Model(ScikitHooks):
 
     def loss(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The mean cross-entropy, without the penalty."""
+        X, y = split_label(X, y)
         scores = class_scores_of(self, X)
         numbers = class_numbers(read_labels(y, len(scores)), classifier_of(self).classes)
         return _mean(list(map(cross_entropy, scores, numbers)), sample_weight)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The accuracy."""
+        X, y = split_label(X, y)
         answers = _answers(self, X)
         labels = read_labels(y, len(answers))
         check_comparable(labels, classifier_of(self).classes)
@@ -304,7 +286,7 @@ class Model(ScikitHooks):
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:  # noqa: FBT001, FBT002
         """The options, by name. scikit-learn passes `deep`, which changes nothing here."""
-        return {name: getattr(self, name) for name in Options._fields}
+        return _given_options(self)._asdict()
 
     def set_params(self, **options: Any) -> Model:
         """Change options, for the next fit. Those of `features` are named as `features__curves`."""
@@ -321,7 +303,7 @@ class Model(ScikitHooks):
         return self
 
     def __repr__(self) -> str:
-        defaults = {**Model(features=self.features).get_params(), "features": None}
+        defaults = Model().get_params()
         given = [
             f"{name}={value!r}"
             for name, value in self.get_params().items()
@@ -334,7 +316,29 @@ class Model(ScikitHooks):
 
 
 def options_of(model: Model) -> Options:
-    return check_options(Model.get_params(model))  # ours alone, though a subclass may add more
+    return check_options(_given_options(model))
+
+
+def _given_options(model: Model) -> Options:
+    return Options(
+        C=cast(float, model.C),  # or "auto", until `fit` has chosen a number
+        l1_ratio=model.l1_ratio,
+        standardize=model.standardize,
+        fit_intercept=model.fit_intercept,
+        class_weight=model.class_weight,
+        missing=model.missing,
+        solver=model.solver,
+        backend=model.backend,
+        tol=model.tol,
+        max_iter=model.max_iter,
+        time_limit=model.time_limit,
+        learning_rate=model.learning_rate,
+        stop=model.stop,
+        random_state=model.random_state,
+        features=model.features,
+        threshold=model.threshold,
+        positive=model.positive,
+    )
 
 
 def classifier_of(model: Model) -> Classifier:
@@ -409,7 +413,7 @@ def _given_model(coef: object, intercept: object, classes: object) -> Fitted:
         raise InputError("coef and intercept must hold finite numbers only") from None
     names = numbered_names(width)
     terms, centres, spreads = named_terms(names), [0.0] * width, [1.0] * width
-    predictor = Predictor(terms, centres, spreads, weights, biases, positional=True, fill=False)
+    predictor = Predictor(terms, centres, spreads, weights, biases, fill=False)
     return Fitted(Schema(names), predictor, labels, history=[], stop_reason="converged")
 
 
@@ -420,8 +424,8 @@ def _monitor(
         raise InputError("callback must be a function of one step")
     if validation is None:
         return Monitor(clock, callback=callback)
-    X, y = as_list(validation, "validation=(X, y)", 2)
-    rows = as_input(X, samples.X.schema).transformed()
+    X, y = split_label(*as_list(validation, "validation=(X, y)", 2))
+    rows = as_input(X, schema_of(samples.X)).transformed()
     labels = class_numbers(read_labels(y, len(rows)), samples.classes)
 
     def held_out_loss(predictor: Predictor) -> float:
@@ -435,9 +439,9 @@ def _warn_if_not_optimal(fitted: Fitted, options: Options) -> None:
     advice = advice_for(options.solver)
     if len(fitted.classes) == 1:
         message = f"only one class, {fitted.classes[0]!r}, so it is always the answer"
-        warn(message, FitWarning, stacklevel=3)
+        warn_caller(message)
     elif fitted.stop_reason in advice:
-        warn(advice[fitted.stop_reason], FitWarning, stacklevel=3)
+        warn_caller(advice[fitted.stop_reason])
 
 
 def _mean(values: Vector, sample_weight: Any) -> float:

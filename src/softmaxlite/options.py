@@ -2,27 +2,25 @@
 
 from __future__ import annotations
 
-from functools import wraps
 from math import inf
 from operator import index
-from typing import Any, Callable, Mapping, NamedTuple, TypeVar, cast
+from typing import Any, Callable, Mapping, NamedTuple
 
 from .data.arrays import plain_scalar
-from .data.inputs import Samples
-from .data.labels import ClassWeight, Label
+from .data.labels import Label
+from .data.rows import Rows
+from .data.samples import ClassWeight, Samples
 from .errors import InputError
-from .features.options import Features
+from .records.options import Features
 from .solvers.lbfgs import MEMORY
 from .solvers.newton import newton_cost
 from .solvers.separation import SECOND_OPINION_BUDGET
 from .solvers.table import LBFGS, NEWTON, SOLVERS, Solver
 
-Init = TypeVar("Init", bound=Callable[..., None])
-
 DEFAULT_C = 1.0
 AUTO: Any = "auto"  # as C, until `fit` has chosen a number
 CHOICES = {
-    "missing": ("error", "median"),
+    "missing": ("auto", "error", "median"),
     "solver": ("auto", *SOLVERS),
     "backend": ("auto", "lists", "packed"),
     "stop": ("plateau", "gradient"),
@@ -40,28 +38,6 @@ PASS_WORK = 4  # times the work to score every row: the gradient too, and the li
 PAIR_WORK = 10  # for each weight, to use one of the pairs that L-BFGS remembers, with L1 too
 SECONDS_PER_UNIT = 1e-7  # of work, on a slowish machine
 MAX_OVERRUN = 0.02  # the fraction of `time_limit` that one iteration on lists may take
-
-
-class DefaultMissing(str):
-    """A value of `missing` that the caller did not choose, and that therefore follows `features`.
-
-    It is a string because the signature, `get_params` and the attribute all show one.
-    """
-
-    def resolved(self, features: object) -> DefaultMissing:
-        """Raw records have missing cells, which are filled as a file's are."""
-        default = "median" if isinstance(features, Features) else "error"
-        return self if self == default else DefaultMissing(default)
-
-
-def marking_default_missing(init: Init) -> Init:
-    """For `Model.__init__`, whose own default must be a plain string, as scikit-learn checks."""
-
-    @wraps(init)
-    def marking(*arguments: Any, **options: Any) -> None:
-        init(*arguments, **{"missing": DefaultMissing("error"), **options})
-
-    return cast(Init, marking)
 
 
 class Options(NamedTuple):
@@ -85,6 +61,12 @@ class Options(NamedTuple):
     threshold: float | None
     positive: Label | None
 
+    def for_rows(self, rows: Rows) -> Options:
+        """Settle missing="auto": the missing cells of raw records are filled, and no others."""
+        if self.missing != "auto":
+            return self
+        return self._replace(missing="median" if rows.are_records else "error")
+
     @property
     def fills_missing(self) -> bool:
         return self.missing == "median"
@@ -105,8 +87,8 @@ class Plan(NamedTuple):
     max_rounds: int | None = None  # of the fast backend's dual, if a rough fit will do
 
 
-def check_options(given: Mapping[str, Any]) -> Options:
-    given = {name: plain_scalar(value) for name, value in given.items()}
+def check_options(options: Options) -> Options:
+    given = {name: plain_scalar(value) for name, value in options._asdict().items()}
 
     def require(name: str, wanted: str, test: Callable[[Any], bool]) -> None:
         try:

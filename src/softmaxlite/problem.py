@@ -8,11 +8,12 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from math import hypot, inf, isfinite, sqrt
 
-from .data.inputs import Samples, class_totals
 from .data.rows import Rows, ValueCounter, filled, with_zeros
+from .data.samples import Samples, class_totals
 from .data.terms import Term, TermColumn
 from .errors import InputError
 from .fitted import Fitted, Predictor, Step, zero_sum_biases
+from .inputs import schema_of
 from .linalg import Dense, Sparse, Vector, dot, split
 from .objective import Objective, Penalty, best_intercepts, make_penalty
 from .options import Options, make_plan
@@ -102,15 +103,8 @@ class Problem(ABC):
             raise InputError(
                 "a column's values are so small that its weight overflows: rescale them"
             )
-        predictor = Predictor(
-            self.terms,
-            centres,
-            [scaling.spread for scaling in self.scalings],
-            weights,
-            biases,
-            positional=self.samples.X.schema.names is not None,
-            fill=options.fills_missing,
-        )
+        spreads, fill = [scaling.spread for scaling in self.scalings], options.fills_missing
+        predictor = Predictor(self.terms, centres, spreads, weights, biases, fill=fill)
         if len(weights) > 1 and options.l1_ratio and options.C < inf:
             # Make the intercepts sum to zero, as the solvers do by themselves without L1.
             return predictor.with_weights(weights, zero_sum_biases(predictor))
@@ -157,7 +151,7 @@ class ListProblem(Problem):
 def make_fitted(
     samples: Samples, predictor: Predictor, history: list[Step], reason: str, C: float
 ) -> Fitted:
-    schema, totals = samples.X.schema, samples.class_totals()
+    schema, totals = schema_of(samples.X), samples.class_totals()
     return Fitted(schema, predictor, samples.classes, history, reason, float(C), totals)
 
 

@@ -3,22 +3,22 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from itertools import zip_longest
 from math import inf
-from typing import Any, Callable, Iterator, NamedTuple, Sequence, TypeVar
-from warnings import warn
+from typing import Any, Callable, NamedTuple, Sequence, TypeVar
 
-from .data.arrays import as_list, take_rows
-from .data.folds import Fold, Folding
-from .data.inputs import Samples, class_totals, read_samples
-from .errors import FitWarning, InputError, OutOfTime
+from .data.arrays import as_list, plain_scalar, take_rows
+from .data.folds import Fold, Folding, Split, forward_splits, read_folding
+from .data.samples import Samples, class_totals
+from .errors import InputError, OutOfTime, warn_caller
 from .fitted import Fitted, make_rule, with_unweighted_classes
+from .inputs import read_samples, split_label
 from .linalg import Vector, dot
 from .metrics.evaluation import Judged, entropy, mean
 from .metrics.wording import against_base_rates, aligned, figure
 from .model import Model, options_of, with_fitted
 from .options import AUTO, Options, check_options
-from .splits import forward_folds, read_folding
+from .records.infer import read_times
+from .records.options import Features
 from .training import Clock, Note, advice_for
 from .tuning import RegularisationPath, best_C
 
@@ -30,33 +30,25 @@ SCORINGS = "accuracy", "neg_log_loss", "roc_auc"
 Score = TypeVar("Score")
 
 
-class _Fields(NamedTuple):
+class Choice(NamedTuple):
+    """The C of least held-out loss, with its results; and the results of all the `Cs` tried."""
+
     C: float
     loss: float
     accuracy: float
     Cs: Vector
     losses: Vector
     accuracies: Vector
-
-
-class Choice(_Fields):
-    """The C of least held-out loss, with its results; and the results of all the `Cs` tried.
-
-    It unpacks into the fields above. These are attributes alone.
-    """
-
-    auc: float | None = None
-    aucs: Sequence[float | None] = ()
-    baseline_accuracy = 0.0
-    baseline_loss = 0.0
+    auc: float | None
+    aucs: Sequence[float | None]
+    baseline_accuracy: float
+    baseline_loss: float
 
     def __str__(self) -> str:
         rows = [["C", "loss", "accuracy", "AUC", ""]]
-        for C, *results in zip_longest(self.Cs, self.losses, self.accuracies, self.aucs):
+        for C, *results in zip(self.Cs, self.losses, self.accuracies, self.aucs):
             mark = "best" if C == self.C and len(self.Cs) > 1 else ""
             rows.append([f"{C:g}", *map(figure, results), mark])
-        if not self.baseline_accuracy:
-            return aligned(rows)
         base = self.baseline_accuracy, self.baseline_loss
         rows.append(
             ["base rates", *map(figure, [self.baseline_loss, self.baseline_accuracy, 0.5]), ""]
@@ -72,6 +64,18 @@ class Result(NamedTuple):
     accuracy: float
     weight: float
     auc: float | None
+
+
+def forward_folds(times: Any, n_folds: int = 5) -> list[Split]:
+    """Pairs of row numbers, (train, test), in which each test lies strictly after its training.
+
+    The rows are cut into `n_folds + 1` periods of about one size. Each but the first is a test.
+
+    >>> forward_folds([2024, 2022, 2023, 2022], n_folds=2)
+    [([1, 3], [2]), ([1, 2, 3], [0])]
+    """
+    values = read_times(as_list(times, "times"), Features())
+    return forward_splits(values, [1.0] * len(values), plain_scalar(n_folds))
 
 
 def cross_val_score(
@@ -91,8 +95,9 @@ def cross_val_score(
     if not (callable(scoring) or scoring in SCORINGS):
         raise InputError(f"scoring is {scoring!r}: use one of {SCORINGS}, or scorer(model, X, y)")
     options = options_of(model)
-    X, y, groups = map(_reusable, (X, y, groups))
+    X, y = split_label(X, y)
     samples = read_samples(X, y, sample_weight, None, options.class_weight, options.features)
+    groups = None if groups is None else as_list(groups, "groups")  # it is read twice
     folding = read_folding(cv, X, y, groups, options.random_state)
 
     def score(path: RegularisationPath, fitted: Fitted) -> float:
@@ -100,6 +105,7 @@ def cross_val_score(
             return _named_score(_result(path, fitted), scoring)
         held = path.held
         fitted = with_unweighted_classes(fitted, samples.all_classes)
+        fitted = fitted._replace(schema=fitted.schema.with_source(X))
         weights = {} if sample_weight is None else {"sample_weight": held.sample_weight}
         rows, labels = take_rows(X, held.positions), take_rows(y, held.positions)
         return float(scoring(with_fitted(model, fitted, X, y), rows, labels, **weights))
@@ -118,10 +124,6 @@ def _named_score(result: Result, scoring: str) -> float:
     return result.auc
 
 
-def _reusable(values: Any) -> Any:
-    return list(values) if isinstance(values, Iterator) else values
-
-
 def choose_C(
     model: Model,
     X: Any,
@@ -134,7 +136,7 @@ def choose_C(
 ) -> Choice:
     """Cross-validate the model's other options at each C. The model itself is not changed."""
     options = options_of(model)
-    X, y, groups = map(_reusable, (X, y, groups))
+    X, y = split_label(X, y)
     samples = read_samples(X, y, sample_weight, None, options.class_weight, options.features)
     folding = read_folding(cv, X, y, groups, options.random_state)
     return search(samples, options, Cs, folding, note=None)
@@ -146,7 +148,7 @@ def search(
     given = GRID if Cs is None else as_list(Cs, "Cs")
     if not given or AUTO in given:
         raise InputError(f"Cs is {given!r:.100}: give at least one value of C, and only numbers")
-    tried = sorted({check_options({**options._asdict(), "C": C}).C for C in given})
+    tried = sorted({check_options(options._replace(C=C)).C for C in given})
     folds = folding(samples)
     paths = _paths(samples, options, tried, folds, Clock(options.time_limit, note), _result)
     losses, accuracies, aucs = [], [], []
@@ -160,13 +162,21 @@ def search(
     if len(tried) > 2 and best in (0, len(tried) - 1) and tried[best] < inf:
         end, beyond = ("largest", "larger") if best > 0 else ("smallest", "smaller")
         message = f"the best C, {tried[best]:g}, is at the edge of the grid: it is the {end} tried"
-        warn(f"{message}, and a {beyond} one may be better", FitWarning, stacklevel=3)
-    choice = Choice(tried[best], losses[best], accuracies[best], tried, losses, accuracies)
+        warn_caller(f"{message}, and a {beyond} one may be better")
     held = [sum(weights) for weights in zip(*(fold.held for fold in folds))]
     totals = class_totals(samples.y, held, len(samples.classes))
-    choice.auc, choice.aucs = aucs[best], aucs
-    choice.baseline_accuracy, choice.baseline_loss = max(totals) / sum(totals), entropy(totals)
-    return choice
+    return Choice(
+        C=tried[best],
+        loss=losses[best],
+        accuracy=accuracies[best],
+        Cs=tried,
+        losses=losses,
+        accuracies=accuracies,
+        auc=aucs[best],
+        aucs=aucs,
+        baseline_accuracy=max(totals) / sum(totals),
+        baseline_loss=entropy(totals),
+    )
 
 
 def _paths(
@@ -183,6 +193,7 @@ def _paths(
     With C="auto", each fold chooses its own from its training rows, which `inner` divides.
     """
     make_rule(samples.all_classes, options.threshold, options.positive)  # checked before the work
+    options = options.for_rows(samples.X)
     paths: list[list[Score]] = []
     reasons: set[str] = set()
     with suppress(OutOfTime):
@@ -205,10 +216,10 @@ def _paths(
     if len(paths[-1]) < len(Cs):
         paths = paths[:-1] or paths
         cut = f"{len(paths)} of {len(folds)} folds and {len(paths[0])} of {len(Cs)} values of C"
-        warn(f"time_limit cut cross-validation short, at {cut}", FitWarning, stacklevel=3)
+        warn_caller(f"time_limit cut cross-validation short, at {cut}")
     advice = advice_for(options.solver)
     for reason in sorted(reasons & advice.keys()):
-        warn(f"in cross-validation, {advice[reason]}", FitWarning, stacklevel=3)
+        warn_caller(f"in cross-validation, {advice[reason]}")
     return paths
 
 

@@ -7,6 +7,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from .errors import InputError
+from .records.options import Features
 
 WEIGHTED_METHODS = "fit", "partial_fit", "score"
 
@@ -14,9 +15,11 @@ WEIGHTED_METHODS = "fit", "partial_fit", "score"
 class ScikitHooks:
     _estimator_type = "classifier"  # up to scikit-learn 1.5; later ones read the tags
     missing: str
+    features: Features | None
 
     def __sklearn_tags__(self) -> object:
-        return _classifier_tags(allow_nan=self.missing == "median")
+        takes_records = self.missing == "auto" and self.features is not None
+        return _classifier_tags(allow_nan=self.missing == "median" or takes_records)
 
     def get_metadata_routing(self) -> Any:
         """Which extra arguments a pipeline or a search should pass on: at first, sample weights."""

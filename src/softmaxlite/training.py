@@ -53,9 +53,12 @@ class Clock:
             raise OutOfTime
 
 
-class LiveStep(Step):
+class LiveStep(NamedTuple):
     """A step as a callback sees it, with the weights of that moment in the caller's units."""
 
+    iteration: int
+    objective: float
+    seconds: float
     coef: Matrix
     intercept: Vector
 
@@ -63,7 +66,7 @@ class LiveStep(Step):
 class Reporter(ABC):
     """A callback that shows a fit's progress. It hears of the work between iterations too."""
 
-    def __call__(self, step: Step) -> None:
+    def __call__(self, step: LiveStep) -> None:
         self.note(f"iteration {step.iteration}, objective {step.objective:.6f}")
 
     @abstractmethod
@@ -79,8 +82,9 @@ class Monitor(NamedTuple):
 
 
 def minimize(objective: Function, start: Vector, plan: Plan) -> Iterates:
-    settings = [getattr(plan, name) for name in plan.solver.takes]
-    return plan.solver.iterates(objective, start, *settings)
+    """Start the solver. For a small problem, this calls `newton(objective, start, tol)`."""
+    settings = {"learning_rate": plan.learning_rate, "stop": plan.stop, "tol": plan.tol}
+    return plan.solver.iterates(objective, start, *[settings[name] for name in plan.solver.takes])
 
 
 class Run:
@@ -143,8 +147,6 @@ class Run:
     def _callback_says_stop(self, weights: Vector) -> bool:
         if self.monitor.callback is None:
             return False
-        step = LiveStep(*self.history[-1])
         predictor = self.predictor(weights)
-        step.coef = predictor.weights
-        step.intercept = predictor.intercepts()
+        step = LiveStep(*self.history[-1], predictor.weights, predictor.intercepts())
         return bool(self.monitor.callback(step))

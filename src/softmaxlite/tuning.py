@@ -6,12 +6,11 @@ from contextlib import suppress
 from itertools import repeat
 from math import inf, log, log10
 from typing import Iterable, Iterator, Sequence
-from warnings import warn
 
 from .backend import prepare, score_rows
 from .data.folds import Fold, Folding, stratified_folds
-from .data.inputs import Samples, class_totals
-from .errors import FitWarning, InputError, OutOfTime
+from .data.samples import Samples, class_totals
+from .errors import InputError, OutOfTime, warn_caller
 from .fitted import Fitted, for_each_class
 from .linalg import Matrix, Vector, add_scaled
 from .options import DEFAULT_C, Options
@@ -43,7 +42,7 @@ class RegularisationPath:
                 f"a fold would train on one class alone, {training.classes[0]!r}: use fewer folds,"
                 " or more rows"
             )
-        training = training.fit_encoder(options.features)
+        training = training.fit_encoder()
         self.held = samples.reweighted(fold.held).weighted(options.class_weight)
         self.held_rows = training.X.at(self.held.X.numbers).transformed()  # by this fold's encoder
         self.problem = prepare(training, options, clock)
@@ -115,7 +114,7 @@ def best_C(samples: Samples, options: Options, folding: Folding | None, clock: C
 
     # The loss may have been falling still, so a strong penalty is less safe than the default.
     C = _C_at(max(ever_better[-1], 0))
-    warn(f"time_limit cut the choice of C short, so it is {C:g}", FitWarning, stacklevel=3)
+    warn_caller(f"time_limit cut the choice of C short, so it is {C:g}")
     return C
 
 

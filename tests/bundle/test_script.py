@@ -133,6 +133,43 @@ print(open("small.py").read())
     assert_alike(*bundled(ROWS + RAW + export, readable=readable))
 
 
+PICKLES = """
+import pickle
+from softmaxlite import Model
+from softmaxlite.formats import read
+open("rows.csv", "w").write("job,day,note,y\\ncook,2024-01-05,good,a\\nclerk,2024-03-01,bad,b\\n")
+data = read("rows.csv", text="note")
+pickle.dump([data.fit(), Model().partial_fit(data.X, data.y)], open("models", "wb"))
+"""
+UNPICKLES = """
+import pickle
+for model in pickle.load(open("models", "rb")):
+    print(model.predict_proba([{"job": "cook", "day": "2024-02-01", "note": "so good"}]))
+"""
+
+
+@FORMS
+def test_a_pickle_of_a_model_with_records_is_loaded(bundled, tmp_path, readable):
+    run(sys.executable, "-c", PICKLES, cwd=tmp_path)
+    assert_alike(*bundled(UNPICKLES, readable=readable))
+
+
+@pytest.mark.parametrize(
+    "model", ["Model(C=options['C'])", "Model(*options.values())", "Model().set_params(**options)"]
+)
+def test_auto_may_come_from_a_file(bundled, write, model):
+    write('{"C": "auto"}', "options.json")
+    source = "import json\nfrom softmaxlite import Model\n"
+    source += "options = json.loads(open('options.json').read())\n"
+    assert_alike(*bundled(f"{ROWS}{source}print({model}.fit(X, y).C_)"))
+
+
+def test_without_records_mappings_of_numbers_are_still_taken(bundled):
+    source = "from softmaxlite import Model\nrows = [dict(enumerate(row)) for row in X]\n"
+    source += "print([round(x, 9) for x in Model().fit(rows, y).predict_proba(rows)[0]])"
+    assert_alike(*bundled(ROWS + source, without="records"))
+
+
 def test_a_program_with_a_frame_and_scikit_learn(bundled):
     pytest.importorskip("pandas"), pytest.importorskip("sklearn")
     source = """

@@ -12,6 +12,7 @@ from pytest import approx
 from support import ANSWERS, ENV, EXAMPLE, run
 
 from softmaxlite import __version__
+from softmaxlite.cli import main
 from softmaxlite.cli.flags import COMMANDS
 
 PROGRAM = [sys.executable, "-m", "softmaxlite"]
@@ -44,19 +45,13 @@ def test_help_has_the_solvers_flags_last(command):
 
 
 @pytest.mark.parametrize("command", ["predict", "evaluate", "report", "export"])
-def test_a_flag_that_does_nothing_is_accepted_but_not_listed(cli, write, tmp_path, command):
-    table, path = write("a,b,y\n1,5,p\n2,7,q\n3,6,p\n4,9,q\n"), tmp_path / "m.json"
-    cli("train", table, "-o", path)
-    written = tmp_path / "written"
-    output = ["-o", written] if command in ("report", "export") else []
-
-    def results(*flags):
-        return cli(command, path, table, *output, *flags), output and written.read_bytes()
-
-    listed = run(*PROGRAM, command, "--help")
-    for flag in "--drop", "--text", "--categorical":
-        assert flag not in listed and results(flag, "a") == results()
-    assert ("--labels" in listed) == (command in ("evaluate", "report"))
+def test_a_flag_that_would_do_nothing_is_refused(capsys, command):
+    output = ["-o", "never"] if command in ("report", "export") else []
+    labels = ["--labels"] if command in ("predict", "export") else []
+    for flag in ["--drop", "--text", "--categorical", *labels]:
+        with pytest.raises(SystemExit, match="2"):
+            main([command, "model", "data", *output, flag, "a"])
+        assert flag in capsys.readouterr().err
 
 
 def test_help_and_version():

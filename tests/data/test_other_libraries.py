@@ -249,15 +249,16 @@ def test_an_oversized_array_is_refused_from_its_shape():
         Model().fit(sparse.csr_matrix((2, 2**30)), [0, 1])
 
 
-def test_features_that_are_set_later_bring_their_default_for_missing():
-    X, y = [{"x": 1}, {"x": None}, {"x": 9}], [0, 0, 1]
+def test_features_that_are_set_later_make_records_whose_missing_cells_are_filled():
+    X, y = [[1], [None], [9]], [0, 0, 1]
     expected = Model(features=Features()).fit(X, y).coef_
     assigned = Model()
     assigned.features = Features()
     cloned = base.clone(Model()).set_params(features=Features())
     for model in Model().set_params(features=Features()), cloned, assigned:
         assert base.clone(model).fit(X, y).coef_ == model.fit(X, y).coef_ == expected
-    assert assigned.set_params(features=None).missing == "error"
+    with pytest.raises(InputError, match="missing"):
+        assigned.set_params(features=None).fit(X, y)
     chosen = base.clone(Model(missing="error")).set_params(features=Features())
     with pytest.raises(InputError, match="missing"):
         chosen.fit(X, y)

@@ -1,6 +1,7 @@
 import ast
 import json
 import sys
+from collections import Counter
 from math import inf, nan
 from unicodedata import category
 
@@ -22,6 +23,7 @@ def fitted(kind, classes):
         X = [[1.7e9 + row[0], None if row[1] > 1.5 else row[1], 5] for row in X]
     if kind == "categories":
         X = [{AWKWARD[0]: x[0], 7: x[1] + 3, AWKWARD[2]: AWKWARD[round(x[2]) % 4]} for x in X]
+        X[0] = {7: 1.5}  # so that the keys differ, and the rows are sparse
     return Model(missing="median").fit(X, [AWKWARD[k] for k in y]), X
 
 
@@ -74,15 +76,16 @@ def test_only_the_parts_of_the_encoder_in_use_are_carried(path):
     assert parts(["2024-01-01", "2024-01-02", "2024-02-01"], text="b") == {"Date", "Text"}
 
 
-def test_a_table_too_small_for_its_encoder_takes_plain_rows(path, write):
+def test_a_budget_too_small_for_the_encoder_is_refused_with_one_that_will_do(path, write):
     data = read(write("x,job,y\n1,cook,a\n2,cook,a\n3,clerk,b\n"))
     model = data.fit()
-    assert "no room for the encoder" in write_predictor(model, path, max_bytes=2000)
-    predict_proba = defined(path)["predict_proba"]
-    assert flat(map(predict_proba, data.X)) == approx(flat(model.predict_proba(data.X)))
-    for record in {"job": "cook"}, {"x": "1", "job": "cook"}:
-        with pytest.raises(ValueError):
-            predict_proba(record)
+    with pytest.raises(InputError, match="at least") as error:
+        write_predictor(model, path, max_bytes=2000)
+    write_predictor(model, path, max_bytes=int(str(error.value).split()[-1].replace(",", "")))
+    predict = defined(path)["predict"]
+    assert predict({"x": "1", "job": "cook"}) == "a"
+    with pytest.raises(ValueError, match="'x'"):
+        predict({"X": 1, "job": "cook"})
 
 
 def test_an_impossible_budget_is_refused(path):
@@ -108,13 +111,14 @@ ODD_ROWS = [
 ]
 
 
-@pytest.mark.parametrize("names", [None, "uvw", "mappings"])
+@pytest.mark.parametrize("names", [None, "uvw", "records", "sparse"])
 @pytest.mark.parametrize("missing", ["error", "median"])
 def test_the_same_answer_or_the_same_refusal(path, names, missing):
     X, y = problem(40, 2, 2)
     X = [[u / 1000, v, 7] for u, v in X]  # the last column gets no weight
-    if names == "mappings":
-        X, names = [dict(zip("uvw", row)) for row in X], None
+    if names in ("records", "sparse"):
+        kind = dict if names == "records" else Counter
+        X, names = [kind(dict(zip("uvw", row))) for row in X], None
     model = Model(missing=missing).fit(X, y, feature_names=names and [*names])
     write_predictor(model, path)
 
@@ -129,10 +133,12 @@ def test_the_same_answer_or_the_same_refusal(path, names, missing):
     assert 0 < ours.count("refused") < len(ours)
 
 
-def test_with_no_room_to_check_rows_the_notice_says_so(path):
+def test_the_smallest_predictor_still_refuses_a_misspelt_key(path):
     model, X = fitted("dense", 2)
-    assert "no room to check" in write_predictor(model, path, max_bytes=1500)
+    assert "pruned" in write_predictor(model, path, max_bytes=1600)
     assert defined(path)["predict"](X[0]) == model.predict(X)[0]
+    with pytest.raises(ValueError, match="'X0'"):
+        defined(path)["predict"]({"X0": 1})
 
 
 def on_micropython(path, rows):
@@ -204,13 +210,12 @@ def test_the_code_to_compile_does_not_grow_with_the_weights(path):
     assert nodes(20) < nodes(3) + 100
 
 
-@pytest.mark.parametrize("budget", [None, 50_000, 5000, 2900])
+@pytest.mark.parametrize("budget", [None, 50_000])
 def test_a_predictor_defines_every_name_that_it_uses(path, write, budget):
     table = write("x,job,at,note,y\n1,cook,2024-03-01,good,a\n,clerk,,bad,b\n7,cook,,so so,a\n")
     features = Features(curves=True, interactions="x:job", missing_indicators=True)
-    has_encoder = budget in (None, 50_000)
-    data = read(table, text="note", drop=() if has_encoder else "at")
-    model = data.fit(features=features if has_encoder else None)
+    data = read(table, text="note")
+    model = data.fit(features=features)
     write_predictor(model, path, max_bytes=budget)
     run(sys.executable, "-m", "ruff", "check", "--isolated", "--select", "F821", "-n", path)
     assert not {"knots", "lru_cache", "Counter"} & set(path.read_text().replace("(", " ").split())

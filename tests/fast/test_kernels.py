@@ -10,7 +10,6 @@ from support import flat
 
 from softmaxlite import Model
 from softmaxlite.check import check_gradient
-from softmaxlite.data.inputs import read_samples
 from softmaxlite.fast import FastProblem
 from softmaxlite.fast.kernels.lanes import Lanes
 from softmaxlite.fast.measure import measure_sorted
@@ -18,6 +17,7 @@ from softmaxlite.fast.solvers import sampled
 from softmaxlite.fast.solvers.pairs import draw_pairs
 from softmaxlite.fast.solvers.sampled import Sampled
 from softmaxlite.fast.solvers.written import write_out
+from softmaxlite.inputs import read_samples
 from softmaxlite.linalg import add_scaled, cholesky, cholesky_solve, matvec, split, times, transpose
 from softmaxlite.model import options_of
 from softmaxlite.problem import ListProblem

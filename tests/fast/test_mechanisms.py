@@ -11,12 +11,12 @@ from support import documents, flat, problem, traced
 from switches import SWITCHES, switched_off
 
 from softmaxlite import Model
-from softmaxlite.data.inputs import read_samples
 from softmaxlite.fast import FastProblem
 from softmaxlite.fast.kernels.lanes import Lanes
 from softmaxlite.fast.samples import growing_samples
 from softmaxlite.fast.solvers.batches import batch_descent
 from softmaxlite.inference import summarize
+from softmaxlite.inputs import read_samples
 from softmaxlite.model import options_of
 from softmaxlite.training import Clock
 

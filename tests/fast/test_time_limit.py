@@ -8,9 +8,9 @@ import pytest
 from support import corpus, documents, problem, traced
 
 import softmaxlite
-from softmaxlite.data.inputs import read_samples
 from softmaxlite.fast import split_in_time
 from softmaxlite.formats import read
+from softmaxlite.inputs import read_samples
 from softmaxlite.training import Clock
 
 

@@ -11,8 +11,8 @@ from support import corpus, documents, problem, traced
 from switches import switched_off
 
 from softmaxlite import Features, Model
-from softmaxlite.data.inputs import read_samples
 from softmaxlite.fast import FastProblem
+from softmaxlite.inputs import read_samples
 from softmaxlite.model import options_of
 from softmaxlite.training import Clock
 

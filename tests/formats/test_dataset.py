@@ -1,15 +1,17 @@
-"""What `read` gives, what edits to it do, and files for a model that was fitted in Python."""
+"""What `read` gives, that it cannot be edited, and files for a model that was fitted in Python."""
 
 import copy
 import io
 import json
+import operator
 import pickle
+from functools import partial
 
 import pytest
 from pytest import approx
 from support import flat, parsed, traced
 
-from softmaxlite import Features, Model
+from softmaxlite import Features, InputError, Model
 from softmaxlite.formats import read, stream
 
 NOTES = """x,job,note,y
@@ -38,25 +40,82 @@ def test_a_text_model_from_python_serves_every_command(cli, write, tmp_path, fea
         assert "100.0%" in (tmp_path / "page").read_text("utf-8")
 
 
-@pytest.mark.parametrize(
-    "key, options",
-    [("x", {}), ("x", {"features": Features(ngrams=2, curves=True)}), ("note:bad", {})],
-)
-def test_a_tiny_edit_makes_a_tiny_difference(key, options):
-    data = parsed(NOTES, text="note")
-    before = data.fit(**options)
-    data.X[2][key] += 1e-9
-    after = data.fit(**options)
-    assert after.features_ == before.features_ and after.terms_ == before.terms_
-    assert flat(after.coef_) == approx(flat(before.coef_), abs=1e-6)
+FILES = {
+    "records": (NOTES + "4,cook,what now,?\n", {"text": "note", "categorical": "x"}),
+    "numbers": ("u,v,y\n1,,a\n2,5,a\n7,1,b\n8,2,?\n", {}),
+    "contest": ("1 4 a\n2 5 a\n7 1 b\n8 2 ?\n", {}),
+    "libsvm": ("0 1:1 2:4\n0 1:2 2:5\n1 1:7 2:1\n? 1:8\n", {}),
+    "jsonl": ('{"u": 1, "y": 0}\n{"u": 7, "job": "cook", "y": 1}\n{"u": 8}\n', {}),
+}
+
+
+def saved(model):
+    file = io.BytesIO()
+    model.save(file)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("content, flags", FILES.values(), ids=FILES)
+@pytest.mark.parametrize("options", [{}, {"features": Features(curves=True)}])
+def test_fitting_its_rows_is_its_own_fit(content, flags, options):
+    data = parsed(content, **flags)
+    model = data.fit(**options)
+    assert saved(Model(**options).fit(data.X, data.y)) == saved(model)
+    backwards = Model(**options).fit(data.X[::-1], data.y[::-1])
+    assert flat(backwards.predict_proba(data.X)) == approx(flat(model.predict_proba(data.X)))
+    for rows in data.X, data.unlabelled, data.X[1:], data.X[:1]:
+        assert flat(model.predict_proba(rows)) == approx(flat(model.predict_proba(list(rows))))
+
+
+@pytest.mark.parametrize("content, flags", FILES.values(), ids=FILES)
+def test_an_edit_raises_and_changes_nothing(content, flags):
+    data = parsed(content, **flags)
+    before, row = repr(data.X), data.X[0]
+    key = next(iter(row)) if isinstance(row, dict) else 0
+    edits = [
+        lambda: operator.setitem(row, key, 9),
+        lambda: operator.delitem(next(iter(data.unlabelled)), key),
+        lambda: row.pop(key),
+        row.clear,
+        lambda: operator.setitem(data.X, 0, row),
+        lambda: data.X.append(row),
+        lambda: setattr(data, "X", []),
+    ]
+    for edit in edits:
+        with pytest.raises((TypeError, AttributeError)):
+            edit()
+    copy.copy(row)[key] = 9
+    assert repr(data.X) == before
+
+
+def test_a_row_of_numbers_is_a_sequence_and_a_record():
+    data = parsed("u,v,y\n1,4,a\n7,1,b\n")
+    assert data.X == [[1, 4], [7, 1]] and data.X[-1]["u"] == 7 and data.feature_names == ["u", "v"]
+    assert [dict(row) for row in data.X] == [{"u": 1, "v": 4}, {"u": 7, "v": 1}]
+    swapped = parsed("v,u,y\n4,1,a\n1,7,b\n")
+    named = Model().fit(list(map(list, data.X)), data.y, feature_names=data.feature_names)
+    for model in data.fit(), named, Model().fit(list(map(list, swapped.X)), data.y):
+        assert model.predict(swapped.X) == ["a", "b"]
+    renamed = Model().fit(data.X, data.y, feature_names=["p", "q"])
+    assert Model.load(io.BytesIO(saved(renamed))).terms_ == ["p", "q"]
+
+
+def test_an_unknown_option_is_named():
+    model = parsed(NOTES).fit()
+    for reader in read, partial(stream, like=model):
+        with pytest.raises(InputError, match=r"'lable'.*'label'"):
+            reader(io.BytesIO(NOTES.encode()), lable="y")
+    with pytest.raises(InputError, match="drop"):
+        parsed(NOTES, like=model, drop="x")
 
 
 def test_a_column_that_is_added_is_one_that_files_need(cli, write, tmp_path):
     data = parsed(NOTES, text="note")
-    for row in data.X:
+    rows = [dict(row) for row in data.X]
+    for row in rows:
         row["square"] = row["x"] ** 2
         del row["job"]
-    model = data.fit()
+    model = Model(features=Features(text="note")).fit(rows, data.y)
     model.save(tmp_path / "m")
     assert model.features_ == {"x": "number", "note": "text", "square": "number"}
     assert "'square'" in cli("predict", tmp_path / "m", write(NOTES), status=2)[1]
@@ -71,11 +130,9 @@ def test_rows_keep_their_texts_through_copy_and_pickle():
         assert model.predict_proba(rows) == expected
 
 
-@pytest.mark.parametrize("touches_X", [False, True])
-def test_features_can_read_the_files_cells_in_another_way(touches_X):
+def test_features_can_read_the_files_cells_in_another_way():
     data = parsed("zip,x,y\n007,1,a\n7,2,b\n007,3,a\n7,4,?\n")
-    if touches_X:
-        assert list(map(list, data.X)) == [[7, 1], [7, 2], [7, 3]]
+    assert list(map(list, data.X)) == [[7, 1], [7, 2], [7, 3]]
     assert data.fit(features=Features(categorical="zip")).terms_ == ["x", "zip=007", "zip=7"]
     assert data.fit().terms_ == ["zip", "x"] and list(map(list, data.unlabelled)) == [[7, 4]]
 

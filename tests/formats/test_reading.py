@@ -112,7 +112,7 @@ def test_kinds_of_column():
     text += "".join(f"{i},{i % 3},{i % 2},c{i % 2},Hi hi,{'ab'[i % 2]}\n" for i in range(20))
     assert "may be an id, which you can leave out with --drop: id" in parsed(text).notice
     row = parsed(text, drop="id", categorical=3, text="note").X[1]
-    assert row == {"n": 1, "zip": "1", "colour": "c1", "note:hi": 2}
+    assert row == {"n": 1, "zip": "1", "colour": "c1", "note": "Hi hi"}
 
 
 @pytest.mark.parametrize(

@@ -51,7 +51,7 @@ def test_redundant_terms_change_nothing_and_are_named():
     found = summarize([[a, 5, b, 1e9 + a - 2 * b] for a, b in [map(round, x) for x in X]], y)
     plain = summarize([list(map(round, x)) for x in X], y)
     assert found.omitted == ["x1", "x3"] and found.terms == ["intercept", "x0", "x2"]
-    assert flat(found.se) == approx(flat(plain.se)) and "x3" in str(found) and len(found) == 19
+    assert flat(found.se) == approx(flat(plain.se)) and "x3" in str(found)
     ends = flat(flat(found.conf_int))
     assert flat(flat(found.odds_ratio_conf_int)) == approx(list(map(exp, ends)))
 

@@ -57,7 +57,7 @@ def test_a_model_that_finds_nothing_is_called_so():
         -base_rate * log(base_rate) - (1 - base_rate) * log(1 - base_rate)
     )
     assert result.auc == approx(peer.roc_auc_score(y, probabilities)) and "no better" in str(result)
-    assert len(result) == 8 and pickle.loads(pickle.dumps(result)).auc == result.auc
+    assert pickle.loads(pickle.dumps(result)) == result
     assert sum(0 < row.recall < 1 for row in result.thresholds) >= 5
     for threshold, precision, recall, flagged in result.thresholds:
         answers = ["late" if p >= threshold else "fine" for p in probabilities]

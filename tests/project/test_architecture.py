@@ -55,13 +55,18 @@ def test_there_is_no_import_circle():
     assert not left
 
 
-def test_only_the_edge_knows_old_programs():
-    users = {module for module in TREES for other, _ in imports(module) if part(other) == "compat"}
-    assert users == {"softmaxlite.formats.dataset", "softmaxlite.storage.schema"}
+def test_data_imports_nothing_of_records_and_only_storage_migrates():
+    edges = {(module, other) for module in TREES for other, _ in imports(module)}
+    assert {part(other) for module, other in edges if part(module) == "data"} == {
+        "data",
+        "errors",
+        "linalg",
+    }
+    assert {part(module) for module, other in edges if other.endswith("migrations")} == {"storage"}
 
 
 def test_the_readers_know_no_model():
     matching = {"__init__", "match", "batches", "dataset", "streams"}
     readers = [x for x in TREES if part(x) == "formats" and x.split(".")[2] not in matching]
     used = {other.partition(".")[2] for module in readers for other, _ in imports(module)}
-    assert "formats.cells" in used and not used & {"model", "fitted", "features.encoder"}
+    assert "formats.cells" in used and not used & {"model", "fitted", "records.encoder"}

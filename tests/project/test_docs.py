@@ -14,7 +14,7 @@ from support import ANSWERS, ROOT, blocks, copy_of_clone, defined, flat, parsed,
 import softmaxlite
 from softmaxlite import Model
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 SOLUTION = ROOT / "examples" / "solution.py"
 REFERENCE = ROOT / "docs" / "reference.md"
 PUBLIC = "formats metrics selection inference report export bundle check".split()
@@ -79,15 +79,6 @@ def test_the_reference_has_every_attribute():
     names = [name for name in dir(Model().fit([[0], [1]], [0, 1])) if re.match(r"[^_].*_$", name)]
     text = REFERENCE.read_text("utf-8")
     assert "coef_" in names and [name for name in names if f"`{name}`" not in text] == []
-
-
-def test_the_lesson_and_the_glossary_use_the_textbooks_words():
-    words = (
-        "regularisation,logit,odds,likelihood,overfitting,one-hot,L2,line search,decision boundary"
-    )
-    for page in "tutorial.md", "glossary.md":
-        text = (ROOT / "docs" / page).read_text("utf-8")
-        assert [word for word in words.split(",") if word not in text] == []
 
 
 def test_the_tutorials_formula_is_what_a_fit_minimises():

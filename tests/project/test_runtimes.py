@@ -43,7 +43,7 @@ def test_imports_stay_within_the_list():
 
 def test_the_import_loads_only_what_model_needs():
     loaded = run(sys.executable, "-S", "-c", "import softmaxlite, sys; print(*sys.modules)").split()
-    extras = "bundle check cli compat export fast formats inference metrics online report storage"
+    extras = "bundle check cli export fast formats inference metrics online report storage"
     assert not {"json", "argparse", *(f"softmaxlite.{name}" for name in extras.split())} & set(
         loaded
     )

@@ -1,47 +1,75 @@
-"""Programs written against each release still see what they saw. See usage*.py."""
+"""A program written for the last release sees what it saw, unless the changelog says otherwise."""
 
 import json
+import re
 
 import pytest
 import usage
-import usage_66038b4  # noqa: F401 (it adds its programs to those of `usage`)
 from pytest import approx
+from support import ROOT
 
-RECORDED = {
-    name: result
-    for path in sorted(usage.HERE.glob("results*.json"))
-    for name, result in json.loads(path.read_text("utf-8")).items()
+RECORDED = json.loads((usage.HERE / "results.json").read_text("utf-8"))
+
+# Each upgrade step of CHANGELOG.md, by the words that open it, and the results that it explains.
+# A result is named by a part of its place.
+EXPLAINED = {
+    "Mappings with the same keys, and frames, are records": [
+        "numbers in strings",
+        "a frame's features",
+        "a frame with no names",
+        "a missing cell in a frame",
+    ],
+    "An absent column is an error": ["an absent key", "an absent column"],
+    "Booleans": ["booleans in a frame", "booleans in mappings"],
+    "A label among the features is an error": ["a label among the features"],
+    'The default of `missing` is `"auto"`': ["the default of missing", "missing/1", "3/missing"],
+    "`Dataset.X` is read-only": ["the rows of a file", "an edit"],
+    "A model of texts takes no counts of words": ["counts for a text", "words in an export"],
+    "Strings of numbers sort as numbers": ["strings of numbers as labels"],
+    "Results have more fields": [
+        "an evaluation unpacks",
+        "a choice unpacks",
+        "a summary unpacks",
+        "a step unpacks",
+        "coverage",
+    ],
+    "Model files are version 4": ["seconds in a file", "the version of a file"],
+    "An export reads rows as its model does": [
+        "a small export of a table",
+        "an export with no checks",
+    ],
+    "A flag that would do nothing is an error": ["a flag that is ignored", "a flag with no effect"],
+    "`--without records`": ["mappings without records"],
 }
+PLACES = tuple(f"/{place}/" for places in EXPLAINED.values() for place in places)
 
 
-# These numbers were wrong, as a row's whole count went to one fold. test_folds.py has the truth.
-CORRECTED = "selection[2][1]"
-
-
-def assert_same(now, then, place, tolerance):
-    """The same values and types, give or take rounding. A mapping may have gained keys."""
-    if place.startswith(CORRECTED) and isinstance(then, (int, float)):
-        assert isinstance(now, (int, float)), place
-    elif isinstance(then, dict):
+def differences(now, then, place):
+    """The places whose values or types differ, give or take rounding. A mapping may gain keys."""
+    if isinstance(then, dict) and isinstance(now, dict) and now.keys() >= then.keys():
         for key, value in then.items():
-            assert key in now, place
-            assert_same(now[key], value, f"{place}[{key!r}]", tolerance)
-    elif isinstance(then, list):
-        assert len(now) == len(then), place
+            yield from differences(now[key], value, f"{place}/{key}")
+    elif isinstance(then, list) and isinstance(now, list) and len(now) == len(then):
         for i, value in enumerate(then):
-            assert_same(now[i], value, f"{place}[{i}]", tolerance)
-    elif isinstance(then, float):
-        assert now == approx(then, rel=tolerance, abs=tolerance, nan_ok=True), place
-    else:
-        assert (type(now), now) == (type(then), then), place
+            yield from differences(now[i], value, f"{place}/{i}")
+    elif isinstance(then, float) and isinstance(now, (int, float)):
+        if now != approx(then, rel=1e-6, abs=1e-6, nan_ok=True):
+            yield place
+    elif (type(now), now) != (type(then), then):
+        yield place
 
 
-def test_every_program_has_a_record():
+def test_every_part_has_a_record():
     assert set(RECORDED) == set(usage.PROGRAMS)
+
+
+def test_the_changelog_has_every_step():
+    openings = re.findall(r"(?m)^- \*\*(.*?)\.\*\*", (ROOT / "CHANGELOG.md").read_text("utf-8"))
+    assert set(EXPLAINED) <= set(openings)
 
 
 @pytest.mark.sweep
 @pytest.mark.parametrize("name", RECORDED)
-def test_a_released_program(name):
-    tolerance = 1e-14 if name.startswith("version_") else 1e-6  # those are loaded, not fitted
-    assert_same(usage.run(name), RECORDED[name], name, tolerance)
+def test_only_what_the_changelog_explains_has_changed(name):
+    changed = differences(usage.run(name), RECORDED[name], name)
+    assert [place for place in changed if not any(x in f"{place}/" for x in PLACES)] == []

@@ -64,8 +64,15 @@ def test_a_best_value_at_the_edge_of_the_grid_is_pointed_out(cli, write):
     assert "edge" in cli("train", path, "--C", "auto", "-o", path.with_suffix(".json"))[1]
 
 
-@pytest.mark.parametrize("flags", [["--learning-rate", 1], ["--stop", "gradient"], ["--folds", 3]])
-def test_a_flag_with_no_effect_gets_a_notice(cli, flags):
-    out, notice = cli(EXAMPLE, *flags)
-    assert flags[0] in notice and out.split() == ANSWERS
-    assert "--stop" not in cli(EXAMPLE, "--stop", "gradient", "--solver", "gd")[1]
+@pytest.mark.parametrize(
+    "flags, remedy",
+    [
+        ("--learning-rate 0.2", "--solver gd"),
+        ("--stop gradient", "--solver gd"),
+        ("--folds 3", "--C auto"),
+    ],
+)
+def test_a_flag_with_no_effect_is_refused(cli, flags, remedy):
+    _, error = cli(EXAMPLE, *flags.split(), status=2)
+    assert flags.split()[0] in error and remedy in error
+    assert len(cli(EXAMPLE, *flags.split(), *remedy.split())[0].split()) == len(ANSWERS)

@@ -2,23 +2,19 @@
 
 import errno
 import json
+import sys
 from contextlib import nullcontext, suppress
 from math import inf
-from warnings import catch_warnings, simplefilter
 
 import pytest
 from pytest import approx
-from support import B_X, B_Y, ROOT, documents, dot, problem
+from support import B_X, B_Y, ENV, ROOT, documents, dot, problem, run
 
-from softmaxlite import Features, FitWarning, InputError, Model
+from softmaxlite import Features, InputError, Model
 from softmaxlite.formats import read
 
 VERSION_1 = ROOT / "tests" / "fixtures" / "model-v1.json"
 VERSION_2 = VERSION_1.with_name("model-v2.json")
-ADDED = {
-    "added-column": 0.4566573386024175,
-    "added-column-curves": 0.4632015966019427,
-}  # as 66038b4 answered
 RECORD = {"size": "2,5", "colour": " red", "at": "13.04.2024 09:00", "note": "fine", "none": ""}
 
 
@@ -32,7 +28,8 @@ def test_a_loaded_model_is_the_same_to_the_bit(tmp_path, labels, sparse):
     model.fit(X, [labels[k] for k in y]).save(tmp_path / "model")
     loaded = Model.load(tmp_path / "model")
     assert loaded.predict_proba(X) == model.predict_proba(X)
-    for name in vars(model).keys() - {"_fitted"}:
+    assert [step[:2] for step in loaded.history_] == [step[:2] for step in model.history_]
+    for name in vars(model).keys() - {"_fitted", "history_"}:
         assert repr(getattr(loaded, name)) == repr(getattr(model, name))
 
 
@@ -47,8 +44,8 @@ def test_version_1_opens_whole(cli, write):
     assert (model.C, model.classes_, model.converged_) == (2, ["high", "low", "médium"], True)
     assert model.terms_[:3] == ["size", "colour=blue", "colour=red"]
     assert (model.coef_, list(map(list, model.history_))) == (fields["weights"], fields["history"])
-    row = {"size": 2.5, "colour": "red", "note:fine": 2}
-    cells = dict(row, **{"colour=red": 1})
+    row = {"size": 2.5, "colour": "red", "note": "Fine, fine!"}
+    cells = {"size": 2.5, "colour=red": 1, "note:fine": 2}
     x = [cells.get(term, 0) - centre for term, centre in zip(model.terms_, fields["centres"])]
     scores = [b + sum(u * v for u, v in zip(w, x)) for w, b in zip(model.coef_, fields["biases"])]
     assert model.decision_function([row]) == [approx(scores)]
@@ -69,10 +66,20 @@ def test_version_2_opens_whole():
     assert model.decision_function([RECORD]) == [approx(fields["biases"][0] + dot(x, *model.coef_))]
 
 
-def test_version_1_is_written_if_it_is_enough(tmp_path):
-    for features, version in (None, 1), (Features(), 3):
-        Model(features=features).fit(B_X, B_Y).save(tmp_path / "model")
-        assert json.loads((tmp_path / "model").read_text())["version"] == version
+SAME_FITS = """
+import io, sys
+from softmaxlite import Features, Model
+rows = [{"job": f"j{i % 7}", "x": i % 5, "note": f"w{i % 11} k{i % 3}"} for i in range(40)]
+y, features = [i % 2 for i in range(40)], Features(text="note", missing_values=["NA", -1, "-"])
+Model().fit([[i] for i in range(40)], y).save(sys.stdout)
+Model("auto", features=features).fit(rows, y).save(sys.stdout)
+Model(features=features).partial_fit(rows, y).save(sys.stdout)
+"""
+
+
+def test_the_same_fit_is_the_same_bytes():
+    files = [run(sys.executable, "-c", SAME_FITS, env={**ENV, "PYTHONHASHSEED": x}) for x in "12"]
+    assert files[0] == files[1] and files[0].count('"version": 4') == 3
 
 
 @pytest.mark.parametrize("value", [None, True, -1, 10**400, inf, "", "x", [], [[]], {}])
@@ -100,7 +107,7 @@ def test_a_failed_save_leaves_the_old_file(write, monkeypatch, fault):
     "damage, message",
     [
         (lambda x: x[: len(x) // 2], "truncated"),
-        (lambda x: x.replace('"version": 1', '"version": 4'), "newer"),
+        (lambda x: x.replace('"version": 1', '"version": 5'), "newer"),
         (lambda x: x.replace('"biases": [', '"biases": [1, '), "biases"),
         (lambda x: x.replace('"centres": [', '"centres": [NaN, '), "centres"),
         (lambda x: "{}", "did not write it"),
@@ -131,9 +138,10 @@ def loads_with(write, place, value, source=VERSION_1, record=None):
     except InputError as error:
         assert "cannot be loaded as a model" in str(error)
         return False
-    with catch_warnings(), suppress(InputError) if record else nullcontext():
-        simplefilter("ignore", FitWarning)  # of the absent columns
-        assert sum(model.predict_proba([record or {}])[0]) == approx(1)
+    with suppress(InputError) if record else nullcontext():
+        assert sum(
+            model.predict_proba([record or {"size": 2.5, "colour": "red", "note": "fine"}])[0]
+        ) == approx(1)
     return True
 
 
@@ -169,13 +177,3 @@ def test_a_layout_that_lacks_a_column_is_refused(write, tmp_path, name):
         fields["layout"]["columns"] = columns[:j] + columns[j + 1 :]
         with pytest.raises(InputError, match="layout"):
             Model.load(write(json.dumps(fields)))
-
-
-@pytest.mark.parametrize("name", ["added-column", "added-column-curves"])
-def test_version_2_opens_though_a_program_added_a_column_to_its_rows(tmp_path, name):
-    """66038b4 fitted these on `x,job,y`, after `row["square"] = row["x"] ** 2` for each row."""
-    Model.load(VERSION_2.with_name(f"model-v2-{name}.json")).save(tmp_path / "again")
-    record = {"x": 3, "job": "cook", "square": 9}
-    assert Model.load(tmp_path / "again").predict_proba([record])[0][1] == approx(
-        ADDED[name], 1e-12
-    )

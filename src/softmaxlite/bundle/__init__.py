@@ -22,7 +22,7 @@ from .. import __version__
 from ..errors import InputError
 from ..files import write_whole
 from . import forms
-from .modules import PARTS, ROOT, Need, files_needed, on_mention
+from .modules import PARTS, PICKLED, PICKLERS, ROOT, Need, files_needed, on_mention
 from .script import needs_of_script, own_modules, read_script
 from .sources import read_source
 
@@ -65,7 +65,11 @@ def write_bundle(
             raise InputError(f"{path} is the script, and would be overwritten: give another name")
         program = read_script(os.fspath(script))
         needs += needs_of_script(program.tree)
-        library = _library(ROOT, needs, parts, ast.dump(program.tree), readable=readable)
+        may_pickle = any(need.module in PICKLERS for need in needs)
+        if may_pickle:
+            needs += [Need(f"{ROOT}.{module}") for module in PICKLED]
+        names = None if may_pickle else ast.dump(program.tree)
+        library = _library(ROOT, needs, parts, names, readable=readable)
         data = b"".join([program.head, b"\n", library, FOOTER, program.body])
         if others := own_modules(program, os.fspath(script)):
             warning = f"; it does not hold your own {', '.join(others)}, which the script imports"
@@ -84,7 +88,7 @@ def _checked_parts(without: str | Iterable[str]) -> list[str]:
 
 
 def _library(
-    package: str, needs: list[Need], without: list[str], program: str, *, readable: bool
+    package: str, needs: list[Need], without: list[str], program: str | None, *, readable: bool
 ) -> bytes:
     files = files_needed(needs, without)
     if readable:

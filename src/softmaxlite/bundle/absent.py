@@ -13,4 +13,4 @@ class Absent:
 
 
 def skipped(*_: object) -> None:
-    """In place of a function that only warns."""
+    """In place of a function that only checks columns, or that asks whether there are records."""

@@ -15,18 +15,18 @@ from .strip import as_function_body, squeezed
 
 # Of the base85 text. A line end costs two bytes with CRLF, and a Linux terminal cuts a pasted
 # line at 4,095 characters.
-LINE_LENGTH = 2000
+LINE_LENGTH = 4000
 # No user sees an object of these modules, so their classes and attributes get short names too.
-PRIVATE = r"(fast|online|data)/|features/(?!options)|backend|problem"
+PRIVATE = r"(fast|online|data|solvers)/|records/(?!options)|inputs|backend|problem|tuning|objective"
 
 Shortening = Callable[[List[str], Set[str]], List[str]]
 
 
-def compressed(package: str, files: dict[str, str], program: str) -> str:
-    """The `program` is a text that has every name by which the library will be used."""
+def compressed(package: str, files: dict[str, str], program: str | None) -> str:
+    """The `program` is a text that has every name by which the library will be used, if known."""
     items = [squeezed(_runtime_source("importer"))]
     codes = {path: squeezed(source) for path, source in files.items()}
-    if not _reads_its_source(files):
+    if program is not None and not _reads_its_source(files):
         codes = _with_short_names(codes, program)
     for path, code in codes.items():
         items += [path, code]

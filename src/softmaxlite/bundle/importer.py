@@ -60,5 +60,5 @@ class Bundle:
                 return spec
         raise ModuleNotFoundError(
             f"{name} is not in this bundle: `softmaxlite bundle SCRIPT` brings what the script"
-            " imports, and partial_fit, explain, save and load if it mentions them"
+            ' imports, and "auto", partial_fit, explain, save and load if it mentions them'
         )

@@ -20,24 +20,28 @@ ON_MENTION = {
     "softmaxlite.explain": "explain",
     "softmaxlite.tuning": "auto",
     "softmaxlite.storage": "save load",
-    "softmaxlite.data.frames": "numpy pandas polars pyarrow scipy sklearn",
+    "softmaxlite.records.frames": "numpy pandas polars pyarrow scipy sklearn",
 }
 PARTS = "fast", "records"  # that can be left out
 # The entry points of raw records. Without them, nothing leads to the rest of that code.
 RECORDS = {
-    "softmaxlite.data.inputs": "_are_plain_numbers",
-    "softmaxlite.data.records": (
-        "EncodedRows diagnose_mappings diagnose_table parsed_records raw_rows training_table"
-    ),
-    "softmaxlite.data.table": "Table table_of_records",
-    "softmaxlite.features.columns": "Category Date Empty Number Text",
-    "softmaxlite.features.encoder": "Encoder Interaction",
-    "softmaxlite.features.infer": "infer_type infer_types with_empty_inferred",
-    "softmaxlite.features.options": "Features changed",
+    "softmaxlite.inputs": "_has_records _numbers_in refuse_label_among_features",
+    "softmaxlite.records.columns": "Category Date Empty Number Text WordCounts",
+    "softmaxlite.records.diagnostics": "diagnose_mappings diagnose_table",
+    "softmaxlite.records.encoder": "Encoder Interaction",
+    "softmaxlite.records.gather": "raw_rows take_out_column",
+    "softmaxlite.records.infer": "infer_type infer_types with_empty_inferred",
+    "softmaxlite.records.options": "Features changed",
+    "softmaxlite.records.rows": "EncodedRows encoded_rows parsed_rows training_rows",
+    "softmaxlite.records.table": "Table table_of_records",
     "softmaxlite.online.columns": "start_stream with_columns",
 }
-# This one goes with them. It warns of plain rows that look like raw records, so it can be skipped.
-RECORDS_WARNING = "diagnose_mappings"
+# Of those, these are called for plain rows too, so their stand-in does nothing and raises nothing.
+SKIPPED = "_has_records", "diagnose_mappings", "refuse_label_among_features"
+# A pickle names our classes and their attributes. So a program that imports one of these gets
+# every module that a model may hold objects of, and no name is shortened.
+PICKLERS = {"pickle", "shelve", "joblib", "dill", "cloudpickle"}
+PICKLED = "layout", "online", "records.columns", "records.frames", "tuning"
 
 
 class Need(NamedTuple):
@@ -94,7 +98,7 @@ def _read(name: str, without: Collection[str]) -> Module | None:
 
 def _stand_ins(names: set[str], package: str) -> list[Definition]:
     root = "." * len(package.split("."))
-    stand_ins = {x: "skipped" if x == RECORDS_WARNING else "Absent" for x in sorted(names)}
+    stand_ins = {x: "skipped" if x in SKIPPED else "Absent" for x in sorted(names)}
     lines = [f"from {root}bundle.absent import {x} as {name}" for name, x in stand_ins.items()]
     return definitions_in("\n".join(lines))
 

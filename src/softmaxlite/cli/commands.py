@@ -9,26 +9,19 @@ import re
 import sys
 from typing import Callable, Iterable, Iterator
 
-from ..data.inputs import read_samples
-from ..data.labels import Label, as_classes
+from ..data.labels import Label, to_float
 from ..errors import InputError
-from ..features.options import Features
 from ..fitted import Rule
 from ..formats import Dataset
 from ..formats.batches import Batch
-from ..formats.dataset import (
-    columns_meant,
-    kept_column,
-    model_for,
-    notice_of,
-    read_dataset,
-    training_input,
-)
-from ..formats.labels import to_float
-from ..formats.options import ReadOptions, Source
-from ..formats.streams import learn_file, prediction_batches, rows_for
+from ..formats.dataset import columns_meant, kept_column, model_for, notice_of, read_dataset
+from ..formats.options import Hints, ReadOptions, Source
+from ..formats.streams import learn_file, prediction_batches
+from ..inputs import read_samples
 from ..model import Model, classifier_of, options_of, rule_of, use_folding
 from ..options import AUTO, Options
+from ..records.labels import as_classes
+from ..records.options import Features
 from ..solvers.table import SOLVERS
 from .flags import Flags, between_commas
 from .output import is_open, print_labels, print_result, progress, say
@@ -42,8 +35,8 @@ SETTLED_BY_MODEL = (
 
 def _label(flags: Flags) -> None:
     data = _read(flags, quiet=True)
-    if len(data.questions):
-        print_labels(_fit(data, flags).predict(data.questions))
+    if len(data.unlabelled):
+        print_labels(_fit(data, flags).predict(data.unlabelled))
     else:
         say("no row has ? as its label, so there is nothing to answer. See `train` and `cv`")
 
@@ -88,7 +81,7 @@ def _evaluate(flags: Flags) -> None:
 
     model = Model.load(flags["model"])
     rule, data = _rule(flags, model), _read(flags, model)
-    judged = judge(model, data.labelled, data.y, data.weights)
+    judged = judge(model, data.X, data.y, data.weights)
     print_result(judged.evaluation(rule, flags.get("min_probability")), as_json="json" in flags)
 
 
@@ -106,8 +99,8 @@ def _cv(flags: Flags) -> None:
 
     data = _read(flags)
     options = options_of(_model(data, flags))
-    X, features = training_input(data, options.features), options.features
-    samples = read_samples(X, data.y, data.weights, None, options.class_weight, features)
+    class_weight, features = options.class_weight, options.features
+    samples = read_samples(data.X, data.y, data.weights, None, class_weight, features)
     folding = folding_for(data, flags, options.random_state)
     Cs = None if flags.get("C", AUTO) == AUTO else [flags["C"]]
     with progress() as line:
@@ -124,7 +117,7 @@ def _summary(flags: Flags) -> None:
     data = _read(flags, fills=False)
     model = _model(data, flags)
     summary = summarize(
-        training_input(data, model.features),
+        data.X,
         data.y,
         data.weights,
         features=model.features,
@@ -153,7 +146,7 @@ def _report(flags: Flags) -> None:
     data = _read(flags, model)
     write_report(
         model,
-        data.labelled,
+        data.X,
         data.y,
         flags["output"],
         sample_weight=data.weights,
@@ -168,7 +161,7 @@ def _export(flags: Flags) -> None:
     model = Model.load(flags["model"])
     rows = None
     if flags["data"]:
-        rows = [row for batch in _batches(flags, model) for row in rows_for(model, batch)]
+        rows = [row for batch in _batches(flags, model) for row in batch.rows.plain()]
     say(write_predictor(model, flags["output"], max_bytes=flags.get("max_bytes"), X=rows))
 
 
@@ -185,7 +178,8 @@ def _read(
     options = ReadOptions(**_chosen(flags, ReadOptions._fields))
     ids = list(_chosen(flags, ["groups", "cluster"]).values())  # these are not features
     keep = [*ids, *_chosen(flags, ["ordered_by"]).values()]
-    data = read_dataset(_source(flags), options._replace(drop=[*options.drop, *ids]), like, keep)
+    options = options._replace(drop=[*options.drop, *ids])
+    data = read_dataset(_source(flags), options, like, Hints(keep=keep))
     if data.facts or data.diagnostics or not quiet:
         say(notice_of(data, fills=fills and flags.get("missing") != "error"))
     return data
@@ -206,8 +200,8 @@ def _model_options(flags: Flags, classes: Iterable[Label]) -> Flags:
 
 def _model(data: Dataset, flags: Flags) -> Model:
     options = _model_options(flags, data.y)
-    _say_unused_solver_flags(flags)
-    if "ngrams" in flags and not (data.batch.raw and data.batch.raw.features.text):
+    _refuse_unused_solver_flags(flags)
+    if "ngrams" in flags and not (data.X.raw and data.X.raw.features.text):
         raise InputError("--ngrams is for texts: name their columns with --text")
     switches = _chosen(flags, ["curves", "missing_indicators"])
     if switches or "interactions" in flags or flags.get("ngrams", 1) != 1:
@@ -221,12 +215,14 @@ def _model(data: Dataset, flags: Flags) -> Model:
     return model_for(data, options)
 
 
-def _say_unused_solver_flags(flags: Flags) -> None:
+def _refuse_unused_solver_flags(flags: Flags) -> None:
     for option in "learning_rate", "stop":
         solvers = [name for name, solver in SOLVERS.items() if option in solver.takes]
         if option in flags and flags.get("solver") not in solvers:
             flag = _spelt(flags, [option])
-            say(f"only --solver {' or '.join(solvers)} uses {flag}, so here it has no effect")
+            raise InputError(
+                f"only --solver {' or '.join(solvers)} uses {flag}: add that, or leave it out"
+            )
 
 
 def _fit(data: Dataset, flags: Flags) -> Model:
@@ -236,9 +232,9 @@ def _fit(data: Dataset, flags: Flags) -> Model:
 
         use_folding(model, folding_for(data, flags, options_of(model).random_state))
     elif idle := _spelt(flags, FOLD_FLAGS):
-        say(f"only --C auto makes folds, so {idle} has no effect here")
+        raise InputError(f"only --C auto makes folds: add that, or leave out {idle}")
     with progress() as line:
-        model.fit(training_input(data, model.features), data.y, data.weights, callback=line)
+        model.fit(data.X, data.y, data.weights, callback=line)
     if is_auto:
         from ..tuning import EDGES
 

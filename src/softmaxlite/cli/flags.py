@@ -7,7 +7,7 @@ from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
 from typing import Any, Callable, Dict, NoReturn
 
 from .. import __version__
-from ..data.layout import FORMATS
+from ..layout import FORMATS
 from ..options import CHOICES
 from .output import is_open
 
@@ -132,21 +132,18 @@ def _own_flags(add: AddArgument, command: str) -> None:
 
 
 def _data_flags(add: AddArgument, command: str) -> None:
-    def if_training(text: str) -> str:
-        """A saved model has settled its columns. Such a flag is still accepted, but not listed."""
-        return SUPPRESS if command in USING_A_MODEL else text
-
     uses_labels = command not in ("predict", "export")
     label = "the label's column, by name or by number from 1 (default: the last)"
     if command in USING_A_MODEL:
         label = "the label's name, in JSON Lines or for a model that was fitted in Python"
     add("--label", metavar="COLUMN", help=label)
-    for name, text in [
-        ("--drop", "leave out these columns, given as a,b,c"),
-        ("--text", "read these columns as texts"),
-        ("--categorical", "read these columns as categories"),
-    ]:
-        add(name, action="append", metavar="COLUMNS", help=if_training(text))
+    if command not in USING_A_MODEL:  # a saved model has settled its columns
+        for name, text in [
+            ("--drop", "leave out these columns, given as a,b,c"),
+            ("--text", "read these columns as texts"),
+            ("--categorical", "read these columns as categories"),
+        ]:
+            add(name, action="append", metavar="COLUMNS", help=text)
     if uses_labels:
         add("--weights", metavar="COLUMN", help="count each row as many times as this column says")
     add("--format", choices=FORMATS, help="the file's format (default: found from its content)")
@@ -157,7 +154,8 @@ def _data_flags(add: AddArgument, command: str) -> None:
     text = "the cells that mean a missing value, given as a,b,c"
     add("--missing-values", type=between_commas, metavar="LIST", help=text)
     add("--encoding", metavar="NAME", help="the file's text encoding (default: utf-8)")
-    add("--labels", metavar="FILE", help="the label file of IDX data" if uses_labels else SUPPRESS)
+    if uses_labels:
+        add("--labels", metavar="FILE", help="the label file of IDX data")
 
 
 def _feature_flags(add: AddArgument) -> None:
@@ -173,7 +171,7 @@ def _model_flags(add: AddArgument, command: str) -> None:
     add("--C", type=number_or_auto, help=f"{text} (default: {default})")
     add("--l1-ratio", type=float, metavar="R", help="0 is an L2 penalty, and 1 is L1 (default: 0)")
     add("--class-weight", metavar="W", help="balanced, or weights given as yes=3,no=1")
-    text = "refuse a missing number, or fill it with the median (default for a table: median)"
+    text = "refuse a missing number, or fill it with the median (auto: median for a table)"
     add("--missing", choices=CHOICES["missing"], help=text)
     add("--time-limit", type=float, metavar="S", help="fit for at most S seconds")
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from functools import partial
 
-from ..data.folds import N_FOLDS, Folding, given_folds
-from ..features.options import changed
+from ..data.folds import N_FOLDS, Folding, forward_splits, given_folds, read_folding
 from ..formats.dataset import Dataset, kept_column
-from ..splits import forward_splits, read_folding
+from ..records.infer import read_times
+from ..records.options import changed
 from .flags import Flags
 
 
@@ -17,10 +17,10 @@ def folding_for(data: Dataset, flags: Flags, seed: int | None) -> Folding:
         usual = N_FOLDS if flags["command"] == "cv" else None  # --C auto makes do with fewer
         return read_folding(flags.get("folds", usual), None, data.y, groups, seed)
 
-    assert data.batch.raw
+    assert data.X.raw
     times, weights = kept_column(data, flags["ordered_by"]), data.weights or [1.0] * len(data.y)
-    notation = changed(data.batch.raw.features, text=(), categorical=())
-    splits = forward_splits(times, weights, flags.get("folds", N_FOLDS), notation)
+    notation = changed(data.X.raw.features, text=(), categorical=())
+    splits = forward_splits(read_times(times, notation), weights, flags.get("folds", N_FOLDS))
     if groups:  # a group that is trained on is not tested on
         for train, test in splits:
             seen = {groups[i] for i in train}

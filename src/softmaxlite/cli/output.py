@@ -9,8 +9,7 @@ from math import isnan
 from time import perf_counter
 from typing import Iterable, Iterator, NamedTuple, TextIO
 
-from ..data.labels import Label
-from ..formats.labels import to_float
+from ..data.labels import Label, to_float
 from ..training import Reporter
 
 PROGRESS_WIDTH = 70  # characters: each progress line covers the last, and fits any terminal
@@ -86,9 +85,7 @@ def print_result(result: NamedTuple, *, as_json: bool) -> None:
     import json
 
     # JSON has no infinity.
-    fields = json.loads(
-        json.dumps({**result._asdict(), **vars(result)}), parse_constant=lambda _: None
-    )
+    fields = json.loads(json.dumps(result._asdict()), parse_constant=lambda _: None)
     print(json.dumps(fields, ensure_ascii=False))
 
 

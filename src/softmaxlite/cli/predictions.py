@@ -7,7 +7,6 @@ import sys
 from heapq import nlargest
 from typing import Any, Hashable, Iterable, Iterator, Sequence
 
-from ..data.records import raw_rows
 from ..explain import Explainer
 from ..fitted import Rule, transform
 from ..formats.batches import Batch
@@ -35,7 +34,7 @@ def print_predictions(model: Model, batches: Iterable[Batch], rule: Rule, flags:
     writer = csv.writer(sys.stdout, lineterminator="\n")
 
     for count, batch in enumerate(batches):
-        kept = batch.raw.kept if batch.raw else {}
+        kept = batch.kept
         all_scores = class_scores_of(model, batch.rows)
         answers = list(map(rule.answer, all_scores))
         labels = [
@@ -78,7 +77,7 @@ def _reasons(
     classifier, encoder = explainer.classifier, explainer.encoder
     columns = set(explainer.columns)  # a word may be spelt as a column is, but it has no cell
     centred = classifier.predictor.centred(transform(classifier, batch.rows))
-    for row, terms, scores, k in zip(raw_rows(batch.rows), centred, all_scores, answers):
+    for row, terms, scores, k in zip(batch.rows.plain(), centred, all_scores, answers):
         record = encoder.as_record(row) if encoder else {}
         main = explainer.explain(terms, scores, k).reasons[:N_REASONS]
         yield [

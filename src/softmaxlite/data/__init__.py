@@ -1,12 +1,9 @@
-"""The caller's data comes in here, in any shape, and leaves checked and typed. No mathematics.
+"""The input of the numeric core: rows of numbers, labels, weights and folds. It knows no raw cell.
 
-inputs    `as_input`, the one way in; and `Samples`, which is all that a backend sees
-arrays    other libraries' arrays, in and out
-rows      the rows of numbers that a model sees, and their columns
+samples   `Samples`, which is all that a backend sees; and the weights of rows and classes
+rows      the rows that a model sees, and their columns
 terms     the columns of rows that are mappings
-records   raw records, which become rows through an encoder
-table     raw cells by column; `frames` takes them from other libraries
-labels    a file's labels, matched to a model's classes
+labels    labels, and the one order of their classes
 folds     the rows that train and the rows that are held out
-layout    how a training file was written
+arrays    other libraries' arrays, in and out
 """

@@ -20,7 +20,7 @@ def as_list(values: Any, name: str, length: int | None = None) -> list[Any]:
     if hasattr(values, "__array__"):
         is_masked = hasattr(values, "filled")  # its own `tolist` has None for a masked cell
         values = values if is_masked else values.__array__()
-        check_size(getattr(values, "size", 0))
+        check_size(values.size if hasattr(values, "size") else 0)
     if hasattr(values, "tolist") and not has_times(values):
         values = values.tolist()
     if isinstance(values, (str, dict, set)) or not hasattr(values, "__iter__"):
@@ -33,7 +33,17 @@ def as_list(values: Any, name: str, length: int | None = None) -> list[Any]:
 
 def has_times(array: object) -> bool:
     """Are its cells NumPy's dates or durations? `tolist` may make bare nanoseconds of those."""
-    return getattr(getattr(array, "dtype", None), "kind", None) in ("m", "M")
+    return cell_kind(array) in ("m", "M")
+
+
+def holds_numbers(array: object) -> bool:
+    """Is it an array whose type says that its cells are booleans, integers or floats?"""
+    return cell_kind(array) in ("b", "i", "u", "f")
+
+
+def cell_kind(array: Any) -> object:
+    """NumPy's letter for the type of an array's cells. Anything else has None."""
+    return array.dtype.kind if hasattr(array, "dtype") and hasattr(array.dtype, "kind") else None
 
 
 def plain_scalar(value: Any) -> Any:
@@ -43,7 +53,7 @@ def plain_scalar(value: Any) -> Any:
 
 def is_frame(X: Any) -> bool:
     """Is it a data frame, or an array with named fields?"""
-    has_fields = getattr(getattr(X, "dtype", None), "names", None)
+    has_fields = cell_kind(X) == "V" and X.dtype.names
     has_columns = hasattr(X, "columns") and (hasattr(X, "__array__") or hasattr(X, "column_names"))
     return has_columns or bool(has_fields)
 
@@ -54,7 +64,7 @@ def is_sparse_matrix(X: Any) -> bool:
 
 def is_array(X: Any) -> bool:
     """Is it an array, a frame or a sparse matrix? Then the caller expects arrays back."""
-    return hasattr(X, "__array__") or is_frame(X) or is_sparse_matrix(X)
+    return type(X) is not list and (hasattr(X, "__array__") or is_frame(X) or is_sparse_matrix(X))
 
 
 def take_rows(X: Any, numbers: Sequence[int]) -> Any:

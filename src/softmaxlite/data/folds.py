@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 from collections import Counter
+from functools import partial
+from itertools import accumulate
 from math import ceil
+from operator import index
 from random import Random
-from typing import Callable, Hashable, List, NamedTuple, Sequence
+from typing import Any, Callable, Hashable, Iterable, List, NamedTuple, Sequence, Tuple
 
 from ..errors import InputError
 from ..linalg import Vector, add_scaled
-from .inputs import Samples
+from .arrays import as_list, plain_scalar
+from .samples import Samples
 
 N_FOLDS = 5
 MOST_PARTS = 200_000  # that counts are divided into; past this, each part is several rows
@@ -23,6 +27,37 @@ class Fold(NamedTuple):
 
 
 Folding = Callable[[Samples], List[Fold]]
+Split = Tuple[List[int], List[int]]  # the numbers of the rows to train on, and of those to test
+
+
+def read_folding(cv: Any, X: Any, y: Any, groups: Any, seed: int | None) -> Folding:
+    """`cv` is a count, (train, test) pairs, or an object whose `split` gives such pairs."""
+    n = len(as_list(y, "y"))
+    ids = None if groups is None else read_groups(groups, n, "groups")
+    if hasattr(cv, "split") and not isinstance(cv, str):
+        cv = cv.split(X, y, ids)
+    cv = plain_scalar(cv)
+    if isinstance(cv, Iterable) and not isinstance(cv, str):
+        splits = [_checked_split(pair, number, n, ids) for number, pair in enumerate(cv, 1)]
+        if not splits:
+            raise InputError("cv is empty: give at least one (train, test) pair of row numbers")
+        return partial(given_folds, splits=splits)
+    if ids is None:
+        return partial(stratified_folds, count=cv, seed=seed)
+    return partial(grouped_folds, groups=ids, count=cv, seed=seed)
+
+
+def read_groups(given: object, n: int, name: str) -> list[Any]:
+    """An id for each row. A missing one is an error, as nothing says which rows it belongs with."""
+    ids = as_list(given, name, n)
+    for i, x in enumerate(ids):
+        try:
+            if x not in {None, ""} and x == x:  # NaN differs from itself
+                continue
+        except TypeError:  # it cannot be hashed, or is pandas' NA
+            pass
+        raise InputError(f"{name}[{i}] is {x!r:.40}: every row needs one, such as a number")
+    return ids
 
 
 def stratified_folds(samples: Samples, count: int | None, seed: int | None) -> list[Fold]:
@@ -112,3 +147,59 @@ def given_folds(samples: Samples, splits: Sequence[tuple[list[int], list[int]]])
             side = "test" if any(fold.training) else "training"
             raise InputError(f"fold {number} is empty: it has no {side} row with a weight")
     return folds
+
+
+def _checked_split(pair: object, number: int, n: int, groups: list[Hashable] | None) -> Split:
+    sides = as_list(pair, f"fold {number}, a (train, test) pair,", 2)
+    train, test = (_row_numbers(side, number, n) for side in sides)
+    if shared := set(train).intersection(test):
+        raise InputError(f"fold {number} overlaps: it trains and tests on row {min(shared)}")
+    if groups:
+        tested = {groups[i] for i in test}
+        for i in train:
+            if groups[i] in tested:
+                raise InputError(
+                    f"fold {number} overlaps: it trains and tests on the group {groups[i]!r}. To"
+                    " keep each group in one fold, give cv a number"
+                )
+    return train, test
+
+
+def _row_numbers(given: object, number: int, n: int) -> list[int]:
+    rows = as_list(given, f"each side of fold {number}")
+    for i in rows:
+        if isinstance(i, bool) or not (hasattr(i, "__index__") and 0 <= i < n):
+            raise InputError(f"fold {number} has {i!r:.40}: use row numbers, from 0 to {n - 1}")
+    return list(map(index, rows))
+
+
+def forward_splits(times: list[Any], weights: Sequence[float], count: int) -> list[Split]:
+    """Cut the rows into periods of about one weight. Each but the first is a test."""
+    weight_at: dict[Any, float] = {}
+    for time, weight in zip(times, weights):
+        if weight:
+            weight_at[time] = weight_at.get(time, 0.0) + weight
+    try:
+        distinct = sorted(weight_at)
+    except TypeError as error:
+        raise InputError(f"the times cannot be put in order: {error}") from None
+    if not (isinstance(count, int) and 0 < count < len(distinct)):
+        raise InputError(
+            f"cannot make {count!r} folds: each needs a time of its own after the first, and there"
+            f" are {len(distinct)} different times"
+        )
+
+    # Each period ends where it comes nearest to its part, and leaves a time for each later one.
+    sums, ends = list(accumulate(map(weight_at.__getitem__, distinct))), [-1]
+    for later in range(count, 0, -1):
+        done = sums[ends[-1]] if len(ends) > 1 else 0.0
+        aim = done + (sums[-1] - done) / (later + 1)
+        ends.append(min((abs(sums[j] - aim), j) for j in range(ends[-1] + 1, len(sums) - later))[1])
+    lasts = [*(distinct[j] for j in ends[1:]), distinct[-1]]
+    return [
+        (
+            [i for i, time in enumerate(times) if time <= start],
+            [i for i, time in enumerate(times) if start < time <= end],
+        )
+        for start, end in zip(lasts, lasts[1:])
+    ]

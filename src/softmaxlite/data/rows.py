@@ -9,37 +9,38 @@ from collections import Counter
 from collections.abc import Mapping
 from math import isnan
 from sys import float_info
-from typing import Any, Hashable, Iterable, Iterator, NamedTuple, Sequence
+from typing import Any, Hashable, Iterable, Iterator, Protocol, Sequence
 
 from ..errors import InputError
-from ..features.cells import LARGEST
-from ..features.columns import Text
-from ..features.encoder import Encoder
-from ..features.options import Features
 from ..linalg import Vector
 from .arrays import check_size
-from .layout import Layout
-from .terms import Term, TermColumn, cells_by_key, number, term_columns, weight_of_each
+from .terms import LARGEST, Term, TermColumn, cells_by_key, number, term_columns, weight_of_each
 
 
-class Schema(NamedTuple):
-    """What a model knows of the rows that it takes, beside its terms."""
+class Vocabulary(Protocol):
+    """What a backend asks of a column of texts, whose terms are TF-IDF."""
 
-    names: list[Hashable] | None = None  # of the terms, if a sequence of numbers is a row
-    encoder: Encoder | None = None  # if it takes raw records
-    layout: Layout | None = None  # of its training file
-    frame_columns: Sequence[Hashable] = ()  # of the frame that it was fitted on
+    name: Hashable
+    frequencies: dict[str, float]  # for each term, how many texts had it
+
+    def idfs(self) -> Vector: ...
+
+    def spreads(self) -> Vector: ...
 
 
 class Rows(ABC):
-    """`numbers` are those of the rows that take part, among all that the caller gave."""
+    """`numbers` are those of the rows that take part, among all that the caller gave.
+
+    If the terms are a fixed list of columns, as those of sequences are, `names` has them in order.
+    """
 
     is_sparse: bool  # true if a plain row is a mapping, and false if it is a sequence
+    are_records = False  # did they come as raw records?
 
-    def __init__(self, items: Any, numbers: Sequence[int], schema: Schema) -> None:
+    def __init__(self, items: Any, numbers: Sequence[int], names: list[Hashable] | None) -> None:
         self.items = items
         self.numbers = numbers
-        self.schema = schema
+        self.names = names
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -49,15 +50,15 @@ class Rows(ABC):
         return map(self.items.__getitem__, self.numbers)
 
     def at(self, numbers: Sequence[int]) -> Rows:
-        return type(self)(self.items, numbers, self.schema)
+        return type(self)(self.items, numbers, self.names)
 
     def take(self, kept: Sequence[int]) -> Rows:
         """The rows at these positions."""
         return self.at([self.numbers[i] for i in kept])
 
     def columns(self, *, fill: bool) -> tuple[list[Term], list[TermColumn]]:
-        """The terms and their columns: in the order of the schema's names, if it has any."""
-        return in_order(self.iter_columns(fill=fill), self.schema.names)
+        """The terms and their columns: in the order of `names`, if there are any."""
+        return in_order(self.iter_columns(fill=fill), self.names)
 
     @abstractmethod
     def iter_columns(self, *, fill: bool) -> Iterable[tuple[Term, TermColumn]]:
@@ -69,14 +70,14 @@ class Rows(ABC):
 
     def count_terms(self) -> int:
         """About how many columns there will be, without making them."""
-        if self.schema.names is not None:
-            return len(self.schema.names)
+        if self.names is not None:
+            return len(self.names)
         cells = (cell for row in self for cell in row.items())
         return len({(name, value if isinstance(value, str) else None) for name, value in cells})
 
     # Plain rows have no encoder, so these leave them as they are.
 
-    def fit_encoder(self, features: Features | None, weights: Vector) -> Rows:
+    def fit_encoder(self, weights: Vector) -> Rows:
         """The same rows, with an encoder that has learnt from them and from no others."""
         return self
 
@@ -88,7 +89,7 @@ class Rows(ABC):
         """The rows with their terms made now, for a caller that goes through them many times."""
         return self
 
-    def text_columns(self) -> list[Text]:
+    def text_columns(self) -> Sequence[Vocabulary]:
         """The columns whose terms are TF-IDF."""
         return []
 
@@ -96,7 +97,7 @@ class Rows(ABC):
         """The same rows, with only the terms of the texts, or with only the other terms."""
         return self
 
-    def tokens(self, column: Text, i: int) -> Iterable[str]:
+    def tokens(self, column: Vocabulary, i: int) -> Iterable[str]:
         """The names of the terms of one row's text."""
         return ()
 
@@ -107,7 +108,7 @@ class DenseRows(Rows):
     def iter_columns(self, *, fill: bool) -> Iterable[tuple[Term, TermColumn]]:
         rows = [float_row(row, i, fill=fill) for i, row in zip(self.numbers, self)]
         columns = (TermColumn(range(len(rows)), array("d", values)) for values in zip(*rows))
-        return zip(named_terms(self.schema.names), columns)
+        return zip(named_terms(self.names), columns)
 
 
 class SparseRows(Rows):
@@ -119,10 +120,10 @@ class SparseRows(Rows):
         return term_columns(cells_by_key(list(self)), self.numbers, fill=fill)
 
 
-def plain_rows(rows: list[Any], schema: Schema) -> Rows:
+def plain_rows(rows: list[Any], names: list[Hashable] | None = None) -> Rows:
     """They must be all sequences, or all mappings."""
     is_sparse = bool(rows) and isinstance(rows[0], Mapping)
-    for kind in set(map(type, rows)):
+    for kind in set(map(type, rows)) - {dict if is_sparse else list}:
         has_cells = hasattr(kind, "__len__") and hasattr(kind, "__getitem__") and kind is not str
         if issubclass(kind, Mapping) != is_sparse or not has_cells:
             i = list(map(type, rows)).index(kind)
@@ -130,13 +131,7 @@ def plain_rows(rows: list[Any], schema: Schema) -> Rows:
                 f"X[{i}] is {rows[i]!r:.40}: the rows must be all sequences of numbers, all"
                 " mappings or all texts. Reshape your data: one row is [row]"
             )
-    return (SparseRows if is_sparse else DenseRows)(rows, range(len(rows)), schema)
-
-
-def are_texts(X: Any) -> bool:
-    """Are these rows strings? Among them, None and NaN are texts with no words."""
-    rows = X if isinstance(X, list) else ()
-    return isinstance(next((row for row in rows if hasattr(row, "__len__")), None), str)
+    return (SparseRows if is_sparse else DenseRows)(rows, range(len(rows)), names)
 
 
 def require_rows(rows: Sequence[object]) -> None:
@@ -144,10 +139,13 @@ def require_rows(rows: Sequence[object]) -> None:
         raise InputError("X has no rows: fit needs at least one")
 
 
-def column_names_of(sequences: Rows, given: list[Hashable] | None) -> list[Hashable]:
-    width = len(sequences.items[0])
-    check_widths(sequences.items, width)
-    return numbered_names(width) if given is None else checked_names(given, width)
+def named_sequences(rows: list[Any], names: list[Hashable] | None) -> DenseRows:
+    """Sequences of one width, with these names for their cells, or else with numbered ones."""
+    plain_rows(rows)
+    width = len(rows[0])
+    check_widths(rows, width)
+    names = numbered_names(width) if names is None else checked_names(names, width)
+    return DenseRows(rows, range(len(rows)), names)
 
 
 def check_widths(rows: Sequence[Any], width: int) -> None:

@@ -12,7 +12,8 @@ from operator import itemgetter
 from typing import Any, Hashable, Iterable, Iterator, Mapping, NamedTuple, Optional, Sequence, Tuple
 
 from ..errors import InputError
-from ..features.cells import LARGEST
+
+LARGEST = 1e307  # so that the difference of any two cells is finite too
 
 Term = Tuple[Hashable, Optional[str]]  # a name, and its level if it is a category
 KeyCells = Tuple[Hashable, Sequence[int], Sequence[Any]]  # a key, the rows with it, its values
@@ -82,7 +83,7 @@ def term_columns(
 
 def _plain_numbers(values: Sequence[Any]) -> Sequence[float] | None:
     if isinstance(values, array):  # a table's column, which has been parsed and checked
-        return values
+        return values if values.typecode == "d" else array("d", values)
     try:
         return array("d", values) if sum(map(abs, values)) < LARGEST else None
     except (TypeError, ValueError, OverflowError):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import partial
 from math import hypot, inf, log2
 from os import PathLike
 from typing import Any, Callable, Iterator
@@ -11,12 +10,11 @@ from .. import __version__
 from ..backend import score_rows
 from ..bundle.shorten import with_short_names
 from ..errors import InputError
-from ..features.encoder import Encoder
 from ..files import write_whole
 from ..fitted import Fitted, Rule, for_each_class, transform
 from ..linalg import Vector, transpose
 from ..model import Model, fitted_of, rule_of
-from .codegen import Reading, predictor_parts, pruned, quantised
+from .codegen import predictor_parts, pruned, quantised
 from .runtime import BASE
 
 __all__ = ["write_predictor"]
@@ -24,8 +22,6 @@ __all__ = ["write_predictor"]
 HEADER = f"# From softmaxlite {__version__}. Call predict(row) or predict_proba(row).\n"
 PUBLIC = "CLASSES", "predict", "predict_proba", "row", "words", "text", "prefix"
 PRECISIONS = None, 3, 2, 1  # digits for each weight, best first; None is a float's own
-# Of a tight `max_bytes`: the most for a predictor with no terms, before it reads rows more simply.
-READING_FRACTION = 0.5
 
 
 def write_predictor(
@@ -49,29 +45,20 @@ def write_predictor(
         terms = [fitted.predictor.terms[j] for j in useful[:count]]
         return fitted._replace(schema=fitted.schema._replace(encoder=pruned(encoder, terms)))
 
-    def source(reading: Reading, count: int, digits: int | None) -> str:
+    def source(count: int, digits: int | None) -> str:
         kept = {j: by_term[j] for j in sorted(useful[:count])}
-        code, constants = predictor_parts(smaller(count, digits), rule, kept, digits, reading)
+        code, constants = predictor_parts(smaller(count, digits), rule, kept, digits)
         if max_bytes is None:
             return HEADER + code + constants
         return HEADER + with_short_names(code, constants, PUBLIC)
 
     budget = inf if max_bytes is None else max_bytes
-    readings = _readings(encoder)
-    for reading in readings:
-        is_roomy = len(source(reading, 0, None)) <= READING_FRACTION * budget
-        if is_roomy or len(source(reading, len(useful), PRECISIONS[-1])) <= budget:
-            break
-    count, digits = _most_that_fits(partial(source, reading), len(useful), budget)
-    text = source(reading, count, digits)
+    count, digits = _most_that_fits(source, len(useful), budget)
+    text = source(count, digits)
 
     precision = f"quantised to {digits * log2(BASE):.0f} bits" if digits else "at full precision"
     dropped = f", and pruned the {len(useful) - count:,} weakest" if count < len(useful) else ""
     notice = f"wrote {len(text):,} bytes: kept {count:,} terms, {precision}{dropped}"
-    if encoder and reading is not Reading.RECORDS:
-        notice += "; there was no room for the encoder, so it takes plain rows and not raw records"
-    if reading is Reading.TRUSTED:
-        notice += "; there was no room to check a row, so it ignores an unknown key"
     if X is not None:
         kept = {j: by_term[j] for j in useful[:count]}
         if digits:
@@ -80,17 +67,6 @@ def write_predictor(
         notice += f"; agrees with the full model on {agreement:.2%} of the rows"
     write_whole(path, text.encode("ascii"))
     return notice
-
-
-def _readings(encoder: Encoder | None) -> list[Reading]:
-    """Those that can serve, best first. The rows of `Dataset.X` may be the model's own terms."""
-    plain = [Reading.CHECKED, Reading.TRUSTED]
-    if not encoder:
-        return plain
-    has_more_terms = encoder.interactions or any(len(x.term_names()) > 1 for x in encoder.columns)
-    if encoder.accepts_counts and not has_more_terms:
-        return [Reading.RECORDS, *plain]
-    return [Reading.RECORDS]
 
 
 def _most_that_fits(

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from copy import copy
-from enum import Enum
 from itertools import groupby, permutations
 from math import ceil, log2
 from typing import Any, Callable, Dict, Hashable
@@ -12,12 +11,12 @@ from unicodedata import normalize
 from ..data.rows import numbered_names
 from ..data.terms import Term
 from ..errors import InputError
-from ..features.cells import meaning
-from ..features.columns import Category, Column, Text
-from ..features.encoder import Encoder
-from ..features.text import words
 from ..fitted import Fitted, Rule
 from ..linalg import Vector
+from ..records.cells import meaning
+from ..records.columns import Category, Column, Text
+from ..records.encoder import Encoder
+from ..records.text import words
 from ..storage.schema import in_fixed_order, settings_of, usual_na_values
 from . import runtime
 from .library import code_for
@@ -25,14 +24,6 @@ from .literals import Call, Name, literal
 from .runtime import BASE, ZERO
 
 Constants = Dict[str, object]  # each takes the place of the one of its name in runtime.py
-
-
-class Reading(Enum):
-    """How much a predictor does with a row, for the most bytes first."""
-
-    RECORDS = "encodes a raw record"
-    CHECKED = "refuses any plain row that the model would"
-    TRUSTED = "takes a plain row as it comes"
 
 
 class Steps:
@@ -48,7 +39,7 @@ class Steps:
 
 
 def predictor_parts(
-    fitted: Fitted, rule: Rule, kept: dict[int, Vector], digits: int | None, reading: Reading
+    fitted: Fitted, rule: Rule, kept: dict[int, Vector], digits: int | None
 ) -> tuple[str, str]:
     """The code, and then the constants. The `kept` terms' weights may be quantised to `digits`."""
     predictor, encoder = fitted.predictor, fitted.schema.encoder
@@ -66,23 +57,24 @@ def predictor_parts(
         constants.update(POSITIVE=rule.positive, THRESHOLD=rule.threshold)
         constants["predict"] = Name(runtime.predict_by_threshold.__name__)
     steps = Steps()
-    if encoder and reading is Reading.RECORDS:
+    is_positional = fitted.schema.names is not None
+    if encoder:
         steps.add(runtime.encode, **_encoder_constants(encoder, terms))
-    else:
-        if reading is Reading.CHECKED and not predictor.positional:
-            steps.add(runtime.check_mapping)
-        if encoder:
-            _add_guards(steps, encoder, terms)
-    if predictor.positional and reading is not Reading.RECORDS:
-        _add_sequence_steps(steps, predictor.terms, list(kept), reading)
+    elif not is_positional:
+        steps.add(runtime.check_mapping)
+    if is_positional and not encoder:
+        _add_sequence_steps(steps, predictor.terms, list(kept))
     else:
         steps.add(runtime.mapping)
         constants.update(_term_constants(terms))  # these come first, as others are made from them
     constants.update(steps.constants, STEPS=steps.names)
 
     wanted = {"predict", "predict_proba"}
-    if _takes_words(fitted, terms):
+    # Of a model of sparse rows from Python, we know only that they may be counts of words.
+    takes_words = not (encoder or is_positional or fitted.schema.layout) and _are_words(terms)
+    if takes_words:
         wanted.add("words")
+    if takes_words or (encoder and encoder.text_columns):
         constants.update(_letter_constants(encoder, terms))
     assignments = "".join(f"{name}={literal(x, wanted)}\n" for name, x in constants.items())
     return code_for(wanted, defined=constants), assignments
@@ -110,19 +102,13 @@ def quantised(weights: Vector, digits: int) -> tuple[Vector, bytes]:
     return [level * step for level in levels], bytes(code + ZERO for code in codes)
 
 
-def _add_sequence_steps(
-    steps: Steps, all_terms: list[Term], kept: list[int], reading: Reading
-) -> None:
+def _add_sequence_steps(steps: Steps, all_terms: list[Term], kept: list[int]) -> None:
     """For plain rows of numbers. A mapping is put in their order."""
     names = [name for name, _ in all_terms]
     width, used = len(names), set(kept)
-    is_numbered = names == numbered_names(width)
-    if reading is Reading.CHECKED:
-        steps.add(runtime.check_names, ORDER=() if is_numbered else names)
-        steps.add(runtime.in_order)
-        steps.add(runtime.check_numbers)
-    elif not is_numbered:
-        steps.add(runtime.in_order, ORDER=[x if j in used else 0 for j, x in enumerate(names)])
+    steps.add(runtime.check_names, ORDER=() if names == numbered_names(width) else names)
+    steps.add(runtime.in_order)
+    steps.add(runtime.check_numbers)
     mask = "".join("1" if j in used else "0" for j in range(width))
     listings = [Call(range, width)] if len(kept) == width else [kept, Call(runtime.ones, mask)]
     shortest = min(listings, key=lambda listing: len(literal(listing, set())))
@@ -140,20 +126,6 @@ def _are_words(terms: list[Term]) -> bool:
     """Are there terms that are numbers, each named by a string with no space in it?"""
     names = [name for name, level in terms if level is None]
     return bool(names) and all(isinstance(name, str) and " " not in name for name in names)
-
-
-def _add_guards(steps: Steps, left_out: Encoder, terms: list[Term]) -> None:
-    """Where there was no room for the encoder: a raw record must not be misread."""
-    used, texts = {name for name, _ in terms}, left_out.text_columns
-    text_names = [text.name for text in texts]
-    needed = [name for name in left_out.names if name in used and name not in text_names]
-    weighted = [(text.n_texts, _frequencies(text, terms)) for text in texts if text.n_texts]
-    if needed:
-        steps.add(runtime.require_columns, NEEDED=needed)
-    if texts:
-        steps.add(runtime.refuse_texts, TEXT_NAMES=text_names)
-    if weighted:
-        steps.add(runtime.weigh_counts, TEXTS=weighted)
 
 
 def _encoder_constants(encoder: Encoder, terms: list[Term]) -> Constants:
@@ -185,9 +157,7 @@ def _encoder_constants(encoder: Encoder, terms: list[Term]) -> Constants:
             made,
             Call(runtime.interactions_of, pairs) if pairs else (),
             Call(runtime.names_of, made) if is_in_order else encoder.order,
-            # With no import there is no way to warn, so such a column is refused.
-            on_absent="error" if encoder.on_absent == "warn" else encoder.on_absent,
-            accepts_counts=encoder.accepts_counts,
+            absent_is_zero=encoder.absent_is_zero,
         ),
     }
 
@@ -210,24 +180,10 @@ def _frequencies(column: Text, terms: list[Term]) -> Call:
 def pruned(encoder: Encoder, terms: list[Term]) -> Encoder:
     """The same encoder, but that its texts know only these terms."""
     names = {name for name, _ in terms}
-    columns = list(map(copy, encoder.columns))
-    for text in columns:
-        if isinstance(text, Text):
-            text.frequencies = {name: x for name, x in text.frequencies.items() if name in names}
-    return Encoder(
-        columns,
-        encoder.interactions,
-        encoder.order,
-        on_absent=encoder.on_absent,
-        accepts_counts=encoder.accepts_counts,
-    )
-
-
-def _takes_words(fitted: Fitted, terms: list[Term]) -> bool:
-    """An encoder says so. Of a plain model from Python, we know only that it took mappings."""
-    if fitted.schema.encoder:
-        return bool(fitted.schema.encoder.text_columns)
-    return not (fitted.predictor.positional or fitted.schema.layout) and _are_words(terms)
+    texts = list(map(copy, encoder.text_columns))
+    for text in texts:
+        text.frequencies = {name: x for name, x in text.frequencies.items() if name in names}
+    return encoder.with_columns(texts)
 
 
 def _letter_constants(encoder: Encoder | None, terms: list[Term]) -> Constants:

@@ -13,15 +13,15 @@ from ..bundle.strip import squeezed
 
 # Each comes after those that it imports from. A later definition of a name replaces an earlier one.
 MODULES = (
-    "features/cells.py",
-    "features/dates.py",
-    "features/text.py",
+    "errors.py",
     "data/terms.py",
-    "data/table.py",
     "data/rows.py",
-    "features/columns.py",
-    "features/encoder.py",
-    "compat.py",
+    "records/cells.py",
+    "records/dates.py",
+    "records/text.py",
+    "records/table.py",
+    "records/columns.py",
+    "records/encoder.py",
 )
 RUNTIME = "export/runtime.py"  # it comes last
 

@@ -1,4 +1,4 @@
-"""The code of an exported predictor, which is cut from this file and from `features/`.
+"""The code of an exported predictor, which is cut from this file and from `records/`.
 
 It runs on MicroPython and imports nothing, so it has its own `log`, `words`, `tokens` and so on.
 The constants here stand in for those that codegen.py writes for a model.
@@ -9,10 +9,10 @@ from __future__ import annotations
 from typing import Any, Callable, Hashable, Iterable, Sequence, Tuple, cast
 
 from ..data.rows import numbered_names
-from ..features.cells import LARGEST
-from ..features.columns import Column
-from ..features.encoder import Encoder, Interaction
-from ..features.text import TEXT_LENGTH, counted, idf, spaced, tf_idf, with_runs
+from ..data.terms import LARGEST
+from ..records.columns import Column
+from ..records.encoder import Encoder, Interaction
+from ..records.text import counted, spaced, with_runs
 
 Cells = Iterable[Tuple[int, Any]]  # the number of each term that is kept, and its value
 
@@ -42,9 +42,6 @@ LEVELS: dict[tuple[Hashable, str], int] = {}  # and of each that is a level
 
 COLUMNS: Sequence[Column] = ()
 ENCODER = cast(Encoder, None)
-NEEDED: Sequence[Hashable] = ()  # with no room for the encoder: the columns that a row must have,
-TEXT_NAMES: Sequence[Hashable] = ()  # those that must come as counts of words,
-TEXTS: Sequence[tuple[float, dict[Hashable, float]]] = ()  # and the n_texts and frequencies of each
 
 LETTERS = ""  # those of the vocabulary that are not ASCII, which is all that MicroPython knows
 COMPOSED: Sequence[tuple[str, str]] = ()  # other spellings of those letters
@@ -154,7 +151,7 @@ def sequence(row: Sequence[Any]) -> Cells:
 
 
 def encode(row: Any) -> Any:
-    terms = ENCODER.transform_one(ENCODER.parse_one(ENCODER.as_record(row)))
+    terms = ENCODER.transform_one(ENCODER.parse_one(row))
     if not FILLS and any(x != x for x in terms.values()):
         raise ValueError("a value is missing")
     return terms
@@ -164,27 +161,6 @@ def check_mapping(row: Any) -> Any:
     if not hasattr(row, "items"):
         raise ValueError("pass a row like {name: value}")
     check_numbers([x for x in row.values() if not isinstance(x, str)])
-    return row
-
-
-def require_columns(row: Any) -> Any:
-    if hasattr(row, "items") and not all(name in row for name in NEEDED):
-        raise ValueError("a row needs every column")
-    return row
-
-
-def refuse_texts(row: Any) -> Any:
-    if any(isinstance(row.get(name), str) for name in TEXT_NAMES):
-        raise ValueError("pass the counts from words(text)")
-    return row
-
-
-def weigh_counts(row: Any) -> Any:
-    row = dict(row)
-    for n_texts, seen in TEXTS:
-        known = [x for x in row if x in seen]
-        idfs = [idf(n_texts, seen[x]) for x in known]
-        row.update(zip(known, tf_idf([row[x] for x in known], idfs, TEXT_LENGTH)))
     return row
 
 

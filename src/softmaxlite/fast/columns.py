@@ -11,8 +11,7 @@ from struct import pack
 from typing import Callable, Iterable, Iterator, NamedTuple, Sequence, TypeVar
 
 from ..data.rows import DenseRows, Rows, float_row, in_order, named_terms
-from ..data.terms import Term, TermColumn
-from ..features.cells import LARGEST
+from ..data.terms import LARGEST, Term, TermColumn
 from ..training import Clock
 from .deadline import watch, watched
 
@@ -42,9 +41,9 @@ def read_table(
         values = _float_columns(rows, clock, fill=fill)
     else:
         timed = rows.at(watched(clock, rows.numbers))
-        terms, columns = in_order(watch(clock, timed.iter_columns(fill=fill)), rows.schema.names)
+        terms, columns = in_order(watch(clock, timed.iter_columns(fill=fill)), rows.names)
         return terms, columns, None
-    return named_terms(rows.schema.names), [TermColumn(range(len(rows)), x) for x in values], table
+    return named_terms(rows.names), [TermColumn(range(len(rows)), x) for x in values], table
 
 
 def byte_rows(rows: Iterable[Sequence[float]], clock: Clock) -> ByteRows | None:

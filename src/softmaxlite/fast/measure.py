@@ -6,8 +6,8 @@ from bisect import bisect_left, bisect_right
 from math import dist, sqrt
 from typing import NamedTuple
 
-from ..data.inputs import Samples
 from ..data.rows import ValueCounter, filled, observed
+from ..data.samples import Samples
 from ..data.terms import TermColumn
 from ..linalg import Vector
 from ..options import Options

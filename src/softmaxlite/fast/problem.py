@@ -6,14 +6,14 @@ from functools import cached_property
 from itertools import islice
 from math import inf, sqrt
 
-from ..data.inputs import Samples
+from ..data.samples import Samples
 from ..data.terms import TermColumn
-from ..features.encoder import same_name_error
 from ..fitted import Predictor
 from ..linalg import Vector, dot, times
 from ..objective import Penalty
 from ..options import NEWTON_BUDGET, Options
 from ..problem import Problem, text_scalings
+from ..records.encoder import same_name_error
 from ..solvers import Iterates, Progress
 from ..solvers.newton import newton_cost
 from ..solvers.table import LBFGS, NEWTON

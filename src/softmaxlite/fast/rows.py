@@ -8,11 +8,10 @@ from math import hypot, sqrt
 from operator import mul, sub
 from typing import Dict, List, Sequence, Tuple
 
-from ..data.inputs import Samples
-from ..data.rows import with_zeros
-from ..features.columns import Text
-from ..features.text import TEXT_LENGTH, tf_idf
+from ..data.rows import Vocabulary, with_zeros
+from ..data.samples import Samples
 from ..linalg import Vector, dot
+from ..records.text import TEXT_LENGTH, tf_idf
 from ..training import Clock
 from .deadline import watch
 from .measure import Measured
@@ -42,7 +41,7 @@ class CodedRows(Dict[int, CodedRow]):
         self.factors = factors = [1 / sqrt(samples.n * x) for x in ridge if x]
 
         self.idfs = [0.0] * len(columns)
-        self.texts: list[tuple[Text, dict[str, int], float]] = []
+        self.texts: list[tuple[Vocabulary, dict[str, int], float]] = []
         for text in samples.X.text_columns():
             places = {name: j for j, name in enumerate(text.frequencies, len(self.idfs))}
             if places:

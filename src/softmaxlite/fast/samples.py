@@ -6,7 +6,7 @@ from array import array
 from random import Random
 from typing import Iterator
 
-from ..data.inputs import Samples
+from ..data.samples import Samples
 from ..training import Clock
 from .deadline import watch
 

@@ -12,8 +12,8 @@ from contextlib import suppress
 from math import inf
 from typing import Iterator
 
-from ..data.inputs import Samples, class_totals
 from ..data.rows import named_terms
+from ..data.samples import Samples, class_totals
 from ..errors import OutOfTime
 from ..fitted import Fitted, Predictor
 from ..linalg import Vector
@@ -154,11 +154,10 @@ def _rough(options: Options, iterations: int) -> Options:
 
 def _base_rates(samples: Samples, options: Options) -> Predictor:
     """The model that ignores the features, for when there was no time to read them."""
-    terms = named_terms(samples.X.schema.names)
+    terms = named_terms(samples.X.names)
     biases = best_intercepts(class_totals(samples.y, samples.weights, len(samples.classes)))
     if not options.fit_intercept:
         biases = [0.0] * len(biases)
     zeros = [0.0] * len(terms)
     weights = [list(zeros) for _ in biases]
-    positional, fill = samples.X.schema.names is not None, options.fills_missing
-    return Predictor(terms, zeros, zeros, weights, biases, positional=positional, fill=fill)
+    return Predictor(terms, zeros, zeros, weights, biases, fill=options.fills_missing)

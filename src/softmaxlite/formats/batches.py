@@ -8,16 +8,17 @@ from copy import copy
 from itertools import chain, compress, islice
 from math import nan
 from sys import intern
-from typing import Any, Callable, Iterable, Iterator, NamedTuple, Sequence, Sized, TypeVar, Union
+from typing import Any, Callable, Iterable, Iterator, NamedTuple, Sequence, Sized, TypeVar
 
 from ..data.arrays import check_size
 from ..data.labels import Label
-from ..data.layout import Layout
-from ..data.rows import Rows, Schema, plain_rows
-from ..data.table import FilePlaces, Table
+from ..data.rows import plain_rows
 from ..errors import InputError
-from ..features.columns import Column, Date, Number
-from ..features.infer import (
+from ..layout import Layout
+from ..linalg import Vector
+from ..model import Model
+from ..records.columns import Column, Date, Number, are_numbers
+from ..records.infer import (
     Inferred,
     infer_type,
     infer_types,
@@ -25,12 +26,13 @@ from ..features.infer import (
     only,
     with_empty_inferred,
 )
-from ..features.options import NA_VALUES, Features, na_values_of
-from ..linalg import Vector
-from ..model import Model
+from ..records.labels import UNLABELLED
+from ..records.options import NA_VALUES, na_values_of
+from ..records.table import FilePlaces, Table
 from .match import Names, hints_for, model_columns, prediction_roles, training_roles
-from .options import UNLABELLED, CellRows, Hints, LabelledRows, Numbers, ReadOptions, Source, Split
+from .options import CellRows, Hints, LabelledRows, Numbers, ReadOptions, Source, Split
 from .reader import checked_options, reading
+from .view import FileView, RawCells
 
 # A batch is large enough to repay packing.
 BATCH_ROWS = 2000
@@ -39,36 +41,25 @@ CHUNK_CELLS = 20_000  # that are transposed at a time, so as to stay in the proc
 CHUNK_ROWS = 100  # on top of those, so that a very wide table is not taken row by row
 
 Item = TypeVar("Item")
-RowsOrTable = TypeVar("RowsOrTable", Table, Union[Rows, Table])
 
 
 class Batch(NamedTuple):
-    """Its `rows` are plain ones, or a table of values. Those with no label ask for one."""
+    """The rows that have no label ask for one."""
 
-    rows: Rows | Table
-    layout: Layout
+    rows: FileView
     has_label: Sequence[int]  # 1 or 0, for each row
     labels: list[Label]  # of the rows that have one
-    weights: Vector | None = None  # likewise
-    raw: RawCells | None = None
-
-    def labelled(self, rows: RowsOrTable) -> RowsOrTable:
-        """Of its rows, in any form, those that have a label."""
-        if all(self.has_label):
-            return rows
-        return rows.take(list(compress(range(len(rows)), self.has_label)))
-
-    def unlabelled(self, rows: RowsOrTable) -> RowsOrTable:
-        return rows.take([i for i, has_label in enumerate(self.has_label) if not has_label])
-
-
-class RawCells(NamedTuple):
-    """What a batch of a table or of JSON Lines has beside its values."""
-
-    table: Table  # of the features' cells, as the file had them
-    features: Features  # how the flags want those read
-    weights_name: str | None
+    weights: Vector | None  # likewise
+    weights_name: str | None  # of their column
     kept: dict[str, list[str]]  # the columns to keep, as they were written
+
+    def labelled(self) -> FileView:
+        if all(self.has_label):
+            return self.rows
+        return self.rows.take(compress(range(len(self.rows)), self.has_label))
+
+    def unlabelled(self) -> FileView:
+        return self.rows.take(i for i, has_label in enumerate(self.has_label) if not has_label)
 
 
 class DataFile(NamedTuple):
@@ -84,6 +75,8 @@ def open_data(
 ) -> Iterator[DataFile]:
     """A training file; or a prediction file, whose columns are matched to the model's."""
     flags = checked_options(flags)
+    if like and (flags.drop or flags.text or flags.categorical):
+        raise InputError("a model has settled its columns: leave out drop, text and categorical")
     columns = model_columns(like) if like else ()
     hints = hints_for(like, columns, flags, use) if like else use
     with reading(source, flags, hints) as file:
@@ -119,7 +112,7 @@ def _plain_batch(labelled_rows: LabelledRows, layout: Layout) -> Batch:
         has_label.append(label is not None)
         if label is not None:
             labels.append(label)
-    return Batch(plain_rows(rows, Schema(layout=layout)), layout, has_label, labels)
+    return Batch(FileView(plain_rows(rows), layout), has_label, labels, None, None, kept={})
 
 
 class JoinedCells:
@@ -162,19 +155,26 @@ class TableReader:
         self.kept_places = {
             names[j]: j for reference in hints.keep for j in finder.places(reference)
         }
-        self.weights_place = None
+        self.weights_place = self.weights_name = None
         if flags.weights is not None and not hints.answers_all:
             self.weights_place = finder.one_place(flags.weights)
+            self.weights_name = names[self.weights_place]
         self.no_label = UNLABELLED  # the cells that ask for an answer
         if self.features.missing_values is not None:
             self.no_label = {"", "?"} | UNLABELLED.intersection(self.features.missing_values)
 
     def batch(self, lines: CellRows) -> Batch:
-        raw, has_label, labels, weights = self._gather(lines)
-        return Batch(self._parsed(raw.table), self.layout, has_label, labels, weights, raw)
+        raw, has_label, labels, weights, kept = self._gather(lines)
+        table, hints = self._parsed(raw), self.hints
+        names = list(table.cells) if hints.takes_sequences and are_numbers(table.schema) else None
+        cells = RawCells(raw, self.features)
+        rows = FileView(table, self.layout, names, cells, has_notice=hints.shows_notice)
+        return Batch(rows, has_label, labels, weights, self.weights_name, kept)
 
-    def _gather(self, lines: CellRows) -> tuple[RawCells, bytearray, list[Label], Vector | None]:
-        """The cells by column; which rows have a label; and those rows' labels and weights."""
+    def _gather(
+        self, lines: CellRows
+    ) -> tuple[Table, bytearray, list[Label], Vector | None, dict[str, list[str]]]:
+        """The features' cells, by column; and the other fields of a `Batch`."""
         names, features, label = self.roles
         new_column = JoinedCells if self.layout.format == "table" else list
         cells: dict[Any, Any] = {name: new_column() for name in features}
@@ -198,15 +198,17 @@ class TableReader:
             line_numbers.extend(numbers)
             check_size(len(line_numbers) * len(names))
 
-        places = FilePlaces(line_numbers, {name: j + 1 for name, j in features.items()}, self.unit)
-        raw = Table(cells, range(len(line_numbers)), layout=self.layout, places=places)
-        weights_name = weights = None
-        if self.weights_place is not None:
-            weights_name = names[self.weights_place]
-            weights = self._weights(weight_cells, compress(line_numbers, has_label), weights_name)
-        return RawCells(raw, self.features, weights_name, kept), has_label, labels, weights
+        weights = None
+        if self.weights_name is not None:
+            weights = self._weights(weight_cells, compress(line_numbers, has_label))
+        layout, all_rows = self.layout, range(len(line_numbers))
+        numbered = {name: j + 1 for name, j in features.items()} if layout.format == "table" else {}
+        places = FilePlaces(line_numbers, numbered, self.unit, layout.header)
+        raw = Table(cells, all_rows, places=places, usual_decimal=layout.usual_decimal())
+        return raw, has_label, labels, weights, kept
 
-    def _weights(self, cells: list[Any], line_numbers: Iterable[int], name: str) -> Vector:
+    def _weights(self, cells: list[Any], line_numbers: Iterable[int]) -> Vector:
+        name = self.weights_name
         decimal = self.features.decimal or only(infer_type(cells, NA_VALUES).separators)
         presumed = self.layout.usual_decimal() or "."
         column, weights = Number(name, NA_VALUES, decimal=decimal, presumed=presumed), []

@@ -5,9 +5,9 @@ from __future__ import annotations
 from math import isfinite
 from typing import Iterable, Iterator
 
+from ..data.labels import to_float
 from ..errors import InputError
 from ..linalg import Matrix, Vector
-from .labels import sortable, to_float
 
 
 def contest_rows(
@@ -54,4 +54,4 @@ def read_contest(lines: Iterable[str]) -> tuple[Matrix, list[str], Matrix]:
     labels = [label for _, label in rows if label]
     if not labels:
         raise InputError("no labelled row: from line 1 on, the last column holds no label but ?")
-    return [x for x, y in rows if y], sortable(labels), [x for x, y in rows if not y]
+    return [x for x, y in rows if y], labels, [x for x, y in rows if not y]

@@ -6,17 +6,19 @@ from array import array
 from itertools import chain, dropwhile, islice
 from typing import Iterable, Iterator, Sequence
 
-from ..data.layout import Layout
-from ..errors import InputError
-from ..features.cells import meaning, some
+from ..errors import InputError, some
+from ..layout import Layout
+from ..records.cells import meaning
+from ..records.labels import UNLABELLED
 from .cells import Cells, Record, split_records, whole_records
 from .header import MAX_TITLE_LINES, count_titles, find_header, name_key, with_row_names
 from .notices import total_row
-from .options import UNLABELLED, CellRows, Hints, ReadOptions, Split
+from .options import CellRows, Hints, ReadOptions, Split
 from .sniff import first_records, guess_delimiter, table_width, used_width
 
 SAMPLE_ROWS = 100  # the header is judged from this many
 MAX_OPENING = 2000  # records among which to look for them, the empty ones too
+ROW_NAMES = "the header has one name too few, so column 1 is taken for row names"
 
 
 class Delimited(Split):
@@ -164,12 +166,8 @@ def _opening(records: Iterator[Record]) -> list[Record]:
 
 def _opening_notices(skipped: list[Record], header: list[str] | None) -> list[str]:
     if header:
-        is_short = len(skipped[-1][1]) < len(header)
-        return (
-            ["the header has one name too few, so column 1 is taken for row names"]
-            if is_short
-            else []
-        )
+        has_every_name = len(skipped[-1][1]) >= len(header)
+        return [] if has_every_name else [ROW_NAMES]
     titles = [line for line, cells in skipped if not cells[0].startswith("sep=")]
     return [f"a title is skipped: line {some(titles)}"] if titles else []
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import chain
 from typing import Iterator
 
-from ..data.layout import CELL_FORMATS
+from ..layout import CELL_FORMATS
 from .header import may_have_header, with_row_names
 from .jsonl import is_jsonl
 from .libsvm import is_libsvm

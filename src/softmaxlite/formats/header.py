@@ -1,4 +1,9 @@
-"""Which of a table's first rows is its header, if any."""
+"""Which of a table's first rows is its header, if any.
+
+The first row that is as wide as the table is its header if it has names, and no figures, above the
+columns of figures; in a table of words alone, if none of its words comes again below it. If it has
+figures that could be names, as `2010,2020,y` and `0,1,2` do, a flag must say which it is.
+"""
 
 from __future__ import annotations
 
@@ -6,14 +11,14 @@ from math import isnan
 from typing import Container, Sequence
 from unicodedata import normalize
 
+from ..data.labels import to_float
 from ..errors import InputError
-from ..features.options import NA_VALUES
+from ..records.options import NA_VALUES
 from .cells import Record
-from .labels import to_float
 from .sniff import is_figure, is_numeric, table_width, used_width
 
 MAX_TITLE_LINES = 20  # the header is looked for within so many
-LEAST_ROWS = 10  # with fewer below it, a first row may well count up by accident
+LEAST_ROWS = 10  # with fewer below it, a first row may well be unlike them by accident
 YEARS = range(1900, 2100)
 LABEL_NAMES = {"label", "class", "target"}
 
@@ -21,57 +26,40 @@ Column = Sequence[str]
 
 
 def find_header(records: list[Record], *, default: bool) -> int | None:
-    """Which record is the header, if any. Titles may come before it.
-
-    Names over numbers make a header. In a table of words alone the answer is `default`, unless
-    the first row's words recur below it.
-    """
+    """The header's place, if there is one. In words alone there is none, unless by `default`."""
     start = _first_full_row(records)
     if start is None:
         return None
-    tops = _tops(records[start:])
-    words, over_numbers = [], []
-    for cell, column in tops:
-        if _are_words(column):
-            words.append((cell, column))
-        else:
-            over_numbers.append(cell)
-    recurs = any(cell in column for cell, column in words)
-    line, first = records[start]
-    if len(words) == len(tops):
-        return start if default and not recurs and not any(map(is_figure, first)) else None
-
-    if not any(map(is_figure, over_numbers)):
-        names_needed = 2 if recurs else 1
-        return start if sum(map(_is_name, over_numbers)) >= names_needed else None
-    if _is_ambiguous(tops):
+    (line, first), tops = records[start], _tops(records[start:])
+    above_figures = [cell for cell, column in tops if not _are_words(column)]
+    words_recur = any(_is_name(cell) and cell in column for cell, column in tops)
+    if not above_figures:
+        return start if default and not words_recur and not any(map(is_figure, first)) else None
+    if not any(map(is_figure, above_figures)):
+        return start if any(map(_is_name, above_figures)) else None
+    if not words_recur and _could_be_names(tops):
         raise InputError(
             f"line {line} could be a header or a row of data: pass --header or --no-header"
         )
     return None
 
 
-def _is_ambiguous(tops: list[tuple[str, Column]]) -> bool:
-    """Might a first row with figures over numbers be names, as 2010,2020,y and 0,1,2 are?
-
-    It might if none of its words comes again below it, and it does not look like a row of data.
-    """
-    names = [(cell, column) for cell, column in tops if _is_name(cell)]
-    if any(cell in column for cell, column in names):
-        return False
-    if any(cell.lower() in LABEL_NAMES for cell, _ in names):
+def _could_be_names(tops: list[tuple[str, Column]]) -> bool:
+    """Does it have a label's usual name, or figures that rise and are unlike those below them?"""
+    if any(cell.lower() in LABEL_NAMES for cell, _ in tops):
         return True
     figures = [(to_float(cell), column) for cell, column in tops if is_figure(cell)]
     numbers = [x for x, _ in figures]
     if len(numbers) < 2 or numbers != sorted(set(numbers)):
         return False
-    steps = {b - a for a, b in zip(numbers, numbers[1:])}
-    counts_up = steps == {1} and len(tops[0][1]) >= LEAST_ROWS
-    if not names:  # pandas numbers the columns that have no names
-        return counts_up and len(numbers) > 2 and numbers[0] == 0
-    if all(map(_is_year, numbers)):
-        return not all(_is_year(to_float(x)) for _, column in figures for x in column)
-    has_classes = any(1 < len(set(column)) <= len(column) / 2 for _, column in names)
+    has_many_rows = len(tops[0][1]) >= LEAST_ROWS
+    named = [column for cell, column in tops if _is_name(cell)]
+    if not named:  # pandas numbers the columns that have no names
+        return has_many_rows and len(numbers) > 2 and numbers == list(range(len(numbers)))
+    if all(x in YEARS for x in numbers):
+        return not all(to_float(cell) in YEARS for _, column in figures for cell in column)
+    counts_up = has_many_rows and numbers[-1] - numbers[0] == len(numbers) - 1
+    has_classes = any(1 < len(set(column)) <= len(column) / 2 for column in named)
     return has_classes and (counts_up or all(_is_far(x, column) for x, column in figures))
 
 
@@ -88,16 +76,13 @@ def with_row_names(records: list[Record], expected: Container[str] = ()) -> list
 
     One name alone is a title, unless it is `expected`.
     """
-    width = table_width(records)
     start = _first_full_row(records)
     if not start:
         return records
     line, names = records[start - 1]
-    row_names = [cells[0] for _, cells in records[start:]]
-    are_names = len(names) == width - 1 and all(map(_is_name, names))
-    are_keys = len(set(row_names)) == len(row_names) and all(
-        x.isdecimal() or _is_name(x) for x in row_names
-    )
+    keys = [cells[0] for _, cells in records[start:]]
+    are_names = len(names) == table_width(records) - 1 and all(map(_is_name, names))
+    are_keys = len(set(keys)) == len(keys) and all(x.isdecimal() or _is_name(x) for x in keys)
     is_row = any(map(is_figure, records[start][1])) or find_header(records, default=True) is None
     is_title = len(names) == 1 and names[0] not in expected
     if is_title or not (are_names and are_keys and is_row):
@@ -142,12 +127,8 @@ def _is_name(cell: str) -> bool:
     return not (is_figure(cell) or cell in NA_VALUES) and isnan(to_float(cell))
 
 
-def _is_year(x: float) -> bool:
-    return x.is_integer() and int(x) in YEARS
-
-
 def _is_far(x: float, column: Column) -> bool:
-    """Is it further from all of the column's numbers than they are from each other?"""
+    """Is it further from the column's numbers than they are from each other?"""
     values = [value for value in map(to_float, column) if value == value] or [x]
     low, high = min(values), max(values)
     return max(low - x, x - high) > high - low

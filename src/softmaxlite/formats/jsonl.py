@@ -9,11 +9,10 @@ from itertools import chain
 from typing import Any, Dict, Iterable, Iterator, Sequence
 
 from ..data.arrays import check_size
-from ..data.inputs import ONE_LABEL
-from ..data.layout import Layout
-from ..data.table import unpadded
-from ..errors import InputError
-from ..features.cells import listed, some
+from ..data.labels import ONE_LABEL
+from ..errors import InputError, listed, some
+from ..layout import Layout
+from ..records.table import unpadded
 from .cells import Cells
 from .header import name_key
 from .options import CellRows, Hints, Split

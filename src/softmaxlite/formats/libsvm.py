@@ -6,9 +6,8 @@ import re
 from math import isfinite
 from typing import Iterable
 
-from ..data.inputs import ONE_LABEL
+from ..data.labels import ONE_LABEL, to_float
 from ..errors import InputError
-from .labels import to_float
 from .options import LabelledRows
 
 MAX_REMEMBERED = 100_000  # pairs: a few megabytes, and more than the common ones of any text

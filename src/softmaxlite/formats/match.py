@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import Container, Hashable, NamedTuple, Sequence
 
-from ..data.layout import Layout
 from ..data.rows import numbered_names
 from ..errors import InputError
-from ..features.columns import Column, are_numbers, plain_columns
-from ..features.options import Features, changed
+from ..layout import Layout
 from ..model import Model, classifier_of
+from ..records.columns import Column, are_numbers, plain_columns
+from ..records.options import Features, changed
 from .header import name_key
 from .options import Hints, ReadOptions, Split
 
@@ -113,8 +113,14 @@ def hints_for(model: Model, columns: Sequence[Column], flags: ReadOptions, use: 
         layout=layout,
         needed=[str(column.name) for column in columns],
         may_be_contest=has_no_others and are_numbers(columns),
+        takes_sequences=_are_strings(classifier.schema.names),
         text_labels=classifier.classes if may_be_lines else (),
     )
+
+
+def _are_strings(names: Sequence[Hashable] | None) -> bool:
+    """In a sequence, a name that is a number would be taken for a place."""
+    return names is not None and all(isinstance(name, str) for name in names)
 
 
 def _made_up_layout(model: Model, columns: Sequence[Column], flags: ReadOptions) -> Layout:

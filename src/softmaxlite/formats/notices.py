@@ -9,14 +9,14 @@ from math import isfinite
 from typing import Hashable, Iterable, Mapping, NamedTuple, Sequence
 from unicodedata import normalize
 
-from ..data.labels import Label
-from ..data.layout import Layout
-from ..data.table import Table
-from ..features.cells import UNITS, some
-from ..features.columns import Category, Column, Date, have_decimal_commas
-from ..features.diagnostics import ID, ID_ROWS, Misreadings, different_values, rows_to_look_at
-from ..features.options import Features
-from .labels import to_float
+from ..data.labels import Label, to_float
+from ..errors import some
+from ..layout import Layout
+from ..records.cells import UNITS
+from ..records.columns import Category, Column, Date, have_decimal_commas
+from ..records.diagnostics import ID, ID_ROWS, Misreadings, different_values, rows_to_look_at
+from ..records.options import Features
+from ..records.table import Table
 
 SHORT = 125  # characters; with the program's name before it, under two lines of any terminal
 MAX_TWINS = 3  # groups, for each column; and columns with any

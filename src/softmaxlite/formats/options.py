@@ -18,15 +18,15 @@ from typing import (
 )
 
 from ..data.labels import Label
-from ..data.layout import Layout
-from ..features.options import Features
+from ..errors import InputError
+from ..layout import Layout
+from ..records.options import Features
 
 Source = Union[str, "PathLike[str]", BinaryIO]
 Row = Union[Sequence[float], Mapping[int, float], Mapping[str, Union[float, str]]]
 LabelledRows = Iterator[Tuple[Row, Optional[Label]]]  # a row with no label asks for one
 CellRows = Iterator[Tuple[int, List[Any]]]  # the line that each starts on, and its cells
 
-UNLABELLED = {"", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan"}
 DELIMITERS = {"tab": "\t", "semicolon": ";", "comma": ",", "space": " "}
 
 
@@ -36,10 +36,12 @@ class Hints(NamedTuple):
     layout: Layout | None = None  # of the training file, if this is a prediction file
     needed: Sequence[str] = ()  # the columns that it must then have
     may_be_contest: bool = True  # are they all numbers, with no other column but the label?
+    takes_sequences: bool = True  # may a row of numbers be a sequence, and not a mapping?
     text_labels: Sequence[Label] = ()  # if a line may be one whole text: what labels look like
     answers_all: bool = False  # does every row get an answer, whatever its label?
     keep: Sequence[str] = ()  # the columns that are wanted as they were written
     whole: bool = False  # is it all to be held in memory?
+    shows_notice: bool = True  # is the user told how it was read? A program may not tell them
 
 
 class Numbers(NamedTuple):
@@ -79,6 +81,13 @@ class ReadOptions(NamedTuple):
     missing_values: Any = None
     day_first: bool | None = None
     weights: str | int | None = None
+
+    @classmethod
+    def from_keywords(cls, options: dict[str, Any]) -> ReadOptions:
+        for name in options:
+            if name not in cls._fields:
+                raise InputError(f"{name!r} is not an option: use one of {list(cls._fields)}")
+        return cls(**options)
 
     def for_table(self) -> bool:
         """Was any option given that applies to records alone?"""

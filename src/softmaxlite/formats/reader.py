@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from typing import BinaryIO, Iterator, Sequence
 
 from ..data.arrays import MAX_CELLS, check_size
-from ..data.layout import CELL_FORMATS, FORMATS, Layout
 from ..errors import InputError
+from ..layout import CELL_FORMATS, FORMATS, Layout
 from .contest import contest_rows
 from .delimited import split_table
 from .detect import guess_format, take_head

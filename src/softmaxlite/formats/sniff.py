@@ -9,12 +9,12 @@ from functools import lru_cache
 from math import isnan
 from typing import Iterable
 
+from ..data.labels import to_float
 from ..errors import InputError
-from ..features.cells import is_number, plain_number
-from ..features.dates import date_readings
-from ..features.options import NA_VALUES
+from ..records.cells import is_number, plain_number
+from ..records.dates import date_readings
+from ..records.options import NA_VALUES
 from .cells import Record, split_records
-from .labels import to_float
 
 
 @lru_cache(1000)

@@ -5,25 +5,20 @@ from __future__ import annotations
 from collections import Counter
 from typing import Any, Callable, Hashable, Iterator, Sequence
 
-from ..data.labels import as_classes
-from ..data.table import Table
 from ..errors import InputError
 from ..model import Model, classifier_of
+from ..records.labels import as_classes
+from ..records.table import Table
 from . import notices
 from .batches import Batch, open_data
-from .dataset import Dataset, as_rows, training_input
-from .labels import sortable
+from .dataset import Dataset
 from .options import Hints, ReadOptions, Row, Source
 
 
 def stream(source: Source, *, like: Model, **options: Any) -> Iterator[list[Row]]:
     """All the file's rows, in batches that are ready for `like.predict`, in constant memory."""
-    batches = prediction_batches(source, like, ReadOptions(**options))
-    return (rows_for(like, batch) for batch in batches)
-
-
-def rows_for(model: Model, batch: Batch) -> list[Row]:
-    return as_rows(batch.rows, as_sequences=classifier_of(model).predictor.positional)
+    flags = ReadOptions.from_keywords(options)
+    return (batch.rows.plain() for batch in prediction_batches(source, like, flags))
 
 
 def prediction_batches(
@@ -37,10 +32,10 @@ def prediction_batches(
     unseen: Counter[Hashable] = Counter()
     with open_data(source, flags, model, Hints(answers_all=True, keep=keep)) as file:
         for batch in file.batches:
-            if isinstance(batch.rows, Table):
+            if isinstance(table := batch.rows.source, Table):
                 if not classifier_of(model).predictor.fill:
-                    batch.rows.refuse_missing()  # the model would too, but could not name the line
-                unseen += notices.count_unseen(batch.rows)
+                    table.refuse_missing()  # the model would too, but could not name the line
+                unseen += notices.count_unseen(table)
             yield batch
     if on_notice:
         for notice in notices.unseen_notices(unseen) + file.notices:
@@ -64,13 +59,13 @@ def learn_file(
                 continue
             n_rows += len(batch.labels)
             if model:
-                labels = as_classes(sortable(batch.labels), classifier_of(model).classes)
+                labels = as_classes(batch.labels, classifier_of(model).classes)
                 label_notices = label_notices or notices.full_stops(batch.labels, labels)
-                model.partial_fit(batch.labelled(batch.rows), labels, None, batch.weights)
+                model.partial_fit(batch.labelled(), labels, None, batch.weights)
             elif not isinstance(start, Model):
                 data = Dataset(batch, flags, like=None)
                 model = start(data)
-                model.partial_fit(training_input(data, model.features), data.y, None, data.weights)
+                model.partial_fit(data.X, data.y, None, data.weights)
     if not (n_rows and model):
         raise InputError("no labelled row: the label column is absent, or holds no label but ?")
     return model, n_rows, label_notices

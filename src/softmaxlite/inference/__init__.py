@@ -8,25 +8,19 @@ from __future__ import annotations
 
 from math import erfc, exp, hypot, inf, lgamma, log, nan, sqrt
 from typing import Any, Mapping
-from warnings import warn
 
 from ..backend import prepare
 from ..data.arrays import is_frame
-from ..data.frames import declared_levels
-from ..data.inputs import (
-    class_numbers,
-    class_totals,
-    read_groups,
-    read_labels,
-    read_samples,
-    sorted_classes,
-)
-from ..data.labels import Label
-from ..errors import FitWarning, InputError
-from ..features.options import Features, changed
+from ..data.folds import read_groups
+from ..data.labels import Label, class_numbers, read_labels, sorted_classes
+from ..data.samples import class_totals
+from ..errors import InputError, warn_caller
+from ..inputs import RECORDS, kind_of_rows, read_samples, split_label
 from ..linalg import Matrix, matvec, solve_lower, split
 from ..metrics.wording import as_count
 from ..model import Model, options_of
+from ..records.frames import declared_levels
+from ..records.options import Features, changed
 from ..scaling import Scaling
 from ..training import Clock, Monitor
 from .design import Levels, design_matrix
@@ -74,12 +68,14 @@ def summarize(
     if not isinstance(reference or {}, Mapping):
         raise InputError("reference must be a mapping from column to level")
     options = options_of(Model(inf, solver="newton", tol=TOL, features=features, missing="error"))
-    if features and reference:  # a column that has a reference level is a category
+    X, y = split_label(X, y)
+    if reference and kind_of_rows(X, features) == RECORDS:  # such a column is a category
+        features = features or Features()
         features = changed(features, categorical=[*features.categorical, *reference])
     declared = declared_levels(X) if is_frame(X) else {}
     labels = read_labels(y)
     given = read_samples(X, labels, sample_weight, feature_names, features=features)
-    design = design_matrix(given, features, Levels(reference or {}, declared))
+    design = design_matrix(given, Levels(reference or {}, declared))
     units = None  # that are independent, if a row of weight s is not s of them
     if cluster is not None:
         ids = read_groups(cluster, len(labels), "cluster")
@@ -87,7 +83,7 @@ def summarize(
     elif survey:
         units = list(design.positions)
     if not survey and any(weight % 1 for weight in design.weights):
-        warn(FRACTIONAL_WEIGHTS, FitWarning, stacklevel=2)
+        warn_caller(FRACTIONAL_WEIGHTS)
     present = sorted_classes(design.labels)
     if len(present) < 2:
         raise InputError(f"there is only one class, {present[0]!r}: a summary needs two")
@@ -130,7 +126,9 @@ def summarize(
     degrees = size - len(coef)
     null = sum(x * log(x / n) for x in class_totals(numbers, design.weights, len(classes)))
     chi2 = nan if is_robust else max(0.0, 2 * (loglik - null))  # that test assumes the model
-    summary = Summary(
+    intervals = [[[b - Z_95 * s, b + Z_95 * s] for b, s in zip(*pair)] for pair in zip(coef, se)]
+    sandwich = "robust" if cluster is None else "clustered"
+    return Summary(
         base=first,
         classes=classes[1:],
         terms=["intercept", *terms],
@@ -138,7 +136,7 @@ def summarize(
         se=se,
         z=z,
         p=[[erfc(abs(x) / sqrt(2)) for x in row] for row in z],
-        conf_int=[[[b - Z_95 * s, b + Z_95 * s] for b, s in zip(*pair)] for pair in zip(coef, se)],
+        conf_int=intervals,
         odds_ratio=[list(map(odds, row)) for row in coef],
         n=len(numbers) if survey else as_count(n),
         n_incomplete=given.n - len(numbers) if survey else as_count(design.n_incomplete),
@@ -150,15 +148,13 @@ def summarize(
         pseudo_r2=1 - loglik / null,
         aic=nan if survey else 2 * size - 2 * loglik,
         bic=nan if survey else size * log(n) - 2 * loglik,
+        odds_ratio_conf_int=[[list(map(odds, x)) for x in row] for row in intervals],
+        omitted=[design.terms[j] for j in omitted],
+        firth=bool(firth),
+        standard_errors=sandwich if is_robust else "model-based",
+        survey=bool(survey),
+        n_clusters=None if cluster is None else len(set(units or ())),
     )
-    summary.odds_ratio_conf_int = [[list(map(odds, x)) for x in row] for row in summary.conf_int]
-    summary.omitted = [design.terms[j] for j in omitted]
-    summary.firth = bool(firth)
-    if is_robust:
-        summary.standard_errors = "robust" if cluster is None else "clustered"
-        summary.survey = bool(survey)
-        summary.n_clusters = None if cluster is None else len(set(units or ()))
-    return summary
 
 
 def _mixes(scalings: list[Scaling]) -> Matrix:

@@ -5,18 +5,15 @@ from __future__ import annotations
 from copy import copy
 from typing import Any, Hashable, Mapping, NamedTuple, Sequence
 
-from ..data.inputs import Samples
-from ..data.labels import Label
-from ..data.records import EncodedRows
+from ..data.labels import Label, sorted_classes
 from ..data.rows import Rows, ValueCounter, filled, float_row, with_zeros
+from ..data.samples import Samples
 from ..data.terms import Term, term_title
-from ..errors import InputError
-from ..features.cells import listed
-from ..features.columns import Category, Column, Number, Terms
-from ..features.encoder import Encoder, Interaction
-from ..features.options import Features
-from ..formats.labels import sortable
+from ..errors import InputError, listed
 from ..linalg import Matrix, Vector, transpose
+from ..records.columns import Category, Column, Number, Terms
+from ..records.encoder import Encoder, Interaction
+from ..records.rows import EncodedRows
 from ..scaling import lower_median
 
 MAX_WEIGHTS = 1000
@@ -42,7 +39,7 @@ class Levels(NamedTuple):
     def in_order(self, name: Hashable, found: list[str]) -> list[str]:
         category = Category(name, set(), levels=found)
         ranks = {category.parse(x): rank for rank, x in enumerate(self.declared.get(name, ()))}
-        return sorted(sorted(sortable(found)), key=lambda level: ranks.get(level, 0))
+        return sorted(sorted_classes(found), key=lambda level: ranks.get(level, 0))
 
     def references(self, found: dict[Hashable, list[str]]) -> dict[Hashable, str]:
         """The first of each category, unless another is chosen."""
@@ -63,9 +60,9 @@ class Levels(NamedTuple):
         return first
 
 
-def design_matrix(samples: Samples, features: Features | None, choices: Levels) -> Design:
+def design_matrix(samples: Samples, choices: Levels) -> Design:
     is_complete = _find_complete(samples.X)
-    complete = samples.take([i for i in range(samples.n) if is_complete[i]]).fit_encoder(features)
+    complete = samples.take([i for i in range(samples.n) if is_complete[i]]).fit_encoder()
     rows = complete.X
     if isinstance(rows, EncodedRows):
         rows = rows.with_encoder(_identifiable(rows, choices))

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from math import hypot, sqrt
 
-from ..errors import InputError
-from ..features.cells import listed
+from ..errors import InputError, listed
 from ..linalg import Matrix, Vector, dot, solve_lower
 from ..problem import Problem
 from ..scaling import measure

@@ -10,16 +10,7 @@ from math import inf, log
 from typing import Callable
 
 from ..errors import InputError
-from ..linalg import (
-    Matrix,
-    Vector,
-    add_scaled,
-    cholesky_solve,
-    dot,
-    matvec,
-    split,
-    transpose,
-)
+from ..linalg import Matrix, Vector, add_scaled, cholesky_solve, dot, matvec, split, transpose
 from ..objective import Point
 from ..softmax import softmax
 from ..solvers.newton import line_search

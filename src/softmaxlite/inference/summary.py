@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from math import exp, inf, log
 from sys import float_info
-from typing import NamedTuple, Sequence
+from typing import NamedTuple
 
 from ..data.labels import Label
 from ..linalg import Matrix
@@ -19,7 +19,9 @@ The estimates have Firth's correction, and the log-likelihood is the plain one a
 They are not from the profile likelihood, and are rough for a term that separates the classes."""
 
 
-class _Fields(NamedTuple):
+class Summary(NamedTuple):
+    """The tables have a row for each of `classes`, against `base`, and a column for each term."""
+
     base: Label
     classes: list[Label]
     terms: list[str]
@@ -39,20 +41,12 @@ class _Fields(NamedTuple):
     pseudo_r2: float
     aic: float
     bic: float
-
-
-class Summary(_Fields):
-    """The tables have a row for each of `classes`, against `base`, and a column for each term.
-
-    It unpacks into the fields above. These are attributes alone.
-    """
-
-    odds_ratio_conf_int: Sequence[Matrix] = ()
-    omitted: Sequence[str] = ()
-    firth = False
-    standard_errors = "model-based"  # or "robust", or "clustered"
-    survey = False
-    n_clusters: int | None = None
+    odds_ratio_conf_int: list[Matrix]
+    omitted: list[str]
+    firth: bool
+    standard_errors: str  # "model-based", "robust" or "clustered"
+    survey: bool
+    n_clusters: int | None
 
     def __str__(self) -> str:
         parts = [_heading(self)]

@@ -6,13 +6,12 @@ from collections import Counter
 from math import log
 from operator import eq
 from typing import Any, NamedTuple, Sequence
-from warnings import warn
 
-from ..data.inputs import class_totals, read_labels, read_weights, sorted_classes
-from ..data.labels import Label
-from ..errors import FitWarning, InputError
-from ..features.cells import listed
+from ..data.labels import Label, read_labels, sorted_classes
+from ..data.samples import class_totals, read_weights
+from ..errors import InputError, listed, warn_caller
 from ..fitted import Rule
+from ..inputs import split_label
 from ..linalg import Vector, dot
 from ..model import Model, class_scores_of, classifier_of, rule_of
 from ..softmax import cross_entropy, softmax
@@ -43,7 +42,9 @@ class Coverage(NamedTuple):
     covered_accuracy: float | None
 
 
-class _Fields(NamedTuple):
+class Evaluation(NamedTuple):
+    """A model's results on labelled rows. The lists follow `classes`. Print it for a report."""
+
     accuracy: float
     loss: float
     classes: list[Label]
@@ -52,26 +53,18 @@ class _Fields(NamedTuple):
     f1: Vector
     support: Vector
     confusion: list[Vector]
-
-
-class Evaluation(_Fields):
-    """A model's results on labelled rows. The lists follow `classes`. Print it for a report.
-
-    It unpacks into the fields above. These are attributes alone.
-    """
-
-    auc: float | None = None
-    average_precision: float | None = None
-    baseline_accuracy = 0.0
-    baseline_loss = 0.0
-    positive: Label | None = None
-    threshold: float | None = None
-    thresholds: Sequence[Threshold] = ()
-    coverages: Sequence[Coverage] = ()
+    auc: float | None
+    average_precision: float | None
+    baseline_accuracy: float
+    baseline_loss: float
+    positive: Label | None
+    threshold: float | None
+    thresholds: list[Threshold]
+    coverages: list[Coverage]
     # These three come of `evaluate --min-probability`.
-    min_probability: float | None = None
-    coverage = 1.0
-    covered_accuracy: float | None = None
+    min_probability: float | None
+    coverage: float | None
+    covered_accuracy: float | None
 
     def __str__(self) -> str:
         scores = zip(self.classes, self.precision, self.recall, self.f1, self.support)
@@ -110,10 +103,9 @@ def _headline(x: Evaluation) -> str:
         )
     if x.auc is not None:
         lines.append(f"AUC {x.auc:.4f}, average precision {figure(x.average_precision)}")
-    if x.baseline_accuracy:
-        base = x.baseline_accuracy, x.baseline_loss
-        lines.append("the base rates alone: accuracy {:.4f}, loss {:.4f}".format(*base))
-        lines.append(against_base_rates(x.accuracy, x.loss, x.auc, *base))
+    base = x.baseline_accuracy, x.baseline_loss
+    lines.append("the base rates alone: accuracy {:.4f}, loss {:.4f}".format(*base))
+    lines.append(against_base_rates(x.accuracy, x.loss, x.auc, *base))
     return "\n".join(filter(None, lines))
 
 
@@ -145,7 +137,7 @@ def evaluate(
 ) -> Evaluation:
     """`threshold` and `positive` override the model's own."""
     rule = rule_of(model, threshold, positive)
-    return judge(model, X, y, sample_weight).evaluation(rule)
+    return judge(model, *split_label(X, y), sample_weight).evaluation(rule)
 
 
 def judge(model: Model, X: Any, y: Any, sample_weight: Any) -> Judged:
@@ -196,26 +188,34 @@ class Judged:
         confusion: list[Vector] = [[0] * n_classes for _ in self.classes]
         for scores, label, weight in zip(self.scores, self.truth, self.weights):
             confusion[label][rule.answer(scores)] += as_count(weight)
-        result = Evaluation(
-            self.accuracy(rule), self.loss(), self.classes, *by_class(confusion), confusion
-        )
-
-        rankings = self.rankings(rule.positive)
-        result.auc = mean([area_under_roc(curve) for curve in rankings])
-        result.average_precision = mean([mean_precision(curve) for curve in rankings])
+        precision, recall, f1, support = by_class(confusion)
+        rankings, is_binary = self.rankings(rule.positive), self.n_known == 2
         totals = class_totals(self.truth, self.weights, n_classes)[: self.n_known]
-        result.baseline_accuracy, result.baseline_loss = max(totals) / total, entropy(totals)
-        if self.n_known == 2:
-            result.positive, result.threshold = self.classes[rule.positive], rule.threshold
-            result.thresholds = self._thresholds(rule) if rankings else []
-        minima = set(MIN_PROBABILITIES)
+        minima, coverage, covered_accuracy = set(MIN_PROBABILITIES), None, None
         if min_probability is not None:
             minima.add(min_probability)
-            [chosen] = self._coverages(rule, [min_probability])
-            result.min_probability, result.coverage, result.covered_accuracy = chosen
-        if self.n_known > 2:
-            result.coverages = self._coverages(rule, sorted(minima))
-        return result
+            [(_, coverage, covered_accuracy)] = self._coverages(rule, [min_probability])
+        return Evaluation(
+            accuracy=self.accuracy(rule),
+            loss=self.loss(),
+            classes=self.classes,
+            precision=precision,
+            recall=recall,
+            f1=f1,
+            support=support,
+            confusion=confusion,
+            auc=mean([area_under_roc(curve) for curve in rankings]),
+            average_precision=mean([mean_precision(curve) for curve in rankings]),
+            baseline_accuracy=max(totals) / total,
+            baseline_loss=entropy(totals),
+            positive=self.classes[rule.positive] if is_binary else None,
+            threshold=rule.threshold,
+            thresholds=self._thresholds(rule) if is_binary and rankings else [],
+            coverages=self._coverages(rule, sorted(minima)) if self.n_known > 2 else [],
+            min_probability=min_probability,
+            coverage=coverage,
+            covered_accuracy=covered_accuracy,
+        )
 
     def loss(self) -> float:
         """A label that the model lacks has no probability at all, so its rows are left out."""
@@ -231,7 +231,7 @@ class Judged:
             count = sum(1 for k in self.truth if k >= self.n_known)
             rows_count = "1 row counts" if count == 1 else f"{count:,} rows count"
             message = f"training never saw {unseen}: {rows_count} as wrong, but not in the loss"
-            warn(message, FitWarning, stacklevel=4)
+            warn_caller(message)
         losses, weights = zip(*pairs)
         return dot(losses, weights) / sum(weights)
 

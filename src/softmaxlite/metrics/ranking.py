@@ -8,9 +8,9 @@ from operator import itemgetter
 from typing import Any, Callable, List, NamedTuple, Sequence
 
 from ..data.arrays import as_list, to_array
-from ..data.inputs import class_numbers, read_labels, read_weights, sorted_classes
-from ..data.labels import Label
+from ..data.labels import Label, class_numbers, read_labels, sorted_classes
 from ..data.rows import float_row
+from ..data.samples import read_weights
 from ..errors import InputError
 from ..linalg import Vector, add_scaled
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from typing import Any, NamedTuple, Sequence
 
-from ..data.inputs import read_labels, read_weights, sorted_classes
-from ..data.labels import Label, check_comparable
+from ..data.labels import Label, check_comparable, read_labels, sorted_classes
+from ..data.samples import read_weights
 from ..errors import InputError
 from ..linalg import Vector, dot
 

@@ -5,13 +5,14 @@ learner.py owns the model that changes, and the step for one row is in solvers/o
 
 from __future__ import annotations
 
-from typing import Any, Iterator
-from warnings import warn
+from typing import Any
 
-from ..data.inputs import as_input, read_labels, read_weights
-from ..data.rows import Rows, Schema, named_terms
-from ..errors import FitWarning, InputError
+from ..data.labels import read_labels
+from ..data.rows import Rows, named_terms
+from ..data.samples import read_weights
+from ..errors import InputError, warn_caller
 from ..fitted import Classifier, Fitted, Predictor
+from ..inputs import Schema, as_input, refuse_label_among_features, schema_of
 from ..options import AUTO, Options
 from .columns import filled_columns, rows_to_learn, start_stream, with_columns
 from .learner import Batch, OnlineLearner
@@ -25,23 +26,26 @@ def learn_batch(
     """Go on from a learner, from a `Fitted`, or from nothing. Return the learner."""
     if options.l1_ratio:
         message = "online learning has no L1 penalty, so weights that are 0 may not stay so"
-        warn(message, FitWarning, stacklevel=3)
+        warn_caller(message)
     if options.C == AUTO:
         if not model:
             raise InputError(
                 'C="auto" needs all the rows at once: call fit first, or give a number'
             )
         options = options._replace(C=model.C)
-    X = list(X) if isinstance(X, Iterator) else X  # it may be read twice
     learner = OnlineLearner(model) if isinstance(model, Fitted) else model
-    rows = rows_to_learn(learner, X) if learner else as_input(X, features=options.features)
+    if learner:
+        rows = rows_to_learn(learner, X)
+    else:
+        rows = as_input(X, features=options.features, is_stream=True)
     if not len(rows):
         raise InputError("X has no rows: partial_fit needs at least one")
     labels = read_labels(y, len(rows))
     named = [] if classes is None else read_labels(classes)
     batch = Batch(labels, read_weights(sample_weight, len(rows)), named)
     if not isinstance(learner, OnlineLearner):
-        return _new_learner(rows, batch, options)
+        refuse_label_among_features(X, rows, labels)
+        return _new_learner(rows, schema_of(rows).with_source(X), batch, options.for_rows(rows))
 
     columns = filled_columns(X, rows, options.features)
     if columns:
@@ -53,9 +57,9 @@ def learn_batch(
     return learner
 
 
-def _new_learner(rows: Rows, batch: Batch, options: Options) -> OnlineLearner:
+def _new_learner(rows: Rows, schema: Schema, batch: Batch, options: Options) -> OnlineLearner:
     """It starts with the encoder and the terms of these rows, and then learns them as any batch."""
-    schema, fill = rows.schema, options.fills_missing
+    fill = options.fills_missing
     if schema.encoder:
         start_stream(schema.encoder.columns)
     rows = rows.update_encoder(batch.sample_weight, fill=fill)
@@ -64,10 +68,7 @@ def _new_learner(rows: Rows, batch: Batch, options: Options) -> OnlineLearner:
         weighted = [i for i, weight in enumerate(batch.sample_weight) if weight]
         terms, _ = rows.take(weighted[:ORDERED_ROWS]).select(texts=False).columns(fill=fill)
     centres, spreads, weights = ([0.0] * len(terms) for _ in range(3))
-    positional = schema.names is not None
-    predictor = Predictor(
-        terms, centres, spreads, [weights], [0.0], positional=positional, fill=fill
-    )
+    predictor = Predictor(terms, centres, spreads, [weights], [0.0], fill=fill)
     learner = OnlineLearner(Fitted(Schema(), predictor, [], [], "online"))
     learner.schema = schema  # no other model has this encoder, so it need not be copied
     learner.learn(rows, learner.matched(batch, options), options)

@@ -5,15 +5,13 @@ from __future__ import annotations
 from collections import Counter
 from math import log
 from typing import Hashable
-from warnings import warn
 
 from ..data.labels import Label
-from ..data.terms import Term
-from ..errors import FitWarning
-from ..features.diagnostics import Misreadings
-from ..features.options import Features
+from ..errors import warn_caller
 from ..fitted import Classifier
 from ..linalg import SparseVector, Vector
+from ..records.diagnostics import Misreadings
+from ..records.options import Features
 
 RECENT_ROWS = 50  # at least, whose classes are compared with all the rows'
 DRIFT, NOISE = 0.1, 12  # nats by which they may differ: for each row, and in all
@@ -61,10 +59,11 @@ class Checks:
             self.messages.append(UNEVEN_ORDER)
         self.has_drifted = has_drifted
 
-    def check_levels(self, terms: list[Term], n_rows: int, features: Features | None) -> None:
+    def check_levels(self, model: Classifier, n_rows: int, features: Features | None) -> None:
         """A first batch is diagnosed as in `fit`. If it was too small to tell, look once more."""
         if not (self.awaits_levels and (self.is_first_batch or n_rows >= ENOUGH_ROWS)):
             return
+        terms, kind = model.predictor.terms, "category" if model.schema.encoder else "level"
         levels: dict[Hashable, list[str]] = {name: [] for name, _ in terms}
         for name, level in terms:
             if level is not None:
@@ -72,7 +71,7 @@ class Checks:
         misreadings = Misreadings(features, n_columns=len(levels))
         for name, found in levels.items():
             if found:
-                misreadings.add(name, "category" if features else "level", found, n_rows)
+                misreadings.add(name, kind, found, n_rows)
         if misreadings.names and not self.is_first_batch:
             self.messages.append(misreadings.message())
         self.awaits_levels = not misreadings.names and n_rows < ENOUGH_ROWS
@@ -80,4 +79,4 @@ class Checks:
 
     def warn(self) -> None:
         while self.messages:
-            warn(self.messages.pop(0), FitWarning, stacklevel=3)
+            warn_caller(self.messages.pop(0))

@@ -5,15 +5,17 @@ from __future__ import annotations
 from itertools import compress
 from typing import Any, Iterable
 
-from ..data.inputs import as_input
-from ..data.records import EncodedRows, diagnose_table, raw_rows
 from ..data.rows import Rows
-from ..data.table import Table
-from ..features.columns import Column, Date, Empty, Number
-from ..features.encoder import Encoder, Interaction
-from ..features.infer import with_empty_inferred
-from ..features.options import Features
 from ..fitted import Classifier, Evidence, Fitted, Predictor
+from ..inputs import as_input
+from ..records.columns import Column, Date, Empty, Number
+from ..records.diagnostics import diagnose_table
+from ..records.encoder import Encoder
+from ..records.gather import FileRows, raw_rows
+from ..records.infer import with_empty_inferred
+from ..records.options import Features
+from ..records.rows import EncodedRows
+from ..records.table import Table
 
 
 def start_stream(columns: Iterable[Column]) -> None:
@@ -34,24 +36,22 @@ def rows_to_learn(model: Classifier, X: Any) -> Rows:
     schema = model.schema
     if _empty_columns(schema.encoder):
         schema = schema._replace(names=None)
-    return as_input(X, schema, model.predictor.terms)
+    return as_input(X, schema, model.predictor.terms, is_stream=True)
 
 
 def filled_columns(X: Any, rows: Rows, features: Features | None) -> list[Column]:
     """An untrained column for each that was empty, and has values in this batch."""
-    empty = _empty_columns(rows.schema.encoder)
-    if not empty:
+    if not (isinstance(rows, EncodedRows) and (empty := _empty_columns(rows.encoder))):
         return []
-    assert isinstance(rows, EncodedRows)
     filled = [x for x in empty if any(value == value for value in rows.table.column(x.name))]
     names, features = [column.name for column in filled], features or Features()
-    if isinstance(X, Table):  # its reader has inferred their kinds
-        filled = [column for column in X.schema if column.name in names]
+    if isinstance(X, FileRows) and isinstance(X.source, Table):  # its reader has their kinds
+        filled = [column for column in X.source.schema if column.name in names]
     elif filled:
         records = list(map(rows.encoder.as_record, raw_rows(X)))
         raw = Table({name: [x.get(name) for x in records] for name in names}, range(len(records)))
         filled = with_empty_inferred(filled, raw, features)
-        diagnose_table(raw, filled, features, level=5)
+        diagnose_table(raw, filled, features)
     columns = [column.untrained(features) for column in filled]
     start_stream(columns)
     return columns
@@ -61,17 +61,7 @@ def with_columns(model: Fitted, new_columns: list[Column]) -> Fitted:
     """The same model, with these in place of the empty columns of their names."""
     old, predictor, evidence = model.schema.encoder, model.predictor, model.evidence
     assert old
-    columns = {column.name: column for column in [*old.columns, *new_columns]}
-    encoder = Encoder(
-        list(columns.values()),
-        [
-            Interaction(columns[x.left.name], columns[x.right.name], x.origins)
-            for x in old.interactions
-        ],
-        old.order,
-        on_absent=old.on_absent,
-        accepts_counts=old.accepts_counts,
-    )
+    encoder = old.with_columns(new_columns)
 
     # An empty column has the term of a number, which any other kind must give up.
     unused = {(column.name, None) for column in new_columns if not isinstance(column, Number)}
@@ -80,20 +70,18 @@ def with_columns(model: Fitted, new_columns: list[Column]) -> Fitted:
     def kept(row: Iterable[Any]) -> list[Any]:
         return list(compress(row, is_kept))
 
-    positional = predictor.positional and encoder.keeps_numbers()
     predictor = Predictor(
         kept(predictor.terms),
         kept(predictor.centres),
         kept(predictor.spreads),
         list(map(kept, predictor.weights)),
         predictor.biases,
-        positional=positional,
         fill=predictor.fill,
     )
     if evidence:
         scales, for_weights, for_biases = evidence
         evidence = Evidence(kept(scales), list(map(kept, for_weights)), for_biases)
-    names = model.schema.names if positional else None
+    names = model.schema.names if encoder.keeps_numbers() else None
     return model._replace(
         schema=model.schema._replace(names=names, encoder=encoder),
         predictor=predictor,

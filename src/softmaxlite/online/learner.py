@@ -12,20 +12,15 @@ from itertools import compress
 from random import Random
 from typing import Mapping, NamedTuple
 
-from ..data.inputs import (
-    MAX_CLASSES,
-    class_factors,
-    class_numbers,
-    count_weight_rows,
-    sorted_classes,
-)
-from ..data.labels import Label, in_type_of
+from ..data.labels import MAX_CLASSES, Label, class_numbers, sorted_classes
 from ..data.rows import Rows
+from ..data.samples import class_factors, count_weight_rows
 from ..data.terms import Term
 from ..errors import InputError
 from ..fitted import Evidence, Fitted, Step, make_rule, weights_of_each_class
 from ..linalg import Vector, column_means
 from ..options import Options
+from ..records.labels import in_type_of
 from ..solvers.online import learn_row
 from ..solvers.table import MAX_WEIGHTS
 from ..training import Clock
@@ -134,7 +129,7 @@ class OnlineLearner:
                 loss += sample_weight * row_loss
         self.history = [Step(1, loss / sum(batch.sample_weight), clock.elapsed())]
         self.checks.check_order(self, self.totals, batch.labels, batch.sample_weight, cells)
-        self.checks.check_levels(self.predictor.terms, self.n_online_rows, options.features)
+        self.checks.check_levels(self, self.n_online_rows, options.features)
 
     def _class_factors(self, batch: Batch, options: Options) -> dict[Label, float]:
         """The class weights. "balanced" goes by the rows so far."""

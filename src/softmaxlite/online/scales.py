@@ -6,8 +6,7 @@ from collections import defaultdict
 from math import sqrt
 from typing import NamedTuple, Sequence
 
-from ..data.rows import observed
-from ..features.columns import Text
+from ..data.rows import Vocabulary, observed
 from ..fitted import Evidence, Predictor, Window
 from ..linalg import SparseVector, Vector
 from ..options import Options
@@ -63,7 +62,7 @@ class Scaler:
         self.options = options
         self.limits: dict[int, float] = {}  # for the terms that have outliers in this batch
 
-    def revise(self, rows: list[SparseVector], texts: list[Text]) -> None:
+    def revise(self, rows: list[SparseVector], texts: Sequence[Vocabulary]) -> None:
         """A level or a token has a scale of 1 for good. A number's follows its values."""
         values: dict[int, Vector] = defaultdict(list)
         for cells in rows:

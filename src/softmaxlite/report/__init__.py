@@ -14,6 +14,7 @@ from ..data.rows import Rows
 from ..data.terms import term_title
 from ..files import write_whole
 from ..fitted import Fitted, Rule, transform
+from ..inputs import split_label
 from ..linalg import Matrix, times
 from ..metrics.evaluation import Evaluation, judge
 from ..metrics.wording import against_base_rates, amount
@@ -41,6 +42,7 @@ def write_report(
     positive: Label | None = None,
 ) -> None:
     """Describe a fitted model, and how it does on rows X with labels y."""
+    X, y = split_label(X, y)
     fitted = fitted_of(model)
     predictor, classes = fitted.predictor, fitted.classes
     rule = rule_of(model, threshold, positive)
@@ -154,9 +156,7 @@ def _image_width(fitted: Fitted, rows: Rows) -> int | None:
         return shape[1] if shape[0] * shape[1] == len(names) else None
     side = isqrt(len(names))
     is_square = side >= LEAST_IMAGE_SIDE and side * side == len(names)
-    if not (
-        is_square and fitted.predictor.positional and all(name[-1:].isdigit() for name in names)
-    ):
+    if not (is_square and fitted.schema.names and all(name[-1:].isdigit() for name in names)):
         return None
     some = islice(rows, ROWS_TO_TELL_IMAGES)
     cells = (x for row in some for x in (row.values() if rows.is_sparse else row))

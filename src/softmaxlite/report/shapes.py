@@ -6,9 +6,9 @@ from heapq import nlargest
 from typing import Hashable
 
 from ..data.rows import Rows
-from ..features.columns import Number
 from ..fitted import Fitted, Rule, for_each_class, transform
 from ..linalg import Matrix
+from ..records.columns import Number
 from .svg import XY
 
 MAX_CURVES = 24  # columns; past that, those that move the scores most are drawn

@@ -8,46 +8,43 @@ from itertools import compress
 from math import inf
 from typing import Any
 
-from ..data.inputs import count_weight_rows, read_labels
-from ..data.terms import Term
+from ..data.labels import read_labels
+from ..data.samples import count_weight_rows
 from ..errors import InputError
-from ..features.options import Features
 from ..fitted import REASONS, Evidence, Fitted, Predictor, Step, Window, make_rule
 from ..linalg import Vector
-from ..options import AUTO, Options, check_options
-from .schema import encoder_as_json, layout_as_json, read_schema
+from ..options import Options, check_options
+from ..records.options import Features
+from .migrations import migrated
+from .schema import encoder_as_json, layout_as_json, read_schema, read_terms
 from .transfer import check_size, name_of, read_json, write_json
 from .values import checked_list, checked_name, checked_numbers, checked_pairs, damaged, plain
 
-VERSION = 3
-NEW_OPTIONS = "features", "threshold", "positive"  # version 1 lacks them, so None is left out
+VERSION = 4
 
 
 def save(place: Any, fitted: Fitted, options: Options) -> None:
     """It reads its own text back first, so that no good file is replaced by one that is refused."""
     predictor, schema = fitted.predictor, fitted.schema
     encoder, layout, frame_columns = schema.encoder, schema.layout, schema.frame_columns
-    saved_options = _options_as_json(options)
-    has_new_options = options.C == AUTO or saved_options.keys() & NEW_OPTIONS
-    version = VERSION if encoder or fitted.evidence or has_new_options else 1
     fields = {
         "format": "softmaxlite",
-        "version": version,
-        "options": saved_options,
+        "version": VERSION,
+        "options": _options_as_json(options),
         "classes": fitted.classes,
         "terms": [(checked_name(name), level) for name, level in predictor.terms],
-        "positional": predictor.positional,
+        "positional": schema.names is not None,
         "fill": predictor.fill,
         "centres": predictor.centres,
         "spreads": predictor.spreads,
         "weights": predictor.weights,
         "biases": predictor.biases,
         "stop_reason": fitted.stop_reason,
-        "history": fitted.history,
+        # With no seconds, the same fit always gives the same bytes.
+        "history": [(step.iteration, step.objective) for step in fitted.history],
         "layout": layout and layout_as_json(layout, encoder),
+        "encoder": encoder and encoder_as_json(encoder),
     }
-    if version > 1:
-        fields["encoder"] = encoder and encoder_as_json(encoder)
     if fitted.C != options.C:
         fields["fitted_C"] = "inf" if fitted.C == inf else fitted.C
     if fitted.totals:
@@ -77,7 +74,7 @@ def _options_as_json(options: Options) -> dict[str, object]:
     if options.features:
         fields["features"] = vars(options.features)
     fields["positive"] = options.positive  # a label, even if it is spelt "inf"
-    return {name: x for name, x in fields.items() if x is not None or name not in NEW_OPTIONS}
+    return fields
 
 
 def load(place: Any, defaults: Options) -> tuple[Fitted, Options]:
@@ -109,20 +106,22 @@ def _current_version(fields: object) -> dict[str, object]:
         raise InputError(f"it is version {version}, from a newer softmaxlite. Upgrade to read it")
     if type(version) is not int or version < 1:
         raise damaged("version")
-    return fields
+    return migrated(fields, version)
 
 
 def _options(fields: object, defaults: Options) -> Options:
     if not isinstance(fields, dict) or not set(fields) <= set(Options._fields):
         raise damaged("options")
-    given = {name: inf if value == "inf" else value for name, value in fields.items()}
+    given: dict[str, Any] = {
+        name: inf if value == "inf" else value for name, value in fields.items()
+    }
     given["positive"] = fields.get("positive")
     if isinstance(given.get("class_weight"), list):
         pairs = checked_pairs(given["class_weight"], "class_weight")
         given["class_weight"] = {checked_name(label): weight for label, weight in pairs}
-    if "features" in given:
+    if given.get("features") is not None:
         given["features"] = _features(given["features"])
-    return check_options({**defaults._asdict(), **given})
+    return check_options(defaults._replace(**given))
 
 
 def _features(fields: object) -> Features:
@@ -137,21 +136,25 @@ def _fitted(fields: dict[str, object], options: Options) -> Fitted:
     if not classes or len(set(classes)) < len(classes):
         raise damaged("classes")
     predictor = _predictor(fields, count_weight_rows(len(classes)))
-    steps = [
-        checked_numbers(x, "history", 3)
-        for x in checked_list(fields.get("history"), "history", list)
-    ]
-    history = [Step(int(iteration), objective, seconds) for iteration, objective, seconds in steps]
+    history = list(map(_step, checked_list(fields.get("history"), "history", list)))
     reason = fields.get("stop_reason")
     if not isinstance(reason, str) or reason not in REASONS:
         raise damaged("stop_reason")
     totals = _amounts(fields["totals"], "totals", len(classes)) if "totals" in fields else ()
     evidence = _evidence(fields["evidence"], predictor) if "evidence" in fields else None
-    schema = read_schema(fields, predictor)
+    schema = read_schema(fields, predictor.terms)
     windows = _windows(fields.get("windows"), len(predictor.terms))
     n_rows = int(_amounts([fields.get("online_rows", 0)], "online_rows", 1)[0])
     C = _fitted_C(fields.get("fitted_C", options.C))
     return Fitted(schema, predictor, classes, history, reason, C, totals, evidence, windows, n_rows)
+
+
+def _step(saved: list[object]) -> Step:
+    """It may have its seconds too."""
+    iteration, objective, seconds = checked_numbers(
+        saved if saved[2:] else [*saved, 0], "history", 3
+    )
+    return Step(int(iteration), objective, seconds)
 
 
 def _fitted_C(saved: object) -> float:
@@ -200,22 +203,16 @@ def _evidence(fields: object, predictor: Predictor) -> Evidence:
 
 
 def _predictor(fields: dict[str, object], n_weight_rows: int) -> Predictor:
-    pairs = checked_pairs(fields.get("terms"), "terms")
-    checked_list([level for _, level in pairs], "terms", str, type(None))
-    terms: list[Term] = [(checked_name(name), level) for name, level in pairs]
-    if len(set(terms)) < len(terms):
-        raise damaged("terms")
+    terms = read_terms(fields.get("terms"))
     weights = checked_list(fields.get("weights"), "weights", list)
     if len(weights) != n_weight_rows:
         raise damaged("weights")
-    flags = [fields.get("positional"), fields.get("fill")]
-    positional, fill = checked_list(flags, "positional or fill", bool)
+    [fill] = checked_list([fields.get("fill")], "fill", bool)
     return Predictor(
         terms,
         checked_numbers(fields.get("centres"), "centres", len(terms)),
         checked_numbers(fields.get("spreads"), "spreads", len(terms)),
         [checked_numbers(row, "weights", len(terms)) for row in weights],
         checked_numbers(fields.get("biases"), "biases", n_weight_rows),
-        positional=positional,
         fill=fill,
     )

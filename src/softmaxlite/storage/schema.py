@@ -4,15 +4,23 @@ from __future__ import annotations
 
 from typing import Any, Callable, Hashable
 
-from ..compat import WordCounts, migrated, with_added_columns
-from ..data.layout import CELL_FORMATS, FORMATS, Layout
-from ..data.rows import Schema
-from ..features.cells import Value
-from ..features.columns import Category, Column, Date, Empty, Number, Text, have_decimal_commas
-from ..features.curves import Ramp
-from ..features.encoder import Encoder, Interaction
-from ..features.options import MAX_NGRAMS, NaValues
-from ..fitted import Predictor
+from ..data.terms import Term
+from ..inputs import Schema
+from ..layout import CELL_FORMATS, FORMATS, Layout
+from ..records.cells import Value
+from ..records.columns import (
+    Category,
+    Column,
+    Date,
+    Empty,
+    Number,
+    Text,
+    WordCounts,
+    have_decimal_commas,
+)
+from ..records.curves import Ramp
+from ..records.encoder import Encoder, Interaction
+from ..records.options import MAX_NGRAMS, NaValues
 from .values import checked_list, checked_name, checked_numbers, checked_pairs, damaged
 
 FEATURE_KINDS = "number", "category", "date", "text"  # in a layout, where an empty one is a number
@@ -140,8 +148,7 @@ def encoder_as_json(encoder: Encoder) -> dict[str, object]:
             saved["missing_values"] = in_fixed_order(column.na_values)
         columns.append(saved)
     return {
-        "absent": encoder.on_absent,
-        "counts": encoder.accepts_counts,
+        "absent": "zero" if encoder.absent_is_zero else "error",
         "order": encoder.order and list(map(checked_name, encoder.order)),
         "missing_values": in_fixed_order(na_values),
         "columns": columns,
@@ -164,37 +171,36 @@ def layout_as_json(layout: Layout, encoder: Encoder | None) -> dict[str, object]
     return {**fields, "decimal": "," if have_decimal_commas(columns) else "."}
 
 
-def read_schema(fields: dict[str, Any], predictor: Predictor) -> Schema:
-    """An earlier version's schema is migrated here, so that no other code knows of versions."""
-    version = fields["version"]
-    encoder = None
-    if version > 1:
-        _require("encoder" in fields)
-        if fields["encoder"] is not None:
-            encoder = _encoder(fields["encoder"])
+def read_terms(saved: object) -> list[Term]:
+    pairs = checked_pairs(saved, "terms")
+    checked_list([level for _, level in pairs], "terms", str, type(None))
+    terms: list[Term] = [(checked_name(name), level) for name, level in pairs]
+    if len(set(terms)) < len(terms):
+        raise damaged("terms")
+    return terms
+
+
+def read_schema(fields: dict[str, Any], terms: list[Term]) -> Schema:
+    _require("encoder" in fields)
+    encoder = None if fields["encoder"] is None else read_encoder(fields["encoder"])
     frame_columns = checked_list(fields.get("columns", []), "columns", str, int, bool)
-    schema = Schema(None, encoder, None, frame_columns)
+    layout = None
     if fields.get("layout") is not None:
-        layout, kinds = _layout(fields["layout"])
-        has_features = isinstance(fields.get("options"), dict) and "features" in fields["options"]
-        if version == 2 and encoder and kinds and has_features:
-            layout = with_added_columns(layout, encoder, kinds)
-        schema = schema._replace(layout=layout)
-        if version < 3 and kinds and not encoder:
-            schema = migrated(schema, kinds, fields["layout"]["decimal"], predictor)
-        elif kinds and not (encoder and _has_columns_of(layout, encoder)):
+        layout, kinds = read_layout(fields["layout"])
+        if kinds and not (encoder and _has_columns_of(layout, encoder)):
             raise damaged("layout")
 
-    names, encoder = [name for name, _ in predictor.terms], schema.encoder
+    names = [name for name, _ in terms]
+    [positional] = checked_list([fields.get("positional")], "positional", bool)
     takes_numbers = not encoder or (encoder.keeps_numbers() and encoder.names == names)
-    return schema._replace(names=names) if predictor.positional and takes_numbers else schema
+    return Schema(names if positional and takes_numbers else None, encoder, layout, frame_columns)
 
 
 def _has_columns_of(layout: Layout, encoder: Encoder) -> bool:
     return set(layout.columns).difference([layout.label]).issuperset(map(str, encoder.names))
 
 
-def _layout(saved: Any) -> tuple[Layout, dict[str, str]]:
+def read_layout(saved: Any) -> tuple[Layout, dict[str, str]]:
     """The layout, and the kind of each of its features."""
     if not isinstance(saved, dict) or set(saved) != LAYOUT_FIELDS:
         raise damaged("layout")
@@ -221,7 +227,7 @@ def _layout(saved: Any) -> tuple[Layout, dict[str, str]]:
     return Layout(**fields), kinds
 
 
-def _encoder(saved: object) -> Encoder:
+def read_encoder(saved: object) -> Encoder:
     fields = _object(saved)
     na_values = _na_values(fields.get("missing_values"))
     columns = [_column(x, na_values) for x in checked_list(fields.get("columns"), "encoder", dict)]
@@ -229,11 +235,9 @@ def _encoder(saved: object) -> Encoder:
     saved_pairs = checked_list(fields.get("interactions"), "encoder", dict)
     pairs = [_interaction(pair, named) for pair in saved_pairs]
     order = None if fields.get("order") is None else _names(fields["order"])
-    on_absent = _one_of("error", "zero", "warn")(fields.get("absent"))
+    on_absent = _one_of("error", "zero")(fields.get("absent"))
     _require(columns and len(named) == len(columns) and (order is None or set(named) <= set(order)))
-    _require(on_absent != "warn" or not pairs)
-    counts = _flag(fields.get("counts"))
-    return Encoder(columns, pairs, order, on_absent=on_absent, accepts_counts=counts)
+    return Encoder(columns, pairs, order, absent_is_zero=on_absent == "zero")
 
 
 def _column(saved: dict[str, Any], na_values: NaValues) -> Column:

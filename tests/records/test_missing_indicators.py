@@ -1,6 +1,5 @@
 """`Features(missing_indicators=True)`. The truth is the same fit with indicators made by hand."""
 
-import json
 import random
 import re
 
@@ -83,9 +82,7 @@ def test_the_flag(cli, write, tmp_path):
     table, saved = write("age,y\n30,a\n40,a\n,b\nNA,b\n35,a\n,?\n"), tmp_path / "m"
     assert cli(table, "--missing-indicators")[0] == "b\n" != cli(table)[0]
     cli("train", table, "--missing-indicators", "-o", saved)
-    assert (
-        Model.load(saved).features == INDICATORS and json.loads(saved.read_text())["version"] == 3
-    )
+    assert Model.load(saved).features == INDICATORS
 
 
 def test_only_the_columns_have_its_logic():

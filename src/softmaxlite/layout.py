@@ -1,4 +1,4 @@
-"""How a data file is written."""
+"""How a data file is written. formats/ finds that out, and storage/ saves it with a model."""
 
 from __future__ import annotations
 

@@ -6,22 +6,12 @@ from array import array
 from itertools import chain, repeat
 from math import isnan
 from operator import getitem
-from typing import (
-    Any,
-    Dict,
-    Hashable,
-    Iterable,
-    Iterator,
-    Mapping,
-    NamedTuple,
-    Sequence,
-)
+from typing import Any, Dict, Hashable, Iterable, Iterator, Mapping, NamedTuple, Sequence
 
-from ..errors import InputError
-from ..features.cells import NAN
-from ..features.columns import Column
-from ..features.text import counted
-from .layout import Layout
+from ..errors import InputError, listed
+from .cells import NAN
+from .columns import Column
+from .text import counted
 
 Record = Dict[Any, Any]
 
@@ -30,47 +20,52 @@ class FilePlaces(NamedTuple):
     """The line of each row, and the number of each column, from 1."""
 
     lines: Sequence[int]
-    columns: Mapping[Hashable, int]
+    columns: Mapping[Hashable, int]  # empty in JSON, whose fields have no place
     unit: str = "line"  # or "object", where a JSON array numbers those in place of its lines
+    has_header: bool = True
 
 
 class Table:
-    """The `rows` are the numbers, within `cells`, of the rows that it has: `take` copies no cell.
+    """Its rows are those of these `numbers` within `cells`: `take` copies no cell.
 
     Once there is a `schema`, which has a `Column` for each name, the cells are parsed values.
-    `order` names the cells of a record that is a sequence. A file has a `layout` and `places`.
+    `order` names the cells of a record that is a sequence. A file has `places`, and its delimiter
+    may suggest a `usual_decimal` separator.
     """
 
     def __init__(
         self,
         cells: dict[Hashable, Any],
-        rows: Sequence[int],
+        numbers: Sequence[int],
         *,
         order: Sequence[Hashable] | None = None,
         schema: Sequence[Column] = (),
-        layout: Layout | None = None,
         places: FilePlaces | None = None,
+        usual_decimal: str = "",
     ) -> None:
         self.cells = cells
-        self.rows = rows
+        self.numbers = numbers
         self.order = order
         self.schema = schema
-        self.layout = layout
         self.places = places
+        self.usual_decimal = usual_decimal
 
     def __len__(self) -> int:
-        return len(self.rows)
+        return len(self.numbers)
 
     @property
     def _has_all_rows(self) -> bool:
-        return isinstance(self.rows, range) and self.rows.step == 1
+        return isinstance(self.numbers, range) and self.numbers.step == 1
 
     def replace(self, **changes: Any) -> Table:
         return Table(**{**vars(self), **changes})
 
+    def at(self, numbers: Sequence[int]) -> Table:
+        return self.replace(numbers=numbers)
+
     def take(self, kept: Sequence[int]) -> Table:
         """The rows at these positions. They are in order and differ, so as many means all."""
-        return self if len(kept) == len(self) else self.replace(rows=[self.rows[i] for i in kept])
+        return self if len(kept) == len(self) else self.at([self.numbers[i] for i in kept])
 
     def column(self, name: Hashable) -> Sequence[Any]:
         """Its cells in these rows. They are not copied, if that is all of them."""
@@ -82,15 +77,15 @@ class Table:
         cells: Sequence[Any] = self.cells[name]
         if self._has_all_rows:
             return cells
-        taken = map(cells.__getitem__, self.rows)
-        return array("d", taken) if isinstance(cells, array) else taken
+        taken = map(cells.__getitem__, self.numbers)
+        return array(cells.typecode, taken) if isinstance(cells, array) else taken
 
     def tuples(self, names: Iterable[Hashable]) -> Iterator[tuple[Any, ...]]:
         """Each row's cells in these columns."""
         columns = map(self.cells.__getitem__, names)
         if self._has_all_rows:
             return zip(*columns)
-        return zip(*(map(cells.__getitem__, self.rows) for cells in columns))
+        return zip(*(map(cells.__getitem__, self.numbers) for cells in columns))
 
     def records(self) -> list[Record]:
         names = list(self.cells)
@@ -98,13 +93,13 @@ class Table:
 
     def locate(self, i: int, name: Hashable) -> str:
         """Where a cell is, for a message."""
-        if not (self.places and self.layout):
-            return f"X[{self.rows[i]}][{name!r}]"
-        line = self.places.lines[self.rows[i]]
-        if self.layout.format != "table":
+        if not self.places:
+            return f"X[{self.numbers[i]}][{name!r}]"
+        line = self.places.lines[self.numbers[i]]
+        if not self.places.columns:
             return f"{self.places.unit} {line} ({name})"
         place = f"line {line}, column {self.places.columns[name]} ({name})"
-        may_be_header = line == 1 and not self.layout.header
+        may_be_header = line == 1 and not self.places.has_header
         return f"{place}, unless this line is a --header" if may_be_header else place
 
     def parsed(
@@ -121,8 +116,8 @@ class Table:
             values[column.name] = found or self._values(column, is_training=is_training)
         places = self.places
         if places and not self._has_all_rows:
-            places = places._replace(lines=[places.lines[i] for i in self.rows])
-        return self.replace(cells=values, rows=range(len(self)), schema=schema, places=places)
+            places = places._replace(lines=[places.lines[i] for i in self.numbers])
+        return self.replace(cells=values, numbers=range(len(self)), schema=schema, places=places)
 
     def _values(self, column: Column, *, is_training: bool) -> Sequence[Any]:
         try:
@@ -205,6 +200,14 @@ def check_distinct(names: Iterable[Hashable], among: Iterable[Hashable]) -> None
     for name in names:
         if counts.get(name, 0) > 1:
             raise InputError(f"X has two columns named {name!r}")
+
+
+def lacking_error(needed: Sequence[Hashable], record: Record) -> InputError:
+    absent = [name for name in needed if name not in record]
+    known = set(needed)
+    unknown = [name for name in record if name not in known]
+    message = f"the record lacks {listed(absent)} (None is how to say that a cell is missing)"
+    return InputError(f"{message}, and has the unknown {listed(unknown)}" if unknown else message)
 
 
 def as_record(row: Any) -> Record | None:

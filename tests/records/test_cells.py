@@ -7,9 +7,9 @@ from decimal import Decimal
 import pytest
 from pytest import approx
 
-from softmaxlite.features.cells import number_readings
-from softmaxlite.features.columns import Date
-from softmaxlite.features.dates import date_readings, days_since_1970
+from softmaxlite.records.cells import number_readings
+from softmaxlite.records.columns import Date
+from softmaxlite.records.dates import date_readings, days_since_1970
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -80,17 +80,18 @@ _WORDS = _Translation(lambda character: character if _is_letter(character) else 
 _TOKENS = _Translation(lambda character: spaced(character, is_letter=_is_letter(character)))
 
 
-def words(text: str, prefix: str = "") -> dict[str, int]:
+def words(text: str, prefix: str = "") -> Counter[str]:
     """Count the case-folded runs of letters, marks and digits, in any script.
 
     >>> words("The cat; the HAT_2")
-    {'the': 2, 'cat': 1, 'hat': 1, '2': 1}
+    Counter({'the': 2, 'cat': 1, 'hat': 1, '2': 1})
     >>> words("Hello", prefix="title:")
-    {'title:hello': 1}
+    Counter({'title:hello': 1})
     """
     if not isinstance(text, str):
         raise InputError(f"words() takes a string, not {text!r:.40}")
-    return {prefix + word: count for word, count in Counter(_WORDS.split(text)).items()}
+    found = _WORDS.split(text)
+    return Counter([prefix + word for word in found] if prefix else found)
 
 
 def tokens(text: str, ngrams: int) -> list[str]:

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from typing import Any, Callable, Hashable, Iterable, Sequence, Union
+from typing import Any, Union
 
-from ..errors import InputError
+from ..data.terms import LARGEST
+from ..errors import InputError, shown
 
 Value = Union[float, str]
 
 NAN = float("nan")
 EXACT_DIGITS = 1e15  # past this, different whole numbers may be one float
-LARGEST = 1e307  # so that the difference of any two cells is finite too
 SECONDS_IN_A_DAY = 86400
+BOOLEANS = {"true": "1", "false": "0"}
 UNITS = "%$£€¥₹"
 POINT_CURRENCIES = "$£¥₹"  # beside these, the comma of 1,200 separates thousands
 SPACES = " \xa0\u202f"
@@ -59,24 +60,8 @@ def meaning(text: str) -> Value:
     >>> meaning("2.0") == meaning("002"), meaning("TRUE") == meaning("true") == meaning("1")
     (True, True)
     """
-    value = plain_number({"true": "1", "false": "0"}.get(text.lower(), text))
+    value = plain_number(BOOLEANS.get(text.lower(), text))
     return value if value is not None and abs(value) < EXACT_DIGITS else text
-
-
-def shown(value: object) -> str:
-    """A cell or a name, for a message."""
-    return repr(value)[:60]
-
-
-def listed(names: Sequence[Hashable], show: Callable[[Any], str] = shown) -> str:
-    """The first few names, for a message."""
-    more = f" and {len(names) - 10} more" if len(names) > 10 else ""
-    return ", ".join(map(show, names[:10])) + more
-
-
-def some(items: Iterable[Hashable]) -> str:
-    """The first few, on one line."""
-    return " ".join(listed(list(items), lambda item: f"{item!s:.30}").split())
 
 
 def number_readings(text: str) -> tuple[float | None, float | None]:

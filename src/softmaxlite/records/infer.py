@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import re
 from array import array
 from collections import Counter
+from contextlib import suppress
 from itertools import islice
-from math import isnan, nan
-from typing import Any, Hashable, Iterable, Mapping, NamedTuple, Sequence
+from math import hypot, isnan, nan
+from typing import Any, Hashable, Iterable, Mapping, NamedTuple, Sequence, cast
 
-from ..data.table import Table
-from ..errors import InputError
-from .cells import AROUND_DIGITS, LARGEST, Value, cleaned, is_number, listed, separator_shown
+from ..data.folds import read_groups
+from ..data.terms import LARGEST
+from ..errors import InputError, listed
+from .cells import AROUND_DIGITS, Value, cleaned, is_number, separator_shown
 from .columns import Category, Column, Date, Empty, Number, Text
 from .dates import date_readings
 from .options import Features, NaValues, has_numbers, na_values_of
+from .table import Table
 
 GLANCE = 1000  # cells with a point, in a column of plain numbers: enough to show its separator
 
@@ -131,8 +135,8 @@ def only(separators: frozenset[str]) -> str:
 
 def _presumed_separator(table: Table, name: Hashable, found: Inferred) -> str:
     """The one that is usual in such a file, or a point. But beside 950, 1.200 may well be 1200."""
-    if table.layout and table.layout.usual_decimal():
-        return table.layout.usual_decimal()
+    if table.usual_decimal:
+        return table.usual_decimal
     texts = (str(cell).strip().strip(AROUND_DIGITS) for cell in table.iter_column(name))
     is_unclear = found.has_punctuation and any(len(x) == 3 and x.isdigit() for x in texts)
     return "" if is_unclear else "."
@@ -140,6 +144,9 @@ def _presumed_separator(table: Table, name: Hashable, found: Inferred) -> str:
 
 def infer_type(column: Iterable[Any], na_values: NaValues) -> Inferred:
     """A column holds numbers or dates if half of its cells do, of those that are not missing."""
+    is_complete = isinstance(column, array) and (column.typecode == "B" or hypot(*column) < LARGEST)
+    if is_complete and not has_numbers(na_values):  # as a frame's numbers usually are
+        return Inferred("number", floats=cast("array[float]", column))
     cells = list(column)
     types = set(map(type, cells))
     floats = _as_floats(cells, types, na_values)
@@ -183,6 +190,9 @@ def _as_floats(cells: list[Any], types: set[type], na_values: NaValues) -> Seque
             return None
     elif not types <= {int, float, type(None)}:
         return None
+    if types == {int} and not has_numbers(na_values):
+        with suppress(OverflowError):  # as bytes, pixels and counts are smaller and quicker to fit
+            return array("B", cells)
     missing: Any = dict.fromkeys([None, *na_values], nan)
     may_be_missing = not types <= {int, float} or has_numbers(na_values)
     try:
@@ -193,3 +203,19 @@ def _as_floats(cells: list[Any], types: set[type], na_values: NaValues) -> Seque
         return values
     is_too_large = any(map(LARGEST.__le__, map(abs, values)))
     return None if is_too_large or all(map(isnan, values)) else values
+
+
+def read_times(cells: list[Any], notation: Features) -> list[Any]:
+    """Values that sort in order of time. Text is read as a column is, so "9" is before "10"."""
+    read_groups(cells, len(cells), "times")
+    texts = [cell.strip() for cell in cells if isinstance(cell, str)]
+    if not texts:
+        return cells
+    table = infer_types(Table({"times": cells}, range(len(cells))), notation)
+    if table.schema[0].kind in ("number", "date"):
+        return read_groups(list(table.column("times")), len(cells), "times")
+    # Periods such as 2024-03 and 2024Q1 are in order as text, if they are all written alike.
+    shapes = {re.sub(r"\d", "0", text) for text in texts}
+    if len(texts) == len(cells) and len(shapes) == 1 and re.fullmatch(r"0000\D+0+", min(shapes)):
+        return texts
+    raise InputError("the times must be all numbers, all dates, or all periods such as 2024-03")

@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from support import flat, problem
 
 from softmaxlite import Features, Model
-from softmaxlite.features.curves import knots
+from softmaxlite.records.curves import knots
 
 
 def test_knots_are_quantiles():

@@ -5,14 +5,14 @@ from __future__ import annotations
 from functools import cached_property, lru_cache
 from typing import Any, Hashable, Iterable, Iterator, Sequence
 
-from ..data.table import Record, Table, as_record, check_distinct, unpadded
 from ..data.terms import KeyCells, cells_by_key, weight_of_each
-from ..errors import InputError
+from ..errors import InputError, listed, shown
 from ..linalg import Vector
 from ..scaling import lower_median
-from .cells import Value, listed, shown
+from .cells import Value
 from .columns import Column, Quantity, Terms, Text
 from .options import Features, has_numbers
+from .table import Record, Table, as_record, check_distinct, lacking_error, unpadded
 
 # Terms are ordered by these ranks, and within a rank by column. Numbers have rank 0.
 RANKS = {"category": 1, "date": 1, "interaction": 2, "text": 3}
@@ -86,9 +86,7 @@ def _is_factor(title: str, column: Column) -> bool:
 class Encoder:
     """If there is an `order` of the columns, a record may be a sequence of cells too.
 
-    `on_absent` says what happens when a record lacks a column. "error" refuses the record, "zero"
-    reads the cell as 0, as LIBSVM does, and "warn" leaves the column's terms out, with a warning.
-    If it `accepts_counts`, a record may have `words(text, prefix)` in place of a text.
+    A record must have every column, unless `absent_is_zero`, as it is in LIBSVM.
     """
 
     def __init__(
@@ -97,18 +95,38 @@ class Encoder:
         interactions: Sequence[Interaction] = (),
         order: Sequence[Hashable] | None = None,
         *,
-        on_absent: str = "error",
-        accepts_counts: bool = False,
+        absent_is_zero: bool = False,
     ) -> None:
         self.columns = columns
         self.interactions = interactions
         self.order = order
-        self.on_absent = on_absent
-        self.accepts_counts = accepts_counts
+        self.absent_is_zero = absent_is_zero
         self.names = [column.name for column in columns]
         self.name_set = set(self.names)
+        self.are_plain = [column.is_plain_number() for column in columns]
         # By kind and not by class, or every exported predictor would need `Text`.
         self.text_columns: list[Text] = [x for x in columns if x.kind == "text"]  # type: ignore[misc]
+
+    def with_columns(self, new: Iterable[Column]) -> Encoder:
+        """Another encoder, which has these in place of the columns of their names."""
+        columns = {column.name: column for column in [*self.columns, *new]}
+        pairs = [
+            Interaction(columns[x.left.name], columns[x.right.name], x.origins)
+            for x in self.interactions
+        ]
+        return Encoder([*columns.values()], pairs, self.order, absent_is_zero=self.absent_is_zero)
+
+    def untrained(self, features: Features) -> Encoder:
+        """One that parses cells as this does, and is yet to learn the terms that `features` ask."""
+        columns = {column.name: column.untrained(features) for column in self.columns}
+        usable = [name for name, column in columns.items() if column.kind != "text"]
+        for name in (name for pair in features.interactions for name in pair):
+            if name not in usable:
+                raise InputError(
+                    f"{name!r} cannot be in an interaction: use two of {listed(usable)}"
+                )
+        pairs = [Interaction(columns[a], columns[b], origins={}) for a, b in features.interactions]
+        return Encoder([*columns.values()], pairs, self.order, absent_is_zero=self.absent_is_zero)
 
     # One record.
 
@@ -118,9 +136,13 @@ class Encoder:
         if record is not None:
             if len(record) < len(row):
                 check_distinct(self.names, among=row.keys())
-            if record.get(None) and any(record[None]):  # where csv.DictReader puts them
+            if isinstance(record.get(None), list) and any(record[None]):  # from csv.DictReader
                 raise InputError("it has more cells than the header has names")
-            return record if self.name_set.issubset(record) else unpadded(record)
+            if not self.name_set.issubset(record):
+                record = unpadded(record)
+                if not (self.absent_is_zero or self.name_set.issubset(record)):
+                    raise lacking_error(self.names, record)
+            return record
         is_one_cell = isinstance(row, str) or not hasattr(row, "__len__")
         if is_one_cell and self.text_columns and len(self.columns) == 1:
             return {self.names[0]: row}
@@ -130,42 +152,23 @@ class Encoder:
             raise InputError(f"it has {len(row)} features: every row needs {len(self.order)}")
         return dict(zip(self.order, row))
 
-    def parse_one(self, record: Record) -> list[Any]:
-        """A value for each column. It is None if the column is absent, and that is allowed."""
-        counts = {}
-        if self.accepts_counts:
-            for text in self.text_columns:
-                counts[text.name] = text.counts_in(record)
-        values: list[Any] = []
+    def parse_one(self, row: Any) -> list[Value]:
+        """A value for each column."""
+        record, values = self.as_record(row), []
         for column in self.columns:
-            name = column.name
-            if counts and counts.get(name) is not None:
-                values.append(counts[name])
-            elif name in record:
-                try:
-                    values.append(column.parse(record[name]))
-                except InputError as error:
-                    raise InputError(f"in {shown(name)}, {error}") from None
-            else:
-                values.append(column.parse(0.0) if self.on_absent == "zero" else None)
-        if None in values:
-            # In a plain row of numbers, a key that is unknown is an error too.
-            is_misnamed = self.order and not self.name_set.issuperset(record)
-            if self.on_absent == "error" or is_misnamed:
-                raise InputError(self.what_is_absent(record, values))
+            try:
+                values.append(column.parse(record.get(column.name, 0.0)))
+            except InputError as error:
+                raise InputError(f"in {shown(column.name)}, {error}") from None
         return values
-
-    def what_is_absent(self, record: Record, values: list[Any]) -> str:
-        absent = [name for name, value in zip(self.names, values) if value is None]
-        unknown = [name for name in record if name not in self.name_set]
-        message = f"the record lacks {listed(absent)} (None is how to say that a cell is missing)"
-        return f"{message}, and has the unknown {listed(unknown)}" if unknown else message
 
     def transform_one(self, values: Sequence[Any]) -> Terms:
         """The terms of one record, from its values."""
         terms: Terms = {}
-        for column, value in zip(self.columns, values):
-            if value is not None:
+        for column, value, is_plain in zip(self.columns, values, self.are_plain):
+            if is_plain:  # most columns, and quick
+                terms[column.name] = value
+            else:
                 terms.update(column.transform_one(value))
         for pair in self.interactions:
             left, right = (values[self.names.index(x.name)] for x in (pair.left, pair.right))
@@ -228,28 +231,3 @@ class Encoder:
 
 def same_name_error(name: Hashable) -> InputError:
     return InputError(f"two columns give a term named {name!r}: rename one of them")
-
-
-def untrained_encoder(table: Table, features: Features | None) -> Encoder:
-    """For a table whose types are known. It has the terms that `features` ask for."""
-    wanted = features or Features()
-    columns = {column.name: column.untrained(wanted) for column in table.schema}
-    usable = [name for name, column in columns.items() if not isinstance(column, Text)]
-    for name in (name for pair in wanted.interactions for name in pair):
-        if name not in usable:
-            raise InputError(f"{name!r} cannot be in an interaction: use two of {listed(usable)}")
-    pairs = [Interaction(columns[a], columns[b], origins={}) for a, b in wanted.interactions]
-
-    file_format = table.layout.format if table.layout else None
-    on_absent = "error"
-    if file_format == "libsvm":
-        on_absent = "zero"
-    elif file_format == "table" and features is None:  # such a model takes plain rows too
-        on_absent = "warn"
-    return Encoder(
-        list(columns.values()),
-        pairs,
-        table.order,
-        on_absent=on_absent,
-        accepts_counts=file_format in ("table", "jsonl"),
-    )

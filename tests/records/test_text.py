@@ -100,10 +100,10 @@ def table(write):
     return write("".join(f"{text}!,c{label}\n" for text, label in zip(texts, y))), texts
 
 
-@pytest.mark.parametrize("budget", [4500, 12_000])
+@pytest.mark.parametrize("budget", [9000, 12_000])
 def test_a_small_export_says_truly_how_often_it_agrees(table, tmp_path, budget):
     path, texts = table
-    model, rows = read(path, text=1).fit(), list(map(words, texts))
+    model, rows = read(path, text=1).fit(), texts
     notice = write_predictor(model, tmp_path / "p.py", max_bytes=budget, X=rows)
     answers = map(defined(tmp_path / "p.py")["predict"], rows)
     agreement = sum(a == b for a, b in zip(answers, model.predict(rows))) / len(rows)
@@ -111,15 +111,14 @@ def test_a_small_export_says_truly_how_often_it_agrees(table, tmp_path, budget):
 
 
 @pytest.mark.parametrize("options", [{}, {"features": Features(ngrams=2)}])
-def test_a_model_from_a_file_takes_texts_counts_and_its_own_rows(table, tmp_path, options):
+def test_a_model_from_a_file_takes_texts_and_its_own_rows(table, tmp_path, options):
     path, texts = table
     data = read(path, text=1)
     data.fit(**options).save(tmp_path / "m.json")
     model = Model.load(tmp_path / "m.json")
     assert model.predict_proba(data.X) == model.predict_proba([f"{x}!" for x in texts])
-    assert model.score(map(words, texts), data.y) > 0.9
-    data.X[0].clear()
-    assert model.predict_proba(data.X[:1]) == model.predict_proba([""])
+    with pytest.raises(InputError, match="the text itself"):
+        model.predict([words("column1")])
 
 
 @pytest.mark.parametrize("delimiter", [",", "\t"])

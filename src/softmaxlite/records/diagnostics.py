@@ -7,16 +7,19 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from typing import Any, Callable, Hashable, Iterable
-from warnings import warn
+from itertools import islice
+from typing import Any, Callable, Hashable, Iterable, Mapping, Sequence
 
-from ..errors import FitWarning
-from .cells import is_number, listed, some
+from ..errors import listed, some, warn_caller
+from .cells import is_number
+from .columns import Column
 from .dates import date_readings
-from .options import Features, NaValues
+from .options import NA_VALUES, Features, NaValues
+from .table import Table
 from .text import is_unspaced
 
 SAMPLE_CELLS = 200_000  # the diagnostics of a table come from about this many
+ROWS_TO_DIAGNOSE = 200  # how many sparse rows are searched for keys that have strings
 GLANCE = 100  # of a column's different values, which show how they are written
 ID_ROWS = 10  # fewer rows than this are often all different by accident
 ID_FRACTION = 0.9  # of the rows: a column with so many different values may be an id
@@ -31,7 +34,7 @@ NEAR_DATE = rf"\D{{0,20}}({YEAR}\D\d\d?\D\d\d?|\d\d?\W+(\d\d?|\D{{3,12}})\W+{YEA
 # The diagnostics. Each name in braces is a flag, and an option of Features.
 MEASUREMENTS = "numbers with a unit are categories, unless you remove it"
 AMONG_WORDS = "each number is a category, unless you list the other cells in {missing_values}"
-UNREAD = "strings are categories, even numbers and dates, unless you use Model(features=Features())"
+UNREAD = "strings are categories, even numbers and dates, unless all rows have the same keys"
 SHORT_YEARS = "dates are categories, unless their years have four digits"
 NEAR_DATES = "dates are categories, unless you write them like 2024-03-01 14:30"
 SENTENCES = "each sentence is a category, unless you pass {text}"
@@ -61,7 +64,7 @@ class Misreadings:
     def add(self, name: Hashable, kind: str, values: list[str], n_rows: int) -> bool:
         """Look at one column's different values, from `n_rows` rows. Return whether it is misread.
 
-        In plain rows the kind is "level", or "unread" if all cells are strings, as a file's are.
+        In sparse rows the kind is "level", or "unread" if all cells are strings, as a file's are.
         """
         diagnostic = None
         if kind == "number" and _are_codes(values):
@@ -108,9 +111,36 @@ class Misreadings:
         parts = (f"{listed(names)}: {x.format(**options)}" for x, names in self.names.items())
         return "; ".join(parts)
 
-    def warn(self, stacklevel: int) -> None:
+    def warn(self) -> None:
         if self.names:
-            warn(self.message(), FitWarning, stacklevel=stacklevel + 1)
+            warn_caller(self.message())
+
+
+def diagnose_table(raw: Table, schema: Sequence[Column], features: Features) -> None:
+    """Warn of the columns that were probably not read as they were meant."""
+    misreadings = Misreadings(features, n_columns=len(raw.cells))
+    n_rows = rows_to_look_at(len(raw), len(raw.cells))
+    for column in schema:
+        first_cells = islice(raw.iter_column(column.name), GLANCE)
+        if column.kind == "category" or str in map(type, first_cells):
+            cells = islice(raw.iter_column(column.name), n_rows)
+            values = different_values(cells, column.na_values)
+            misreadings.add(column.name, column.kind, values, n_rows)
+    misreadings.warn()
+
+
+def diagnose_mappings(rows: Sequence[Mapping[Hashable, object]]) -> None:
+    """Warn of the keys whose strings were probably not meant as levels."""
+    cells = [cell for row in rows[:ROWS_TO_DIAGNOSE] for cell in row.items()]
+    names = dict.fromkeys(name for name, value in cells if isinstance(value, str))
+    are_unread = all(isinstance(value, str) or value is None for _, value in cells)
+    misreadings = Misreadings(None, n_columns=len({name for name, _ in cells}))
+    sample = rows[: rows_to_look_at(len(rows), len(names))]
+    for name in names:
+        levels = [row[name] for row in sample if isinstance(row.get(name), str)]
+        kind = "unread" if are_unread else "level"
+        misreadings.add(name, kind, different_values(levels, NA_VALUES), len(sample))
+    misreadings.warn()
 
 
 def _are_codes(values: list[str]) -> bool:

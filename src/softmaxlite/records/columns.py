@@ -10,12 +10,13 @@ from collections import Counter
 from functools import lru_cache
 from itertools import chain
 from sys import intern
-from typing import Any, Dict, Hashable, Iterable, Mapping, Sequence, cast
+from typing import Any, Dict, Hashable, Iterable, Sequence, cast
 
-from ..data.terms import KeyCells, Term, cells_by_key, weight_of_each
-from ..errors import InputError
+from ..data.terms import LARGEST, KeyCells, Term, cells_by_key, weight_of_each
+from ..errors import InputError, shown
 from ..linalg import Vector
 from .cells import (
+    BOOLEANS,
     NAN,
     Value,
     cleaned,
@@ -24,12 +25,11 @@ from .cells import (
     number_readings,
     plain_number,
     separator_shown,
-    shown,
 )
 from .curves import Ramp, are_enough_for_knots, knots, ramps_between
 from .dates import DATE_LENGTH, MONTHS, WEEKDAYS, date_readings, fields_of
 from .options import NA_VALUES, Features, NaValues, has_numbers
-from .text import TEXT_LENGTH, counted, idf, tf_idf, tokens
+from .text import TEXT_LENGTH, counted, idf, tf_idf, tokens, words
 
 Terms = Dict[Hashable, Value]  # a plain row: a string is a category
 
@@ -197,6 +197,11 @@ class Number(Quantity):
     def separator(self) -> str:
         return self.decimal or self.presumed
 
+    def parse(self, cell: object) -> Value:
+        if isinstance(cell, (float, int)) and abs(cell) < LARGEST and cell not in self.na_values:
+            return float(cell)  # most cells from Python, and quick
+        return super().parse(cell)
+
     def convert(self, cell: Value) -> float:
         value = plain_number(cell) if self.separator() == "." or not isinstance(cell, str) else None
         if value is None and isinstance(cell, str):
@@ -206,7 +211,7 @@ class Number(Quantity):
         return value
 
     def _as_written(self, text: str) -> float | None:
-        with_point, with_comma = number_readings(text)
+        with_point, with_comma = number_readings(BOOLEANS.get(text.lower(), text))
         if "%" in text and not self.percents:
             raise InputError(f"{shown(text)} has a % sign, as no training cell had: remove it")
         if with_point is None or with_point == with_comma:
@@ -405,7 +410,7 @@ class Text(Column):
     """A term for each token, weighted by TF-IDF. The `prefix` keeps them apart from other terms.
 
     Of `n_texts` in training, `frequencies` says how many had each term. In place of a text, a
-    value may be the names of its terms, or their counts.
+    value may be the names of its terms.
     """
 
     kind = "text"
@@ -442,29 +447,6 @@ class Text(Column):
         found = tokens(text, self.ngrams)
         return [self.prefix + token for token in found] if self.prefix else found
 
-    def counts_in(self, record: Mapping[Any, Any]) -> dict[str, float] | None:
-        """The counts of its terms, if the record has `words(text, prefix)` in place of the text."""
-        # With no prefix, the column's own name may be one of the words that were counted.
-        is_counted_word = not self.prefix and isinstance(record.get(self.name), int)
-        if self.name in record and not is_counted_word:
-            return None
-        words = [name for name in record if str(name).startswith(self.prefix)]
-        if record and not words:
-            return None
-        counts: dict[str, float] = {}
-        for word in words:
-            count = cleaned(record[word])
-            if isinstance(count, str):
-                return None
-            if count > 0:  # in a script without spaces, one word is many tokens
-                for name in self.split(str(word)[len(self.prefix) :]):
-                    counts[name] = counts.get(name, 0) + count
-        return counts
-
-    def counts(self, value: Any) -> dict[str, float]:
-        names = self.split(value) if isinstance(value, str) else value
-        return names if isinstance(names, dict) else counted(names)
-
     def prepare(self, values: Sequence[Any]) -> Sequence[Any]:
         return _SplitTexts(values, self)
 
@@ -473,13 +455,13 @@ class Text(Column):
         self.n_texts += sum(weights)  # first, so that an interruption leaves no frequency above it
         by_weight: dict[float, list[Iterable[str]]] = {}
         for names, weight in zip(values, weights):
-            by_weight.setdefault(weight, []).append(names or ())  # None if it is absent
+            by_weight.setdefault(weight, []).append(names)
         for weight, texts in by_weight.items():
             for name, count in Counter(chain.from_iterable(map(dict.fromkeys, texts))).items():
                 self.frequencies[name] = self.frequencies.get(name, 0) + weight * count
 
     def transform_one(self, value: Any) -> Terms:
-        counts = self.counts(value)
+        counts = counted(self.split(value) if isinstance(value, str) else value)
         n_texts, frequencies = self.n_texts, self.frequencies
         known = [name for name in counts if name in frequencies]
         idfs = [idf(n_texts, frequencies[name]) for name in known]
@@ -500,6 +482,19 @@ class Text(Column):
         squares = [n * weight**2 for n, weight in zip(self.frequencies.values(), self.idfs())]
         total = sum(squares)
         return [TEXT_LENGTH * (square / total) ** 0.5 for square in squares]
+
+
+class WordCounts(Text):
+    """A text in a model file of version 1. A term's value is how often its word comes."""
+
+    def split(self, text: str) -> list[str]:
+        return [name for name, count in words(text, self.prefix).items() for _ in range(count)]
+
+    def update(self, values: Sequence[Any], weights: Vector) -> None:
+        """Counts need no frequencies."""
+
+    def transform_one(self, value: Any) -> Any:
+        return counted(self.split(value) if isinstance(value, str) else value)
 
 
 class _SplitTexts(Sequence[Any]):

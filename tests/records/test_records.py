@@ -100,8 +100,8 @@ def test_every_kind_of_record_gives_one_model():
 def test_an_absent_column_is_never_silent(trained, tmp_path):
     model, _ = trained(JOBS)
     record, message = {"Year": 2010, "job": "clerk"}, "lacks 'year'.*unknown 'Year'"
-    with pytest.warns(FitWarning, match=message):
-        assert model.predict_proba([record]) == model.predict_proba([{"year": 0, "job": "clerk"}])
+    with pytest.raises(InputError, match=message):
+        model.predict([record])
     write_predictor(model, tmp_path / "predictor.py")
     with pytest.raises(ValueError, match=message):
         defined(tmp_path / "predictor.py")["predict"](record)
@@ -150,9 +150,10 @@ def test_codes_that_differ_only_in_spelling_stay_apart():
     assert Model(features=Features(categorical="zip")).fit(X, [0, 1]).predict(X) == [0, 1]
 
 
-def test_numbers_left_as_strings_are_warned_of():
-    with pytest.warns(FitWarning, match="'year'.*Features"):
-        Model().fit(list(csv.DictReader(io.StringIO(JOBS))), "a a b b".split())
+def test_numbers_left_as_strings_in_sparse_rows_are_warned_of():
+    rows = [{"year": "2001"}, {"year": "2002"}, {"year": "2009", "job": "clerk"}]
+    with pytest.warns(FitWarning, match="'year'.*same keys"):
+        Model().fit(rows, "a a b".split())
 
 
 @pytest.mark.parametrize("flags", [[], ["--categorical", "g"]])
@@ -258,7 +259,7 @@ def test_a_fold_learns_from_its_own_rows_alone():
     assert cross_val_score(model, records, y, cv=3, scoring="neg_log_loss") == approx(expected)
 
 
-def test_a_datasets_rows_suit_its_model_and_edits_count(write):
+def test_a_datasets_rows_suit_its_model(write):
     path = write("x,job,note,y\n1,cook,,a\n2,,good day,a\n,clerk,bad,b\n9,clerk,bad day,b\n")
     data = read(path, text="note")
     for options in {}, {"features": Features(curves=True, interactions="x:job")}:
@@ -268,18 +269,15 @@ def test_a_datasets_rows_suit_its_model_and_edits_count(write):
             expected = model.predict_proba(csv.DictReader(io.StringIO(path.read_text())))
             assert model.predict_proba(data.X) == expected
             assert model.predict_proba(flat(stream(path, like=model))) == expected
-    for row in data.X:
-        row["extra"] = row["x"] == 9
-    assert "extra" in data.fit().terms_
 
 
 def test_plain_numbers_never_meet_the_encoder():
     X, y = problem(30, 3, 2)
     calls = traced(lambda: Model().fit(X, y).predict(X))
-    theirs = ("features.", "data.table")
+    theirs = "records."
     assert calls and not [module for module, _ in calls if module.startswith(theirs)]
     encoded = {module for module, _ in traced(lambda: Model(features=Features()).fit(X, y))}
-    assert {"features.encoder", "data.table"} <= encoded
+    assert {"records.encoder", "records.table"} <= encoded
 
 
 @pytest.mark.parametrize(
