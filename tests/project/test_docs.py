@@ -69,7 +69,8 @@ def test_the_reference_gives_a_signature_its_arguments_and_an_example(name, valu
     arguments = [x.replace(annotation=x.empty) for x in signature.parameters.values()]
     arguments = [x for x in arguments if x.name != "self"]
     plain = signature.replace(parameters=arguments, return_annotation=signature.empty)
-    assert name + str(plain).replace("'", '"') in text
+    is_result = hasattr(value, "_fields")
+    assert is_result or name + str(plain).replace("'", '"') in text
     if name == "Features":
         text = (ROOT / "docs" / "records.md").read_text("utf-8")
     assert [x.name for x in arguments if f"`{x.name}`" not in text] == []

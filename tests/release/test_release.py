@@ -18,11 +18,13 @@ EXPLAINED = {
         "a frame's features",
         "a frame with no names",
         "a missing cell in a frame",
+        "kinds_of_row/2",  # the order of the terms
+        "inference/2",
     ],
     "An absent column is an error": ["an absent key", "an absent column"],
     "Booleans": ["booleans in a frame", "booleans in mappings"],
     "A label among the features is an error": ["a label among the features"],
-    'The default of `missing` is `"auto"`': ["the default of missing", "missing/1", "3/missing"],
+    'The default of `missing` is `"auto"`': ["the default of missing", "missing"],
     "`Dataset.X` is read-only": ["the rows of a file", "an edit"],
     "A model of texts takes no counts of words": ["counts for a text", "words in an export"],
     "Strings of numbers sort as numbers": ["strings of numbers as labels"],
@@ -31,7 +33,6 @@ EXPLAINED = {
         "a choice unpacks",
         "a summary unpacks",
         "a step unpacks",
-        "coverage",
     ],
     "Model files are version 4": ["seconds in a file", "the version of a file"],
     "An export reads rows as its model does": [

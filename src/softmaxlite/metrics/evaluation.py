@@ -63,7 +63,7 @@ class Evaluation(NamedTuple):
     coverages: list[Coverage]
     # These three come of `evaluate --min-probability`.
     min_probability: float | None
-    coverage: float | None
+    coverage: float
     covered_accuracy: float | None
 
     def __str__(self) -> str:
@@ -191,7 +191,7 @@ class Judged:
         precision, recall, f1, support = by_class(confusion)
         rankings, is_binary = self.rankings(rule.positive), self.n_known == 2
         totals = class_totals(self.truth, self.weights, n_classes)[: self.n_known]
-        minima, coverage, covered_accuracy = set(MIN_PROBABILITIES), None, None
+        minima, coverage, covered_accuracy = set(MIN_PROBABILITIES), 1.0, None
         if min_probability is not None:
             minima.add(min_probability)
             [(_, coverage, covered_accuracy)] = self._coverages(rule, [min_probability])
