@@ -109,7 +109,7 @@ def test_a_slow_start_leaves_time_to_split_some_texts():
     texts, y = corpus(300, 2)
     clock = Clock(100)
     clock.began -= 50
-    samples = read_samples(texts, y).fit_encoder(None)
+    samples = read_samples(texts, y).fit_encoder()
     assert split_in_time(samples, clock).n == len(texts)
 
 

@@ -73,4 +73,4 @@ def test_the_changelog_has_every_step():
 @pytest.mark.parametrize("name", RECORDED)
 def test_only_what_the_changelog_explains_has_changed(name):
     changed = differences(usage.run(name), RECORDED[name], name)
-    assert [place for place in changed if not any(x in f"{place}/" for x in PLACES)] == []
+    assert [place for place in changed if not any(x in f"/{place}/" for x in PLACES)] == []
