@@ -256,7 +256,8 @@ def _numbers_in(rows: list[Any], names: list[Hashable]) -> list[Any] | None:
 def _listed(X: Any, schema: Schema, terms: Sequence[Term]) -> tuple[list[Any], bool]:
     """The rows, and whether their type says that they hold numbers alone."""
     if isinstance(X, FileRows):
-        return X.plain() if X.names in (None, schema.names) else list(X), False
+        is_in_order = X.names in (None, schema.names)
+        return (X.plain() if is_in_order else list(X)), False
     if is_frame(X):
         from .records.frames import column_names, frame_rows
 
@@ -267,7 +268,8 @@ def _listed(X: Any, schema: Schema, terms: Sequence[Term]) -> tuple[list[Any], b
     if is_sparse_matrix(X):
         from .records.frames import sparse_rows
 
-        return raw_rows(X) if schema.encoder else sparse_rows(X, schema.names)[0], True
+        rows = raw_rows(X) if schema.encoder else sparse_rows(X, schema.names)[0]
+        return rows, True
     return as_list(X, "X"), holds_numbers(X)
 
 

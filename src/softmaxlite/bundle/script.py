@@ -63,10 +63,8 @@ def _is_comment_or_blank(line: bytes) -> bool:
 def needs_of_script(tree: ast.Module) -> Iterator[Need]:
     """What it imports, what it mentions, and the modules that it reaches as attributes."""
     nodes = list(ast.walk(tree))
-    full_names = {
-        ROOT: ROOT,
-        "Model": f"{ROOT}.Model",
-    }  # by the name under which the script imports each
+    # By the name under which the script imports each.
+    full_names = {ROOT: ROOT, "Model": f"{ROOT}.Model"}
     needs = []
     for node in nodes:
         if isinstance(node, ast.Import):

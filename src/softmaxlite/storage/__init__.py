@@ -150,10 +150,9 @@ def _fitted(fields: dict[str, object], options: Options) -> Fitted:
 
 
 def _step(saved: list[object]) -> Step:
-    """It may have its seconds too."""
-    iteration, objective, seconds = checked_numbers(
-        saved if saved[2:] else [*saved, 0], "history", 3
-    )
+    """A file from before version 4 has its seconds too."""
+    with_seconds = saved if len(saved) > 2 else [*saved, 0]
+    iteration, objective, seconds = checked_numbers(with_seconds, "history", 3)
     return Step(int(iteration), objective, seconds)
 
 
