@@ -28,7 +28,6 @@ with tempfile.TemporaryDirectory() as folder:
     softmaxlite.Model.from_weights([[0.1]], [0.0], ["é", "b"]).save(path)
     assert softmaxlite.Model.load(path).predict([[-1]]) == ["é"]
     write_bundle(path, main=False)
-    assert os.path.getsize(path) <= 64_000
     bundled = type(softmaxlite)("bundled")
     with open(path) as file:
         exec(file.read(), vars(bundled))

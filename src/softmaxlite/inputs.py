@@ -27,9 +27,9 @@ from .data.samples import ClassWeight, Samples, make_samples
 from .data.terms import Term
 from .errors import InputError
 from .layout import Layout
-from .records.diagnostics import diagnose_mappings
 from .records.encoder import Encoder
-from .records.gather import FileRows, raw_rows, take_out_column
+from .records.gather import FileRows, raw_rows, take_out_column, without_label
+from .records.infer import check_sparse_strings
 from .records.labels import spell_the_labels
 from .records.options import Features
 from .records.rows import EncodedRows, encoded_rows, parsed_rows, training_rows
@@ -64,10 +64,15 @@ def schema_of(rows: Rows) -> Schema:
     return Schema(rows.names, rows.encoder if isinstance(rows, EncodedRows) else None)
 
 
-def split_label(X: Any, y: Any) -> tuple[Any, Any]:
-    """The rows and their labels, to be read more than once. A column that y names is taken out."""
+def split_label(
+    X: Any, y: Any, features: Features | None = None, classes: Sequence[Label] = ()
+) -> tuple[Any, Any]:
+    """The rows and their labels, to be read more than once.
+
+    A column that y names is taken out, and its cells are spelt as any known `classes` are.
+    """
     X, y = (list(given) if isinstance(given, Iterator) else given for given in (X, y))
-    return take_out_column(X, y) if isinstance(y, str) else (X, y)
+    return take_out_column(X, y, features, classes) if isinstance(y, str) else (X, y)
 
 
 def read_samples(
@@ -80,7 +85,7 @@ def read_samples(
 ) -> Samples:
     """The arguments of `fit`, checked."""
     names = None if feature_names is None else as_list(feature_names, "feature_names")
-    rows = as_input(X, names=names, features=features)
+    rows = as_input(X, names=names, features=features and without_label(features, y))
     samples = make_samples(rows, y, sample_weight, class_weight)
     refuse_label_among_features(X, samples.X, samples.labels())
     return samples
@@ -116,7 +121,7 @@ def as_input(
     if kind == PLAIN:
         return named_sequences(rows, names)
     mappings = plain_rows(rows, None if names is None else checked_names(names, len(names)))
-    diagnose_mappings(rows)
+    check_sparse_strings(rows)
     return mappings
 
 
@@ -145,14 +150,14 @@ def kind_of_rows(X: Any, features: Features | None, *, is_stream: bool = False) 
         if isinstance(rows[0], Counter) or not _have_same_keys(rows):
             return SPARSE
         # One batch cannot show which keys come and go.
-        may_lack_keys = is_stream or not _has_records()
+        may_lack_keys = is_stream or not _has_cells()
         is_sparse = may_lack_keys and _are_numbers([row.values() for row in rows])
         return SPARSE if is_sparse else RECORDS
     return RECORDS if _has_names(rows[0]) or not _are_numbers(rows) else PLAIN
 
 
-def _has_records() -> bool:
-    """A bundle that is made `--without records` has a stand-in for this, which says no."""
+def _has_cells() -> bool:
+    """A bundle that is made `--without cells` has a stand-in for this, which says no."""
     return True
 
 

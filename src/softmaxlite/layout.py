@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple, Sequence
 
-FORMATS = "contest", "table", "jsonl", "libsvm", "idx"
-CELL_FORMATS = "table", "jsonl"  # these have named columns of raw cells; the others have numbers
+FORMATS = "contest", "lines", "table", "jsonl", "libsvm", "idx"
+CELL_FORMATS = "lines", "table", "jsonl"  # named columns of raw cells; the others have numbers
 
 
 class Layout(NamedTuple):

@@ -117,7 +117,7 @@ class Model(ScikitHooks):
 
         # Encode: labels, which y may name, become class numbers, and each row gets its weight.
         # Raw records also need an encoder, to make plain rows of them.
-        X, y = split_label(X, y)
+        X, y = split_label(X, y, options.features)
         class_weight, features = options.class_weight, options.features
         given = read_samples(X, y, sample_weight, feature_names, class_weight, features)
         options = options.for_rows(given.X)
@@ -156,7 +156,7 @@ class Model(ScikitHooks):
         """Learn one more batch, with a step for each row. It may have new terms and classes."""
         from .online import learn_batch
 
-        X, y = split_label(X, y)
+        X, y = with_labels(self, X, y)
         current = self._learner or self._fitted
         try:
             learner = learn_batch(current, X, y, classes, sample_weight, options_of(self))
@@ -253,14 +253,14 @@ class Model(ScikitHooks):
 
     def loss(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The mean cross-entropy, without the penalty."""
-        X, y = split_label(X, y)
+        X, y = with_labels(self, X, y)
         scores = class_scores_of(self, X)
         numbers = class_numbers(read_labels(y, len(scores)), classifier_of(self).classes)
         return _mean(list(map(cross_entropy, scores, numbers)), sample_weight)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The accuracy."""
-        X, y = split_label(X, y)
+        X, y = with_labels(self, X, y)
         answers = _answers(self, X)
         labels = read_labels(y, len(answers))
         check_comparable(labels, classifier_of(self).classes)
@@ -357,6 +357,12 @@ def fitted_of(model: Model) -> Fitted:
     return fitted
 
 
+def with_labels(model: Model, X: Any, y: Any) -> tuple[Any, Any]:
+    """The rows and their labels. If y names a column, its cells are spelt as the classes are."""
+    current = model._learner or model._fitted  # noqa: SLF001
+    return split_label(X, y, model.features, current.classes if current else ())
+
+
 def rule_of(model: Model, threshold: float | None = None, positive: Label | None = None) -> Rule:
     """The model's own rule, unless these override it."""
     classes = classifier_of(model).classes
@@ -424,7 +430,8 @@ def _monitor(
         raise InputError("callback must be a function of one step")
     if validation is None:
         return Monitor(clock, callback=callback)
-    X, y = split_label(*as_list(validation, "validation=(X, y)", 2))
+    X, y = as_list(validation, "validation=(X, y)", 2)
+    X, y = split_label(X, y, options.features, samples.classes)
     rows = as_input(X, schema_of(samples.X)).transformed()
     labels = class_numbers(read_labels(y, len(rows)), samples.classes)
 

@@ -7,7 +7,8 @@ from math import inf
 from typing import Any, Callable, NamedTuple, Sequence, TypeVar
 
 from .data.arrays import as_list, plain_scalar, take_rows
-from .data.folds import Fold, Folding, Split, forward_splits, read_folding
+from .data.folds import Fold, Folding, Split, forward_splits, held_out, read_folding, read_groups
+from .data.labels import class_numbers, read_labels, sorted_classes
 from .data.samples import Samples, class_totals
 from .errors import InputError, OutOfTime, warn_caller
 from .fitted import Fitted, make_rule, with_unweighted_classes
@@ -22,7 +23,7 @@ from .records.options import Features
 from .training import Clock, Note, advice_for
 from .tuning import RegularisationPath, best_C
 
-__all__ = ["Choice", "choose_C", "cross_val_score", "forward_folds"]
+__all__ = ["Choice", "choose_C", "cross_val_score", "forward_folds", "train_test_split"]
 
 GRID = [0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0]
 SCORINGS = "accuracy", "neg_log_loss", "roc_auc"
@@ -66,6 +67,28 @@ class Result(NamedTuple):
     auc: float | None
 
 
+def train_test_split(
+    X: Any, y: Any, *, test_size: float = 0.25, groups: Any = None, random_state: int | None = 0
+) -> tuple[Any, Any, Any, Any]:
+    """X_train, X_test, y_train and y_test. Each class is divided alike, and no group is divided.
+
+    `test_size` is a fraction of the rows, or their number.
+
+    >>> train_test_split([[1], [2], [3], [4]], ["a", "a", "b", "b"], test_size=0.5)[2:]
+    (['a', 'b'], ['a', 'b'])
+    """
+    X, y = split_label(X, y)
+    labels = read_labels(y, X.shape[0] if hasattr(X, "shape") else len(as_list(X, "X")))
+    n, size = len(labels), plain_scalar(test_size)
+    if not (isinstance(size, (int, float)) and 0 < size < (n if isinstance(size, int) else 1)):
+        raise InputError(f"test_size is {size!r}: give a fraction below 1, or fewer rows than {n}")
+    ids = None if groups is None else read_groups(groups, n, "groups")
+    numbers = class_numbers(labels, sorted_classes(labels))
+    held = held_out(numbers, [1.0] * n, ids, size if size < 1 else size / n, random_state)
+    train, test = ([i for i in range(n) if held[i] == side] for side in (0, 1))
+    return take_rows(X, train), take_rows(X, test), take_rows(y, train), take_rows(y, test)
+
+
 def forward_folds(times: Any, n_folds: int = 5) -> list[Split]:
     """Pairs of row numbers, (train, test), in which each test lies strictly after its training.
 
@@ -95,7 +118,7 @@ def cross_val_score(
     if not (callable(scoring) or scoring in SCORINGS):
         raise InputError(f"scoring is {scoring!r}: use one of {SCORINGS}, or scorer(model, X, y)")
     options = options_of(model)
-    X, y = split_label(X, y)
+    X, y = split_label(X, y, options.features)
     samples = read_samples(X, y, sample_weight, None, options.class_weight, options.features)
     groups = None if groups is None else as_list(groups, "groups")  # it is read twice
     folding = read_folding(cv, X, y, groups, options.random_state)
@@ -136,7 +159,7 @@ def choose_C(
 ) -> Choice:
     """Cross-validate the model's other options at each C. The model itself is not changed."""
     options = options_of(model)
-    X, y = split_label(X, y)
+    X, y = split_label(X, y, options.features)
     samples = read_samples(X, y, sample_weight, None, options.class_weight, options.features)
     folding = read_folding(cv, X, y, groups, options.random_state)
     return search(samples, options, Cs, folding, note=None)

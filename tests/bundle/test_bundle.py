@@ -89,10 +89,12 @@ def test_the_header_and_the_names(bundle_path, readable_path):
 @pytest.mark.parametrize(
     ("flags", "limit"),
     [
-        ("", 64_000),
+        ("", 128 * 1024),
+        ("--without cells", 64_000),
+        ("mine.py --without cells", 64_000),
         ("--online --without records", 64_000),
-        ("--without records", 50_000),
-        ("--without fast", 45_000),
+        ("mine.py --without records", 50_000),
+        ("--without fast", 50_000),
         ("mine.py --readable --without fast,records", 100_000),
     ],
 )

@@ -306,7 +306,7 @@ def test_what_the_command_says(cli, write, tmp_path):
     _, notice = cli("bundle", script, "--without", "fast", "--without", "records", "-o", path)
     assert f"wrote {path.stat().st_size:,} bytes" in notice and path.stat().st_size < 30_000
     assert "your own helpers, which" in notice
-    assert "fast and records" in cli("bundle", "--without", "slow", "-o", path, status=2)[1]
+    assert "fast, cells, records" in cli("bundle", "--without", "slow", "-o", path, status=2)[1]
     assert "absent.py" in cli("bundle", tmp_path / "absent.py", "-o", path, status=2)[1]
 
 

@@ -28,23 +28,24 @@ def flags_in(message):
 
 
 COUNTS = [i % 5 for i in range(20)]
-SENTENCES = [f"order {i} came {['early', 'late'][i % 2]} today" for i in range(20)]
 
 # Each file, and all the flags that its error or its notice names, each with a value.
 ADVICE = {
-    "words in a contest": ("1 red a\n2 blue b\n3 red a\n", ["--format table"]),
+    "words in a contest": (
+        "1 red a\n2 blue b\n3 red b\n",
+        ["--format table", "--format contest", "--format lines"],
+    ),
     "a missing value in a contest": ("1 2 a\n3 ? b\n4 5 a\n", ["--format table"]),
     "a late missing value": ("1 2 a\n3 4 b\n" * 99 + "3 NA b\n", ["--format table"]),
     "a short contest row": ("1 2 a\n3 b\n4 5 a\n", []),
     "a typo": (
-        table([*COUNTS, "3o"], [*COUNTS, 1]),
+        table([*range(20), "3o"], [*COUNTS, 1]),
         ["--missing-values 3o", "--categorical u", "--drop u"],
     ),
     "a list": ('{"u": [1], "v": 1, "y": "a"}\n{"u": [2], "v": 2, "y": "b"}', ["--drop u"]),
-    "postcodes": (table(["00501", "10001", "02134"] * 4, COUNTS), ["--categorical u"]),
     "amounts among words": (
         table(["none"] * 20 + [*range(15)], COUNTS * 2),
-        ["--missing-values none"],
+        ["--missing-values none", "--categorical u", "--drop u"],
     ),
     "a first label in a contest": (
         "".join(f"{i % 2} {i % 3} {i % 20 / 7:.3f}\n" for i in range(200)),
@@ -60,15 +61,14 @@ ADVICE = {
     ),
     "years": ("2010,2020,y\n1,2,a\n3,4,b\n", ["--header", "--no-header"]),
     "cp1252": ("u,y\n1,é\n2,b\n".encode("cp1252"), ["--encoding cp1252"]),
-    "sentences": (table(SENTENCES, COUNTS), ["--text u"]),
-    "sentences with no spaces": (table([f"这家店很好吃{i}" for i in range(20)]), ["--text u"]),
-    "codes": (table([f"c-{i}" for i in range(20)], COUNTS), ["--drop u"]),
-    "row numbers": (table(range(100, 120), COUNTS), ["--drop u"]),
+    "two currencies": (table(["$5", "€5"], [1, 2]), ["--categorical u", "--drop u"]),
+    "ids alone": ("id,y\n1,a\n2,b\n", ["--use id"]),
+    "labels a and A": ("u,y\n1,a\n2,A\n3,b\n", ["--categorical y"]),
+    "the label NA": ("u,y\n1,EU\n2,NA\n3,AS\n", ["--missing-values ?", "--missing-values NA"]),
     "a first label": (
         "y,u\n" + "".join(f"{'ab'[i % 2]},{i / 7}\n" for i in range(20)),
         ["--label y"],
     ),
-    "long keys": (table(range(10**7, 10**8, 4_500_007), COUNTS), ["--drop u"]),
     "amounts": (table(range(1000, 9000, 400), COUNTS), []),
 }
 
@@ -108,7 +108,6 @@ def test_a_delimiter_is_advised_where_it_helps(cli, write):
 
 
 ARFF = "% Note\n@RELATION r\n\n  @ATTRIBUTE u REAL\n@attribute y {a,b}\n@DATA\n1,a\n% note\n2,b\n"
-FASTTEXT = "__label__a well, good one\n__label__b so bad\n"
 
 
 @pytest.mark.skipif(os.name != "posix", reason="the conversions are for a POSIX shell")
@@ -118,12 +117,11 @@ FASTTEXT = "__label__a well, good one\n__label__b so bad\n"
     [
         (ARFF, "ARFF", "grep"),
         (gzip.compress(ARFF.encode(), mtime=0), "ARFF", "grep"),
-        (FASTTEXT, "fastText", "awk"),
         (bz2.compress(b"1 a\n2 b\n"), "bzip2", "bzip2"),
         (lzma.compress(b"1 a\n2 b\n"), "xz", "xz"),
         (None, "SQLite", "sqlite3"),
     ],
-    ids=["arff", "arff.gz", "fasttext", "bz2", "xz", "sqlite"],
+    ids=["arff", "arff.gz", "bz2", "xz", "sqlite"],
 )
 def test_another_format_is_named_and_converted(cli, write, tmp_path, flags, content, name, program):
     path = write(content or b"", "FILE")

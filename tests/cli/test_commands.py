@@ -44,11 +44,10 @@ def test_help_has_the_solvers_flags_last(command):
     assert all(flag in everyday for flag in ("--label", "--C", "--time-limit"))
 
 
-@pytest.mark.parametrize("command", ["predict", "evaluate", "report", "export"])
+@pytest.mark.parametrize("command", ["predict", "export"])
 def test_a_flag_that_would_do_nothing_is_refused(capsys, command):
-    output = ["-o", "never"] if command in ("report", "export") else []
-    labels = ["--labels"] if command in ("predict", "export") else []
-    for flag in ["--drop", "--text", "--categorical", *labels]:
+    output = ["-o", "never"] if command == "export" else []
+    for flag in ["--drop", "--use", "--text", "--categorical", "--labels"]:
         with pytest.raises(SystemExit, match="2"):
             main([command, "model", "data", *output, flag, "a"])
         assert flag in capsys.readouterr().err
@@ -96,7 +95,7 @@ def test_usage_errors_end_with_status_2(cli, write, model):
         (["evaluate", model, write("1 2 3 4 5 yes.")], "'yes.'"),
         (["export", model, "-o", model], "would be overwritten"),
         (["train", EXAMPLE, "-o", model / "x"], "folder that exists"),
-        (["cv", write("".join(f"{i} {i / 7}\n" for i in range(500)), "b")], "not classes"),
+        (["cv", write("".join(f"{i} {i / 7}\n" for i in range(500)), "b")], "--label"),
     ]:
         out, err = cli(*arguments, status=2)
         assert not out and message in err

@@ -132,9 +132,10 @@ def test_rows_keep_their_texts_through_copy_and_pickle():
 
 def test_features_can_read_the_files_cells_in_another_way():
     data = parsed("zip,x,y\n007,1,a\n7,2,b\n007,3,a\n7,4,?\n")
-    assert list(map(list, data.X)) == [[7, 1], [7, 2], [7, 3]]
-    assert data.fit(features=Features(categorical="zip")).terms_ == ["x", "zip=007", "zip=7"]
-    assert data.fit().terms_ == ["zip", "x"] and list(map(list, data.unlabelled)) == [[7, 4]]
+    assert data.fit(features=Features(numeric="zip")).terms_ == ["zip", "x"]
+    assert data.fit(features=Features(use="x")).terms_ == ["x"]
+    assert data.fit().terms_ == ["x", "zip=007", "zip=7"]
+    assert data.unlabelled == [{"zip": "7", "x": 4}]
 
 
 def test_matching_columns_to_a_model_is_linear_in_the_columns():

@@ -61,10 +61,10 @@ def test_in_a_file_with_labels_an_empty_row_asks_only_among_questions(cli, write
 def test_labels_with_a_full_stop(cli, write, tmp_path):
     cli("train", write(TRAINING), "-o", tmp_path / "m")
     test = write("a,b,y\n1,1,u.\n9,3,v.\n9,3,u.\n", "test")
-    out, err = cli("evaluate", tmp_path / "m", test, "--json")
-    assert json.loads(out)["accuracy"] == approx(2 / 3) and "full stop" in err
+    out, _ = cli("evaluate", tmp_path / "m", test, "--json")
+    assert json.loads(out)["accuracy"] == approx(2 / 3)
     _, err = cli("train", test, "--resume", tmp_path / "m")
-    assert "has 2 classes" in err and "full stop" in err
+    assert "has 2 classes" in err
 
 
 @pytest.mark.parametrize("delimiter", [" ", "\t", ",", ";"])
@@ -143,17 +143,20 @@ def test_between_tabs_a_quote_spans_lines_but_swallows_no_row():
     rows = 'g\th\ty\n"one\n\ntwo"\t"p\nq"\ta\n"stray\t"too\tb\nend"\tz\ta\n'
     cells = [(row["g"], row["h"]) for row in parsed(rows).X]
     assert cells == [("one\n\ntwo", "p\nq"), ('"stray', '"too'), ('end"', "z")]
-    assert parsed('y\tg\na\t"open\n\nb\tshut"\n', label="y").X == [{"g": '"open'}, {"g": 'shut"'}]
+    data = parsed('y\tg\na\t"open\n\nb\tshut"\nb\tx\n', label="y")
+    assert data.X == [{"g": '"open'}, {"g": 'shut"'}, {"g": "x"}]
 
 
-@pytest.mark.parametrize("form", ["%d %b %Y", '"%B %d, %Y"', "%d-%b-%Y", "%d %B %Y 00:00"])
-def test_months_by_name(form):
+@pytest.mark.parametrize(
+    "form",
+    ["%d %b %Y", '"%B %d, %Y"', "%d-%b-%Y", "%d %B %Y 00:00", "%d-%b-%y", "%d/%m/%y", "%Y%m%d"],
+)
+def test_spellings_of_dates(form):
     def table(form):
         days = (date(2023, 1, 9) + timedelta(31 * i) for i in range(12))
         return "at,y\n" + "".join(f"{day:{form}},{day.month % 2}\n" for day in days)
 
     assert contents(table(form)) == contents(table("%Y-%m-%d"))
-    assert "years have four digits: at" in parsed(table("%d/%m/%y")).notice
 
 
 @pytest.mark.parametrize("note", ["```json", "// exported", "# exported"])
@@ -162,6 +165,53 @@ def test_a_note_above_json_lines_is_named(note):
         parsed(note + '\n{"x": 1, "y": "a"}\n{"x": 2, "y": "b"}\n')
 
 
-def test_a_first_row_of_its_own_class_is_a_row_with_a_notice():
-    assert "pass --header" in parsed("2,1,y\n1,1,a\n2,2,a\n3,1,b\n4,2,b\n").notice
+def test_a_first_row_of_its_own_class_is_a_question():
+    with pytest.raises(InputError, match="--header"):
+        parsed("2,1,y\n1,1,a\n2,2,a\n3,1,b\n4,2,b\n")
     assert len(parsed("2001,2005,a\n2002,2009,b\n2003,2004,b\n").y) == 3
+
+
+@pytest.mark.parametrize("total", ["Total,50,5", "TOTAL:,50,", "Sum,50\n,,"])
+def test_a_last_row_of_totals_is_left_out(total):
+    data = parsed(f"u,v,y\nred,20,a\nblue,30,b\n{total}\n")
+    assert data.y == ["a", "b"] and not data.unlabelled and "line 4" in data.notice
+
+
+def test_total_may_be_a_level():
+    assert len(parsed("u,v,y\nTotal,1,a\nShell,2,b\nTotal,3,a\n").y) == 3
+    assert len(parsed("u,v,y\nShell,1,a\nBP,2,b\nTotal,3,?\n").unlabelled) == 1
+
+
+def test_columns_of_one_name_are_named_as_pandas_names_them():
+    text = "q,q,q.2,q,y\n1,2,3,4,a\n5,6,7,9,b\n"
+    model = parsed(text).fit()
+    assert model.terms_ == ["q", "q.1", "q.2", "q.3"]
+    assert parsed(text, like=model).X == parsed(text).X
+    with pytest.raises(InputError, match="one column named 'q'"):
+        parsed("q,q,y\n1,2,a\n", like=parsed("q,y\n1,a\n2,b\n").fit())
+
+
+@pytest.mark.parametrize("line", [8, 122, 3000])
+def test_a_column_with_no_name_may_be_used_late(line):
+    rows = [f"{i % 5},{'ab'[i % 2]},," for i in range(3000)]
+    unused = "t,y,,\n" + "\n".join(rows)
+    rows[line - 2] = "1,a,more,"
+    data = parsed("t,y,,\n" + "\n".join(rows))
+    assert (data.layout.label, len(data.y), data.X[line - 2]["column3"]) == ("y", 3000, "more")
+    assert len(parsed(unused, like=data.fit()).X) == 3000
+    assert parsed(unused).layout.columns == ["t", "y"]
+
+
+def test_several_names_in_one_flag_settle_the_header():
+    assert parsed("a,b,2019,2020\nx,u,1,0\ny,v,2,1\n", drop="a,b").feature_names == ["2019"]
+
+
+def test_a_quoted_cell_with_a_tab_and_a_line_break_is_never_a_false_row():
+    assert parsed('y\tt\na\t"p\tq\nr"\nb\ts\n', label="y").y == ["a", "b"]
+    with pytest.raises(InputError, match="lines 2 to 3"):
+        parsed('y\tt\na\t"p\nq\tr"\nb\ts\n', label="y")
+
+
+def test_json_lines_that_were_cut_short():
+    with pytest.raises(InputError, match="counts 3 rows, but has 2"):
+        parsed('3\n{"x": 1, "y": "a"}\n{"x": 2, "y": "b"}\n')

@@ -81,36 +81,14 @@ def test_missing_cells_are_filled_with_a_notice(cell):
     assert model.predict_proba(data.X[:1]) == model.predict_proba([[1, 4]])
 
 
-def test_labels_keep_their_spelling():
+def test_a_contests_labels_keep_their_spelling():
     data = parsed("1 007\n2 7\n3 +1")
-    assert data.y == ["007", "7", "+1"] and "007, 7 are the same number" in data.notice
-
-
-@pytest.mark.parametrize(
-    "cells, diagnostic",
-    [
-        (["male", "MALE", "female"], "in u, the values MALE, male are the same word"),
-        (["male", "male.", "female"], "in u, the values male, male. are the same word"),
-        (["\xe9", "e\u0301", "e"], "in u, the values e\u0301, \xe9 are the same word"),
-        (
-            ["39.1 mm", "42 mm", "7mm"],
-            "numbers with a unit are categories, unless you remove it: u",
-        ),
-        (["red", "blue", "Total"], "line 4 may hold totals"),
-        (["1st", "2nd", "3rd"], None),
-        (["total", "partial", "none"], None),
-    ],
-)
-def test_the_notice_points_out_what_was_probably_not_meant(cells, diagnostic):
-    data = parsed("u,v,y\n" + "".join(f"{x},{i},{'ab'[i % 2]}\n" for i, x in enumerate(cells)))
-    assert [row["u"] for row in data.X] == cells
-    assert diagnostic in data.notice if diagnostic else data.notice.endswith("categories in u")
+    assert data.y == ["007", "7", "+1"]
 
 
 def test_kinds_of_column():
     text = "id,n,zip,colour,note,y\n"
     text += "".join(f"{i},{i % 3},{i % 2},c{i % 2},Hi hi,{'ab'[i % 2]}\n" for i in range(20))
-    assert "may be an id, which you can leave out with --drop: id" in parsed(text).notice
     row = parsed(text, drop="id", categorical=3, text="note").X[1]
     assert row == {"n": 1, "zip": "1", "colour": "c1", "note": "Hi hi"}
 
@@ -122,11 +100,13 @@ def test_kinds_of_column():
         *[(f"1 2 a\n3 {x} b\n4 5 a", "line 2, column 2") for x in ("x", "nan", "1e999", "?")],
         ("1 2 ?\n3 4 ?", "no labelled row"),
         ("", "no rows"),
-        ("x,y\n" + "1,a\n2,b\n" * 10 + "3.1o,a", "line 22, column 1.*--categorical"),
+        (
+            "x,y\n" + "".join(f"{i},a\n" for i in range(20)) + "3.1o,a",
+            "line 22, column 1.*--categorical",
+        ),
         ("x,y\n1,a\n2,b,c\n3,a", "line 3, column 3"),
         ('x,y\n1,a\n2,"b\n3,a', "line 3, column 2: a quote"),
         ('x,y\n"1,200",a\n"2,500",b', "--decimal"),
-        ("x,x,y\n1,2,a", "two columns named 'x'"),
         ("1 2:1 2:3", "line 1: an index appears twice"),
         ("1 1:1\n1,2 1:1", "line 2.*several labels"),
         (gzip.compress(CONTEST.encode())[:-20], "gzip"),

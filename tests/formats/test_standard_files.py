@@ -51,7 +51,7 @@ def test_spaces_in_quotes_separate_nothing(header, cell):
     assert (data.layout.delimiter, len(data.layout.columns), data.y) == (",", 2, [*"ab" * 3])
 
 
-@pytest.mark.parametrize("small", ["950", "950 €", "$950", "-950", "(950)"])
+@pytest.mark.parametrize("small", ["950", "950 €", "€950", "-950", "(950)"])
 @pytest.mark.parametrize("large", ["{}", "{} €"])
 def test_signs_do_not_hide_an_unclear_separator(small, large):
     text = f"x\ty\n{small}\ta\n{large.format('1.200')}\tb\n{large.format('12.500')}\tb\n"

@@ -122,15 +122,14 @@ def test_the_report_leads_with_the_decision_and_spreads_rare_events(tmp_path):
     assert [weight for _, _, weight in calibration_dots(rows)] == [200] * 10
 
 
-def test_the_notice_is_one_short_line_and_each_diagnostic_another(cli, write, tmp_path):
+def test_the_notice_is_one_short_line_with_the_label_and_the_ids(cli, write, tmp_path):
     names = [f"a_long_column_name_{j}" for j in range(15)]
     rows = [
         f"{100 + i},{'uv'[i % 2]},{'u,' * 14}{['yes', 'Yes', 'no'][i % 3]}\n" for i in range(30)
     ]
     path = write(f"id,{','.join(names)},y\n" + "".join(rows))
-    first, *diagnostics = cli("train", path, "-o", tmp_path / "m")[1].splitlines()
-    assert len(first) < 140 and "30 rows" in first and "label y" in first
-    assert len(diagnostics) == 2 and "--drop" in diagnostics[0] and "Yes" in diagnostics[1]
+    [first] = cli("train", path, "-o", tmp_path / "m")[1].splitlines()
+    assert len(first) < 140 and "30 rows" in first and "label y" in first and "in id" in first
 
 
 def test_a_terminal_sees_progress(cli, write, tmp_path, monkeypatch):

@@ -13,7 +13,7 @@ PROBE = ROOT / "tests" / "probe.py"
 ALLOWED = """
 __future__ abc argparse array ast base64 bisect builtins bz2 codecs collections contextlib copy csv
 difflib enum functools gc gzip heapq html importlib io itertools json math operator os pathlib
-pkgutil random re struct sys time types typing unicodedata warnings zlib
+pkgutil random re shlex struct sys time types typing unicodedata warnings zlib
 """.split()
 SCRIPT = """
 from __future__ import annotations

@@ -1,6 +1,7 @@
 """Weighted text, from the tokens to the export. scikit-learn's TF-IDF is the truth."""
 
 import json
+import unicodedata
 import warnings
 from itertools import count
 
@@ -153,3 +154,23 @@ def test_bad_choices(cli, write):
     with pytest.raises(InputError, match="ngrams"):
         Features(ngrams=0)
     assert "--text" in cli("cv", write("1 a\n2 b\n"), "--ngrams", 2, status=2)[1]
+
+
+@pytest.mark.parametrize(
+    "known, asked",
+    [
+        ("영화가", "영화는"),
+        ("영화가", unicodedata.normalize("NFD", "영화간")),
+        ("iyi", "İYİ"),
+        ("ışık", "IŞIK"),  # noqa: RUF001
+        ("كتاب", "كِتَابٌ"),
+        ("كِتَابٌ", "كتـــاب"),
+        ("abc", "\uff21\uff22\uff23"),
+    ],
+)
+def test_spellings_of_a_word_share_terms(known, asked, tmp_path):
+    model = Model().fit([known, "other", "words"], [1, 0, 0])
+    write_predictor(model, tmp_path / "p.py")
+    [probabilities] = model.predict_proba([asked])
+    assert probabilities[1] > 0.6
+    assert defined(tmp_path / "p.py")["predict_proba"](asked) == approx(probabilities)

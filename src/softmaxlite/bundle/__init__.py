@@ -16,7 +16,7 @@ from __future__ import annotations
 
 import ast
 import os
-from typing import Iterable
+from typing import Callable, Iterable
 
 from .. import __version__
 from ..errors import InputError
@@ -36,6 +36,12 @@ COMPRESSED = "# It is compressed: `--readable` gives plain source.\n"
 FOOTER = b"del _softmaxlite  # The library ends here.\n\n"
 # With no script the file may be imported beside the installed package, so it needs another name.
 ALIAS = "softmaxlite_bundle"
+USUAL_LIMIT = 64_000  # bytes, as on Codeforces
+SAVINGS = {
+    "cells": "keeps numbers and texts, but not tables or records",
+    "fast": "is far slower on large data",
+    "cells,fast": "takes no tables or records, and is far slower on large data",
+}
 
 
 def write_bundle(
@@ -56,10 +62,11 @@ def write_bundle(
     has_partial_fit = online or (readable and script is None)
     needs = on_mention("partial_fit") if has_partial_fit else []
     warning = ""
+    names: str | None  # those that are not to be shortened
     if script is None:
         needs += [Need(f"{ROOT}.bundle.main"), *on_mention("auto")]
-        library = _library(ALIAS, needs, parts, read_source("bundle/main.py"), readable=readable)
-        data = library + _public_names(main=main)
+        package, names = ALIAS, read_source("bundle/main.py")
+        before, after = b"", _public_names(main=main)
     else:
         if os.path.exists(path) and os.path.samefile(path, script):
             raise InputError(f"{path} is the script, and would be overwritten: give another name")
@@ -68,14 +75,32 @@ def write_bundle(
         may_pickle = any(need.module in PICKLERS for need in needs)
         if may_pickle:
             needs += [Need(f"{ROOT}.{module}") for module in PICKLED]
-        names = None if may_pickle else ast.dump(program.tree)
-        library = _library(ROOT, needs, parts, names, readable=readable)
-        data = b"".join([program.head, b"\n", library, FOOTER, program.body])
+        package, names = ROOT, None if may_pickle else ast.dump(program.tree)
+        before, after = program.head + b"\n", FOOTER + program.body
         if others := own_modules(program, os.fspath(script)):
             warning = f"; it does not hold your own {', '.join(others)}, which the script imports"
+
+    def made_without(parts: list[str]) -> bytes:
+        return before + _library(package, needs, parts, names, readable=readable) + after
+
+    data = made_without(parts)
     write_whole(path, data)
-    with_crlf = len(data) + data.count(b"\n") - data.count(b"\r\n")
-    return f"wrote {len(data):,} bytes ({with_crlf:,} with CRLF line ends){warning}"
+    if _size_with_crlf(data) > USUAL_LIMIT and not readable:
+        warning += _advice(parts, made_without)
+    return f"wrote {len(data):,} bytes ({_size_with_crlf(data):,} with CRLF line ends){warning}"
+
+
+def _size_with_crlf(data: bytes) -> int:
+    return len(data) + data.count(b"\n") - data.count(b"\r\n")
+
+
+def _advice(without: list[str], made_without: Callable[[list[str]], bytes]) -> str:
+    """The first flag that would bring the file under the usual limit."""
+    for more, cost in SAVINGS.items():
+        parts = list(dict.fromkeys([*without, *more.split(",")]))
+        if parts != without and _size_with_crlf(made_without(parts)) <= USUAL_LIMIT:
+            return f"; for a limit of 64 KB, pass --without {','.join(parts)}, which {cost}"
+    return ""
 
 
 def _checked_parts(without: str | Iterable[str]) -> list[str]:
@@ -83,7 +108,7 @@ def _checked_parts(without: str | Iterable[str]) -> list[str]:
     parts = [part.strip() for text in lists for part in str(text).split(",") if part.strip()]
     for part in parts:
         if part not in PARTS:
-            raise InputError(f"cannot leave out {part!r}: the parts are {' and '.join(PARTS)}")
+            raise InputError(f"cannot leave out {part!r}: the parts are {', '.join(PARTS)}")
     return parts
 
 

@@ -1,4 +1,4 @@
-"""What stands in for each entry point of raw records, in a bundle made `--without records`."""
+"""What stands in for each entry point of a part that a bundle was made `--without`."""
 
 from __future__ import annotations
 
@@ -9,8 +9,10 @@ class Absent:
     """It is a class so that `isinstance` may ask about it. The answer is always no."""
 
     def __new__(cls, *args: object, **kwargs: object) -> NoReturn:
-        raise ImportError("this bundle was made --without records, so it takes plain rows only")
+        raise ImportError(
+            "this bundle was made --without records or cells, and these rows need them"
+        )
 
 
 def skipped(*_: object) -> None:
-    """In place of a function that only checks columns, or that asks whether there are records."""
+    """In place of a function that only checks columns, or that asks whether it has cells."""

@@ -22,22 +22,36 @@ ON_MENTION = {
     "softmaxlite.storage": "save load",
     "softmaxlite.records.frames": "numpy pandas polars pyarrow scipy sklearn",
 }
-PARTS = "fast", "records"  # that can be left out
-# The entry points of raw records. Without them, nothing leads to the rest of that code.
-RECORDS = {
-    "softmaxlite.inputs": "_has_records _numbers_in refuse_label_among_features",
-    "softmaxlite.records.columns": "Category Date Empty Number Text WordCounts",
-    "softmaxlite.records.diagnostics": "diagnose_mappings diagnose_table",
-    "softmaxlite.records.encoder": "Encoder Interaction",
-    "softmaxlite.records.gather": "raw_rows take_out_column",
-    "softmaxlite.records.infer": "infer_type infer_types with_empty_inferred",
+PARTS = "fast", "cells", "records"  # that can be left out
+# The entry points of a part. Without them, nothing leads to the rest of its code.
+CELLS = {
+    "softmaxlite.inputs": "_has_cells _numbers_in refuse_label_among_features",
+    "softmaxlite.formats.delimited": "split_table",
+    "softmaxlite.formats.jsonl": "JsonLines",
+    "softmaxlite.records.columns": "Category Date Empty Number",
+    "softmaxlite.records.encoder": "Interaction",
+    "softmaxlite.records.gather": "_table_of take_out_column",
+    "softmaxlite.records.infer": "_kind _new_column _presumed_separator _unclear_error"
+    " check_sparse_strings",
+    "softmaxlite.records.survey": "Survey",
+}
+RECORDS = {  # beside those
+    "softmaxlite.formats.lines": "are_labelled_texts labelled_texts",
+    "softmaxlite.records.columns": "Text WordCounts",
+    "softmaxlite.records.encoder": "Encoder",
+    "softmaxlite.records.gather": "raw_rows without_label",
+    "softmaxlite.records.infer": "infer_types with_empty_inferred",
     "softmaxlite.records.options": "Features changed",
     "softmaxlite.records.rows": "EncodedRows encoded_rows parsed_rows training_rows",
     "softmaxlite.records.table": "Table table_of_records",
-    "softmaxlite.online.columns": "start_stream with_columns",
+    "softmaxlite.online.columns": "refuse_ids start_stream with_columns",
 }
+ENTRY_POINTS = {"cells": [CELLS], "records": [CELLS, RECORDS]}
 # Of those, these are called for plain rows too, so their stand-in does nothing and raises nothing.
-SKIPPED = "_has_records", "diagnose_mappings", "refuse_label_among_features"
+SKIPPED = (
+    "_has_cells are_labelled_texts check_sparse_strings refuse_ids refuse_label_among_features"
+    " without_label"
+).split()
 # A pickle names our classes and their attributes. So a program that imports one of these gets
 # every module that a model may hold objects of, and no name is shortened.
 PICKLERS = {"pickle", "shelve", "joblib", "dill", "cloudpickle"}
@@ -85,7 +99,8 @@ def _read(name: str, without: Collection[str]) -> Module | None:
     # Some file systems would take the class `Model` for the module `model`.
     if root != ROOT or not name.islower() or ("fast" in without and parts[:1] == ["fast"]):
         return None
-    absent = set(RECORDS.get(name, "").split()) if "records" in without else set()
+    tables = (table for part in without for table in ENTRY_POINTS.get(part, ()))
+    absent = {entry for table in tables for entry in table.get(name, "").split()}
     as_package = "/".join([*parts, "__init__.py"]), name
     as_module = "/".join(parts) + ".py", name.rpartition(".")[0]
     for path, package in as_package, as_module:

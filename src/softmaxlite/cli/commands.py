@@ -7,10 +7,11 @@ from __future__ import annotations
 
 import re
 import sys
-from typing import Callable, Iterable, Iterator
+from typing import Any, Callable, Iterable, Iterator, Sequence
 
 from ..data.labels import Label, to_float
 from ..errors import InputError
+from ..files import write_whole
 from ..fitted import Rule
 from ..formats import Dataset
 from ..formats.batches import Batch
@@ -30,6 +31,9 @@ FOLD_FLAGS = "folds", "groups", "ordered_by"
 NOT_ONLINE = [*"l1_ratio solver tol max_iter time_limit learning_rate stop".split(), *FOLD_FLAGS]
 SETTLED_BY_MODEL = (
     "ngrams curves interactions missing missing_indicators fit_intercept standardize".split()
+)
+TRAINING_ONLY = sorted(
+    {*Options._fields, *SETTLED_BY_MODEL, *FOLD_FLAGS} - {"threshold", "positive"}
 )
 
 
@@ -79,10 +83,31 @@ def _predict(flags: Flags) -> None:
 def _evaluate(flags: Flags) -> None:
     from ..metrics.evaluation import judge
 
-    model = Model.load(flags["model"])
-    rule, data = _rule(flags, model), _read(flags, model)
-    judged = judge(model, data.X, data.y, data.weights)
-    print_result(judged.evaluation(rule, flags.get("min_probability")), as_json="json" in flags)
+    model, test, _ = _model_and_test(flags)
+    result = judge(model, *test).evaluation(_rule(flags, model), flags.get("min_probability"))
+    print_result(result, as_json="json" in flags)
+
+
+def _model_and_test(flags: Flags) -> tuple[Model, tuple[Any, Any, Any], str]:
+    """A model, and the rows, labels and weights to judge it on; and any word on those rows."""
+    if "model" in flags:
+        if given := _spelt(flags, TRAINING_ONLY):
+            raise InputError(f"{given} is for training: leave it out, or leave out the model")
+        model = Model.load(flags["model"])
+        data = _read(flags, model)
+        return model, (data.X, data.y, data.weights), ""
+    from .folds import held_out_quarter
+
+    data = _read(flags)
+    fold = held_out_quarter(data, flags)
+    rows = [i for i, weight in enumerate(fold.held) if weight]
+    test = data.X.take(rows), [data.y[i] for i in rows], [fold.held[i] for i in rows]
+    data.weights = fold.training
+    model = _fit(data, flags, used=["groups", "ordered_by"])
+    sizes = f"a held-out quarter ({sum(fold.held):,.0f} rows)", f"{sum(fold.training):,.0f}"
+    account = "judged on {}, after a fit on the other {}".format(*sizes)
+    say(account)
+    return model, test, f"It is {account}. "
 
 
 def _rule(flags: Flags, model: Model) -> Rule:
@@ -140,19 +165,10 @@ def _reference_levels(given: Iterable[str]) -> dict[str, str]:
 
 
 def _report(flags: Flags) -> None:
-    from ..report import write_report
+    from ..report import report_page
 
-    model = Model.load(flags["model"])
-    data = _read(flags, model)
-    write_report(
-        model,
-        data.X,
-        data.y,
-        flags["output"],
-        sample_weight=data.weights,
-        threshold=flags.get("threshold"),
-        positive=_positive(flags, model.classes_),
-    )
+    model, test, about_rows = _model_and_test(flags)
+    write_whole(flags["output"], report_page(model, *test, _rule(flags, model), about_rows))
 
 
 def _export(flags: Flags) -> None:
@@ -180,7 +196,7 @@ def _read(
     keep = [*ids, *_chosen(flags, ["ordered_by"]).values()]
     options = options._replace(drop=[*options.drop, *ids])
     data = read_dataset(_source(flags), options, like, Hints(keep=keep))
-    if data.facts or data.diagnostics or not quiet:
+    if data.facts or data.remarks or not quiet:
         say(notice_of(data, fills=fills and flags.get("missing") != "error"))
     return data
 
@@ -201,7 +217,9 @@ def _model_options(flags: Flags, classes: Iterable[Label]) -> Flags:
 def _model(data: Dataset, flags: Flags) -> Model:
     options = _model_options(flags, data.y)
     _refuse_unused_solver_flags(flags)
-    if "ngrams" in flags and not (data.X.raw and data.X.raw.features.text):
+    if "ngrams" in flags and not any(
+        x.kind == "text" for x in getattr(data.X.source, "schema", ())
+    ):
         raise InputError("--ngrams is for texts: name their columns with --text")
     switches = _chosen(flags, ["curves", "missing_indicators"])
     if switches or "interactions" in flags or flags.get("ngrams", 1) != 1:
@@ -225,13 +243,14 @@ def _refuse_unused_solver_flags(flags: Flags) -> None:
             )
 
 
-def _fit(data: Dataset, flags: Flags) -> Model:
+def _fit(data: Dataset, flags: Flags, used: Sequence[str] = ()) -> Model:
+    """`used` are the flags of folds that have had an effect already."""
     model, is_auto = _model(data, flags), flags.get("C") == AUTO
     if is_auto:
         from .folds import folding_for
 
         use_folding(model, folding_for(data, flags, options_of(model).random_state))
-    elif idle := _spelt(flags, FOLD_FLAGS):
+    elif idle := _spelt(flags, (name for name in FOLD_FLAGS if name not in used)):
         raise InputError(f"only --C auto makes folds: add that, or leave out {idle}")
     with progress() as line:
         model.fit(data.X, data.y, data.weights, callback=line)

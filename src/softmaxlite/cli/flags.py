@@ -18,15 +18,16 @@ COMMANDS = {
     "label": "learn from a file's labelled rows, and answer its ? rows (the default command)",
     "train": "fit a model and save it",
     "predict": "answer every row with a saved model",
-    "evaluate": "measure a saved model on labelled rows: accuracy, log loss, AUC and confusions",
+    "evaluate": "measure a saved model, or a fit on held-out rows: accuracy, log loss and more",
     "cv": "cross-validate, and choose the regularisation C",
     "summary": "fit with no regularisation, and print standard errors, p-values and odds ratios",
-    "report": "draw a saved model and its results on one HTML page",
+    "report": "draw a saved model, or a fit on held-out rows, and its results on one HTML page",
     "export": "write a saved model as a Python predictor that imports nothing",
     "bundle": "write your program and this library as one Python file",
 }
-FITTING = "label", "train", "cv"  # these take the options of `Model`
-USING_A_MODEL = "predict", "evaluate", "report", "export"
+JUDGING = "evaluate", "report"  # with no model, these fit one
+FITTING = "label", "train", "cv", *JUDGING  # these take the options of `Model`
+USING_A_MODEL = "predict", "export"
 
 
 class Parser(ArgumentParser):
@@ -82,6 +83,9 @@ def _command_flags(parser: ArgumentParser, command: str) -> None:
 def _files(add: AddArgument, command: str) -> None:
     if command in USING_A_MODEL:
         add("model", metavar="MODEL", help="a file from `softmaxlite train`")
+    elif command in JUDGING:
+        text = "a file from `softmaxlite train` (default: hold out a quarter, and fit the rest)"
+        add("model", metavar="MODEL", nargs="?", help=text)
     if command in ("label", "predict"):
         add("data", metavar="FILE", nargs="?", default="-", help="a data file (default: stdin)")
     elif command == "export":
@@ -109,7 +113,7 @@ def _own_flags(add: AddArgument, command: str) -> None:
     if command in ("predict", "evaluate"):
         text = "answer ? when the answer's probability is below P"
         add("--min-probability", type=probability, metavar="P", help=text)
-    if command in (*FITTING, "predict", "evaluate", "report"):
+    if command in (*FITTING, "predict"):
         text = "answer the positive class when its probability is at least P"
         add("--threshold", type=float, metavar="P", help=text)
         add("--positive", metavar="CLASS", help="which of two is positive (default: the second)")
@@ -125,14 +129,19 @@ def _own_flags(add: AddArgument, command: str) -> None:
         text = "quantise and prune the weights until the file has at most N bytes"
         add("--max-bytes", type=int, metavar="N", help=text)
     if command == "bundle":
-        add("--without", action="append", metavar="PARTS", help="leave out fast, records or both")
+        add(
+            "--without",
+            action="append",
+            metavar="PARTS",
+            help="leave out fast, cells or records, given as a,b",
+        )
         _flag(add, "--readable", "write plain source, which is larger than the compressed form")
         _flag(add, "--no-main", "with no SCRIPT, define the library's names and run nothing")
         _flag(add, "--online", "with no SCRIPT, include partial_fit")
 
 
 def _data_flags(add: AddArgument, command: str) -> None:
-    uses_labels = command not in ("predict", "export")
+    uses_labels = command not in USING_A_MODEL
     label = "the label's column, by name or by number from 1 (default: the last)"
     if command in USING_A_MODEL:
         label = "the label's name, in JSON Lines or for a model that was fitted in Python"
@@ -140,8 +149,10 @@ def _data_flags(add: AddArgument, command: str) -> None:
     if command not in USING_A_MODEL:  # a saved model has settled its columns
         for name, text in [
             ("--drop", "leave out these columns, given as a,b,c"),
+            ("--use", "use these columns alone, even if they look like ids"),
+            ("--numeric", "read these columns as numbers"),
             ("--text", "read these columns as texts"),
-            ("--categorical", "read these columns as categories"),
+            ("--categorical", "read these columns as categories, with every spelling kept"),
         ]:
             add(name, action="append", metavar="COLUMNS", help=text)
     if uses_labels:

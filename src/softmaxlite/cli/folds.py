@@ -4,10 +4,20 @@ from __future__ import annotations
 
 from functools import partial
 
-from ..data.folds import N_FOLDS, Folding, forward_splits, given_folds, read_folding
+from ..data.folds import (
+    N_FOLDS,
+    Fold,
+    Folding,
+    Split,
+    forward_splits,
+    given_folds,
+    held_out,
+    read_folding,
+)
+from ..data.labels import class_numbers, sorted_classes
 from ..formats.dataset import Dataset, kept_column
+from ..linalg import add_scaled
 from ..records.infer import read_times
-from ..records.options import changed
 from .flags import Flags
 
 
@@ -16,14 +26,29 @@ def folding_for(data: Dataset, flags: Flags, seed: int | None) -> Folding:
     if "ordered_by" not in flags:
         usual = N_FOLDS if flags["command"] == "cv" else None  # --C auto makes do with fewer
         return read_folding(flags.get("folds", usual), None, data.y, groups, seed)
+    return partial(given_folds, splits=_forward(data, flags, flags.get("folds", N_FOLDS), groups))
 
+
+def held_out_quarter(data: Dataset, flags: Flags) -> Fold:
+    """The latest rows, if they are ordered; or else those that `train_test_split` would test on."""
+    groups = kept_column(data, flags["groups"]) if "groups" in flags else None
+    weights = data.weights or [1.0] * len(data.y)
+    if "ordered_by" in flags:
+        train, test = map(set, _forward(data, flags, 3, groups)[0])
+        return Fold(*([x * (i in side) for i, x in enumerate(weights)] for side in (train, test)))
+    numbers = class_numbers(data.y, sorted_classes(data.y))
+    held = held_out(numbers, weights, groups, 0.25, flags.get("random_state", 0))
+    return Fold(add_scaled(weights, -1, held), held)
+
+
+def _forward(data: Dataset, flags: Flags, count: int, groups: list[str] | None) -> list[Split]:
     assert data.X.raw
     times, weights = kept_column(data, flags["ordered_by"]), data.weights or [1.0] * len(data.y)
-    notation = changed(data.X.raw.features, text=(), categorical=())
-    splits = forward_splits(read_times(times, notation), weights, flags.get("folds", N_FOLDS))
+    values = read_times(times, data.X.raw.features)
+    splits = forward_splits(values, weights, count)
     if groups:  # a group that is trained on is not tested on
         for train, test in splits:
             seen = {groups[i] for i in train}
             test[:] = [i for i in test if groups[i] not in seen]
     # The latest come first, because --C auto may stop at one fold, and those have the most rows.
-    return partial(given_folds, splits=splits[::-1])
+    return splits[::-1]

@@ -72,7 +72,7 @@ def take_rows(X: Any, numbers: Sequence[int]) -> Any:
     numbers = list(numbers)
     if is_sparse_matrix(X):
         return X.tocsr()[numbers]
-    if not is_array(X):
+    if not (is_array(X) or hasattr(X, "take")):  # a file's rows have `take` too
         rows = as_list(X, "X")
         return [rows[i] for i in numbers]
     if hasattr(X, "iloc"):  # pandas

@@ -13,7 +13,7 @@ from typing import Any, Callable, Hashable, Iterable, List, NamedTuple, Sequence
 from ..errors import InputError
 from ..linalg import Vector, add_scaled
 from .arrays import as_list, plain_scalar
-from .samples import Samples
+from .samples import Samples, class_totals
 
 N_FOLDS = 5
 MOST_PARTS = 200_000  # that counts are divided into; past this, each part is several rows
@@ -27,6 +27,7 @@ class Fold(NamedTuple):
 
 
 Folding = Callable[[Samples], List[Fold]]
+Part = Tuple[int, float]  # a row, and some or all of its weight
 Split = Tuple[List[int], List[int]]  # the numbers of the rows to train on, and of those to test
 
 
@@ -65,10 +66,8 @@ def stratified_folds(samples: Samples, count: int | None, seed: int | None) -> l
 
     The only row of a class is never held out, so every fold trains on every class.
     """
-    parts = _foldable_parts(samples)
+    parts = _shuffled_parts(samples.y, samples.sample_weight, seed)
     count = _checked_count(count, len(parts), "rows that are not alone in their class")
-    Random(seed).shuffle(parts)
-    parts.sort(key=lambda part: samples.y[part[0]])
     return [_holding_out(samples, parts[fold::count]) for fold in range(count)]
 
 
@@ -83,12 +82,11 @@ def _checked_count(count: int | None, most: int, units: str) -> int:
     return count
 
 
-def _foldable_parts(samples: Samples) -> list[tuple[int, float]]:
-    """The sample and the weight of each part that can be held out.
+def _shuffled_parts(y: list[int], weights: Vector, seed: int | None) -> list[Part]:
+    """The parts that can be held out: by class, and within a class in a random order.
 
     Whole weights are counts of rows, and those rows may go to different folds.
     """
-    weights = samples.sample_weight
     parts = list(enumerate(weights))
     if max(weights) > 1 and not any(weight % 1 for weight in weights):
         size = float(ceil(sum(weights) / MOST_PARTS))
@@ -97,11 +95,13 @@ def _foldable_parts(samples: Samples) -> list[tuple[int, float]]:
             for i, weight in parts
             for j in range(ceil(weight / size))
         ]
-    sizes = Counter(samples.y[i] for i, _ in parts)
-    return [(i, weight) for i, weight in parts if sizes[samples.y[i]] > 1]
+    sizes = Counter(y[i] for i, _ in parts)
+    parts = [(i, weight) for i, weight in parts if sizes[y[i]] > 1]
+    Random(seed).shuffle(parts)
+    return sorted(parts, key=lambda part: y[part[0]])
 
 
-def _holding_out(samples: Samples, parts: list[tuple[int, float]]) -> Fold:
+def _holding_out(samples: Samples, parts: list[Part]) -> Fold:
     held = [0.0] * samples.n
     for i, weight in parts:
         held[i] += weight
@@ -112,17 +112,12 @@ def grouped_folds(
     samples: Samples, groups: Sequence[Hashable], count: int | None, seed: int | None
 ) -> list[Fold]:
     """Each group is held out whole. `groups` has one for each row that the caller gave."""
-    members: dict[Hashable, list[tuple[int, float]]] = {}
-    for i, position in enumerate(samples.positions):
-        members.setdefault(groups[position], []).append((i, samples.sample_weight[i]))
-    count = _checked_count(count, len(members), "groups")
-    order = list(members.values())
-    Random(seed).shuffle(order)
-    order.sort(key=lambda group: -sum(weight for _, weight in group))
+    order = _largest_first([groups[at] for at in samples.positions], samples.sample_weight, seed)
+    count = _checked_count(count, len(order), "groups")
 
     # From the largest down, a group joins the fold that has the least of its classes so far.
     totals = samples.class_totals()
-    parts: list[list[tuple[int, float]]] = [[] for _ in range(count)]
+    parts: list[list[Part]] = [[] for _ in range(count)]
     fractions = [[0.0] * len(totals) for _ in parts]
     for group in order:
         own = [(samples.y[i], weight / totals[samples.y[i]]) for i, weight in group]
@@ -132,6 +127,43 @@ def grouped_folds(
         for k, x in own:
             fractions[fold][k] += x
     return [_holding_out(samples, held) for held in parts]
+
+
+def _largest_first(
+    groups: Sequence[Hashable], weights: Vector, seed: int | None
+) -> list[list[Part]]:
+    members: dict[Hashable, list[Part]] = {}
+    for i, group in enumerate(groups):
+        members.setdefault(group, []).append((i, weights[i]))
+    order = list(members.values())
+    Random(seed).shuffle(order)
+    return sorted(order, key=lambda group: -sum(weight for _, weight in group))
+
+
+def held_out(
+    y: list[int], weights: Vector, groups: list[Any] | None, fraction: float, seed: int | None
+) -> Vector:
+    """The weight that each row is tested with, to test on about this fraction of each class."""
+    if groups is None:
+        parts = _shuffled_parts(y, weights, seed)
+        size = min(ceil(round(fraction * len(parts), 9)), len(parts) - 1)
+        chosen = [parts[(2 * j + 1) * len(parts) // (2 * size)] for j in range(size)]
+    else:
+        totals = class_totals(y, weights, max(y) + 1)
+        lacking, chosen = [fraction * total for total in totals], []
+        order = _largest_first(groups, weights, seed)
+        for group in order:  # it is held out if that brings its classes nearer to their shares
+            own = class_totals([y[i] for i, _ in group], [x for _, x in group], len(totals))
+            if sum(x * (2 * lack - x) / n for x, lack, n in zip(own, lacking, totals) if x) > 0:
+                chosen += group
+                lacking = add_scaled(lacking, -1, own)
+        chosen = chosen or order[-1]
+    held = [0.0] * len(y)
+    for i, weight in chosen:
+        held[i] += weight
+    if not any(held) or held == weights:
+        raise InputError("there are too few rows or groups to train on some, and test on others")
+    return held
 
 
 def given_folds(samples: Samples, splits: Sequence[tuple[list[int], list[int]]]) -> list[Fold]:

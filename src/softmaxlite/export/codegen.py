@@ -74,8 +74,8 @@ def predictor_parts(
     takes_words = not (encoder or is_positional or fitted.schema.layout) and _are_words(terms)
     if takes_words:
         wanted.add("words")
-    if takes_words or (encoder and encoder.text_columns):
-        constants.update(_letter_constants(encoder, terms))
+    if takes_words or (encoder and any(x.kind in ("text", "category") for x in encoder.columns)):
+        constants = {**_letter_constants(encoder, terms), **constants}  # levels need them at once
     assignments = "".join(f"{name}={literal(x, wanted)}\n" for name, x in constants.items())
     return code_for(wanted, defined=constants), assignments
 
@@ -168,7 +168,7 @@ def _with_levels_among(column: Column, terms: set[Term]) -> Column:
         return column
     name, by_meaning = column.name, column.by_meaning
     levels = [x for x in column.levels if (name, x) in terms or by_meaning[meaning(x)] is None]
-    return Category(name, column.na_values, levels=levels)
+    return column.with_levels(levels)
 
 
 def _frequencies(column: Text, terms: list[Term]) -> Call:
@@ -187,14 +187,19 @@ def pruned(encoder: Encoder, terms: list[Term]) -> Encoder:
 
 
 def _letter_constants(encoder: Encoder | None, terms: list[Term]) -> Constants:
-    """What the predictor must know of Unicode, for the words that the model knows."""
+    """What the predictor must know of Unicode, for the words and levels of the model."""
     names: list[Hashable] = [name for name, _ in terms]
-    if encoder:
-        names += [name for text in encoder.text_columns for name in text.frequencies]
+    for column in encoder.columns if encoder else ():
+        if isinstance(column, Text):
+            names += column.frequencies
+        elif isinstance(column, Category) and column.ignores_case:
+            names += column.by_key
     characters = sorted(set("".join(name for name in names if isinstance(name, str))))
     foreign = [c for c in characters if not c.isascii()]
-    spellings = [(spelling, c) for c in foreign for spelling in _other_spellings(c)]
+    syllables = {c for c in foreign if "\uac00" <= c <= "\ud7a3"}
+    spellings = [(x, c) for c in foreign if c not in syllables for x in _other_spellings(c)]
     return {
+        **({"_joined": Name(runtime.with_syllables.__name__)} if syllables else {}),
         "LETTERS": "".join(filter(words, foreign)),
         "COMPOSED": sorted(spellings, key=lambda pair: (-len(normalize("NFD", pair[1])), pair)),
     }

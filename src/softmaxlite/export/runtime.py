@@ -12,7 +12,7 @@ from ..data.rows import numbered_names
 from ..data.terms import LARGEST
 from ..records.columns import Column
 from ..records.encoder import Encoder, Interaction
-from ..records.text import counted, spaced, with_runs
+from ..records.text import counted, simplified, spaced, with_runs
 
 Cells = Iterable[Tuple[int, Any]]  # the number of each term that is kept, and its value
 
@@ -217,21 +217,38 @@ def is_letter(c: str) -> bool:
     return c.isalnum() or c in ENCLOSING or (("a" + c).isidentifier() and c not in JOINING)
 
 
-def _folded(text: str) -> str:
+def folded(text: str) -> str:
     text = getattr(text, "casefold", text.lower)()
     for spelling, letter in COMPOSED:
         text = text.replace(spelling, letter)
-    return text
+    return _joined(text)
+
+
+def with_syllables(text: str) -> str:
+    """Korean's letters, joined as section 3.12 of the Unicode Standard has it."""
+    codes = [0]
+    for code in map(ord, text):
+        if 0x1100 <= codes[-1] <= 0x1112 and 0x1161 <= code <= 0x1175:
+            codes[-1] = 0xAC00 + 28 * (21 * (codes[-1] - 0x1100) + code - 0x1161)
+        elif 0x11A8 <= code <= 0x11C2 and codes[-1] in range(0xAC00, 0xD7A4, 28):
+            codes[-1] += code - 0x11A7
+        else:
+            codes.append(code)
+    return "".join(map(chr, codes[1:]))
+
+
+_joined: Callable[[str], str] = str
 
 
 def words(text: str, prefix: str = "") -> dict[str, float]:
-    found = "".join([c if is_letter(c) else " " for c in _folded(text)]).split()
+    found = "".join([c if is_letter(c) else " " for c in folded(text)]).split()
     return counted([prefix + word for word in found])
 
 
-def tokens(text: str, ngrams: int) -> list[str]:
-    pieces = [spaced(c, is_letter=is_letter(c)) for c in _folded(text)]
-    return with_runs([x for x in "".join(pieces).split() if stripped(x)], ngrams)
+def tokens(text: str, ngrams: int, rules: int) -> list[str]:
+    plain = folded(text) if rules == 1 else simplified(text)
+    pieces = [spaced(c, rules, is_letter=is_letter(c)) for c in plain]
+    return with_runs([x for x in "".join(pieces).split() if stripped(x)], ngrams, rules)
 
 
 def log(x: float) -> float:

@@ -13,21 +13,15 @@ from typing import Any, Callable, Iterable, Iterator, NamedTuple, Sequence, Size
 from ..data.arrays import check_size
 from ..data.labels import Label
 from ..data.rows import plain_rows
-from ..errors import InputError
+from ..errors import InputError, some
 from ..layout import Layout
 from ..linalg import Vector
 from ..model import Model
 from ..records.columns import Column, Date, Number, are_numbers
-from ..records.infer import (
-    Inferred,
-    infer_type,
-    infer_types,
-    known_values,
-    only,
-    with_empty_inferred,
-)
-from ..records.labels import UNLABELLED
+from ..records.infer import infer_types, known_values, only, with_empty_inferred
+from ..records.labels import UNLABELLED, are_two_capitals, merged_labels
 from ..records.options import NA_VALUES, na_values_of
+from ..records.survey import Notation, Survey
 from ..records.table import FilePlaces, Table
 from .match import Names, hints_for, model_columns, prediction_roles, training_roles
 from .options import CellRows, Hints, LabelledRows, Numbers, ReadOptions, Source, Split
@@ -75,8 +69,8 @@ def open_data(
 ) -> Iterator[DataFile]:
     """A training file; or a prediction file, whose columns are matched to the model's."""
     flags = checked_options(flags)
-    if like and (flags.drop or flags.text or flags.categorical):
-        raise InputError("a model has settled its columns: leave out drop, text and categorical")
+    if like and flags.named_columns():
+        raise InputError("a model has settled its columns: leave out drop, use, text and the like")
     columns = model_columns(like) if like else ()
     hints = hints_for(like, columns, flags, use) if like else use
     with reading(source, flags, hints) as file:
@@ -88,7 +82,7 @@ def open_data(
             yield DataFile((_plain_batch(part, file.layout) for part in parts), notices=[])
         else:
             reader = TableReader(file, flags, columns, hints)
-            names, features, label = reader.roles
+            names, features, label, _ = reader.roles
             lines = file.rows(names, list(features.values()), label)
             batches = map(reader.batch, _parts(lines, lambda line: line[1], whole=use.whole))
             yield DataFile(batches, file.notices)
@@ -142,7 +136,7 @@ class TableReader:
             self.features = flags.notation()
         else:
             self.roles, self.features = training_roles(split, flags, hints.keep)
-        names, _, label = self.roles
+        names, label = self.roles.names, self.roles.label
         label_name = None if label is None else names[label]
         self.layout = split.layout._replace(columns=names, label=label_name)
         self.columns, self.hints, self.unit = columns, hints, split.unit
@@ -162,20 +156,39 @@ class TableReader:
         self.no_label = UNLABELLED  # the cells that ask for an answer
         if self.features.missing_values is not None:
             self.no_label = {"", "?"} | UNLABELLED.intersection(self.features.missing_values)
+        elif self.layout.format == "lines":
+            self.no_label = {"", "?"}
+        self.no_label = self.no_label.difference(hints.classes)
+        self.classes = set(hints.classes)  # with those of the batches so far
+        self.has_na_label = False
 
     def batch(self, lines: CellRows) -> Batch:
         raw, has_label, labels, weights, kept = self._gather(lines)
         table, hints = self._parsed(raw), self.hints
         names = list(table.cells) if hints.takes_sequences and are_numbers(table.schema) else None
-        cells = RawCells(raw, self.features)
-        rows = FileView(table, self.layout, names, cells, has_notice=hints.shows_notice)
-        return Batch(rows, has_label, labels, weights, self.weights_name, kept)
+        rows = FileView(table, self.layout, names, RawCells(raw, self.features))
+        return Batch(rows, has_label, self._as_classes(labels), weights, self.weights_name, kept)
+
+    def _as_classes(self, labels: list[Label]) -> list[Label]:
+        if self.hints.answers_all:
+            return labels
+        if not self.roles.has_exact_labels:
+            remedy = "" if self.hints.layout else "name their column in --categorical"
+            labels = merged_labels(labels, self.classes, remedy)
+        self.classes.update(labels)
+        is_told = self.features.missing_values is not None or self.hints.layout
+        if self.has_na_label and not is_told and are_two_capitals(self.classes):
+            raise InputError(
+                f"beside {some(sorted(self.classes))}, the label NA could be a class or a gap. For"
+                " a class, pass --missing-values '?'; for a gap, pass --missing-values NA"
+            )
+        return labels
 
     def _gather(
         self, lines: CellRows
     ) -> tuple[Table, bytearray, list[Label], Vector | None, dict[str, list[str]]]:
         """The features' cells, by column; and the other fields of a `Batch`."""
-        names, features, label = self.roles
+        names, features, label, _ = self.roles
         new_column = JoinedCells if self.layout.format == "table" else list
         cells: dict[Any, Any] = {name: new_column() for name in features}
         kept: dict[str, list[str]] = {name: [] for name in self.kept_places}
@@ -192,6 +205,7 @@ class TableReader:
             label_cells = [""] * len(rows) if label is None else columns[label]
             is_labelled = [cell not in self.no_label for cell in label_cells]
             has_label.extend(is_labelled)
+            self.has_na_label |= "NA" in self.no_label and "NA" in label_cells
             labels += map(intern, compress(label_cells, is_labelled))
             if self.weights_place is not None:
                 weight_cells += compress(columns[self.weights_place], is_labelled)
@@ -209,7 +223,8 @@ class TableReader:
 
     def _weights(self, cells: list[Any], line_numbers: Iterable[int]) -> Vector:
         name = self.weights_name
-        decimal = self.features.decimal or only(infer_type(cells, NA_VALUES).separators)
+        notation = Survey(cells, NA_VALUES).notation("number")
+        decimal = self.features.decimal or only(notation.separators)
         presumed = self.layout.usual_decimal() or "."
         column, weights = Number(name, NA_VALUES, decimal=decimal, presumed=presumed), []
         for line, cell in zip(line_numbers, cells):
@@ -234,19 +249,21 @@ class TableReader:
             na_values = na_values_of(self.features)
             for column in columns:
                 column.na_values = na_values
-        inferred = {
-            column.name: infer_type(raw.iter_column(column.name), column.na_values)
+        notations = {
+            column.name: Survey(raw.iter_column(column.name), column.na_values).notation(
+                column.kind
+            )
             for column in columns
             if isinstance(column, (Number, Date))
         }
         numbers = [column for column in columns if isinstance(column, Number)]
-        self._adapt_numbers([(column, inferred[column.name]) for column in numbers])
+        self._adapt_numbers([(column, notations[column.name]) for column in numbers])
         for column in columns:
             if isinstance(column, Date):
-                orders = self.features.day_first, column.day_first, inferred[column.name].day_first
+                orders = self.features.day_first, column.day_first, notations[column.name].day_first
                 column.day_first = next((x for x in orders if x is not None), None)
         self.columns = columns
-        return raw.parsed(columns, known_values(columns, inferred))
+        return raw.parsed(columns, known_values(columns, notations))
 
     def _with_filled(self, raw: Table) -> Sequence[Column]:
         """Online learning can use a column that was empty until now. A prediction ignores it."""
@@ -259,7 +276,7 @@ class TableReader:
                 return self.columns
             raise
 
-    def _adapt_numbers(self, numbers: list[tuple[Number, Inferred]]) -> None:
+    def _adapt_numbers(self, numbers: list[tuple[Number, Notation]]) -> None:
         """If one column shows another decimal separator than in training, the rest presume it."""
         shown = ((only(found.separators), x.separator()) for x, found in numbers)
         foreign = next((new for new, old in shown if new and new != old), self.suggested_decimal)

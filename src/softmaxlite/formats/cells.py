@@ -8,8 +8,8 @@ from __future__ import annotations
 
 import csv
 import re
-from itertools import chain, tee
-from typing import Any, Iterable, Iterator, List, Tuple
+from itertools import chain, islice, tee
+from typing import Any, Iterable, Iterator, List, Sequence, Tuple
 
 from ..errors import InputError
 from .source import MAX_LINE
@@ -18,6 +18,7 @@ Line = Tuple[int, str]
 Record = Tuple[int, List[str]]  # the line that it starts on, and its cells
 
 NO_DELIMITER = "\uffff"  # Unicode reserves it, so no text has it
+LINES_AHEAD = 2000  # that show which cells come again, as labels do
 ESCAPED_QUOTE = '\\"'
 
 
@@ -30,16 +31,21 @@ class Cells(List[Any]):
 
 
 def split_records(
-    lines: Iterable[str], delimiter: str, *, keeps_originals: bool = False
+    lines: Iterable[str], delimiter: str, head: Sequence[str] = (), *, keeps_originals: bool = False
 ) -> Iterator[Record]:
     """Every record, its cells unquoted and stripped. A space stands for any run of white space.
+
+    `head` is a copy of the first lines.
 
     >>> list(split_records(['1, "a, ""b"" " ,c', ",,", '"so" I said,2'], ","))
     [(1, ['1', 'a, "b"', 'c']), (2, ['', '', '']), (3, ['"so" I said', '2'])]
     """
     [rest] = tee(enumerate(lines, 1), 1)  # a tee can be copied, to look ahead and lose no line
     for number, line in rest:
-        cells = _quoted(number, line, rest, delimiter) if '"' in line else _split(line, delimiter)
+        if '"' in line:
+            cells = _quoted(number, line, rest, delimiter, head)
+        else:
+            cells = _split(line, delimiter)
         stripped = map(str.strip, cells)
         yield number, Cells(stripped, cells) if keeps_originals else list(stripped)
 
@@ -55,7 +61,9 @@ def _split(line: str, delimiter: str) -> list[str]:
     return line.split() if delimiter == " " else line.rstrip("\n").split(delimiter)
 
 
-def _quoted(number: int, line: str, rest: Iterator[Line], delimiter: str) -> list[str]:
+def _quoted(
+    number: int, line: str, rest: Iterator[Line], delimiter: str, head: Sequence[str]
+) -> list[str]:
     """As RFC 4180 has it; or else as R or a person writes it; or else with stray quotes."""
     if delimiter == " ":
         line, rest = line.strip().replace("\t", " "), iter(())  # no cell spans lines
@@ -64,7 +72,15 @@ def _quoted(number: int, line: str, rest: Iterator[Line], delimiter: str) -> lis
         texts = chain([line], (later for _, later in ahead))
         respelt = (text if is_standard else _standardised(text, delimiter) for text in texts)
         cells, n_lines = _first_record(respelt, delimiter, line)
-        if cells and not _is_misread(cells, line, n_lines, delimiter):
+        if n_lines == 1:
+            is_misread = _ends_at_escape(cells, line)
+        elif cells and delimiter == "\t":
+            later = [text for _, text in islice(tee(rest)[1], n_lines + LINES_AHEAD)]
+            swallowed = later[: n_lines - 1]
+            is_misread = len(cells) == 1 or _are_rows(number, line, swallowed, [*head, *later])
+        else:
+            is_misread = False
+        if cells and not is_misread:
             for _ in range(n_lines - 1):
                 next(rest)
             return cells
@@ -94,10 +110,26 @@ def _standardised(line: str, delimiter: str) -> str:
     return line if delimiter == " " else re.sub(rf'" +(?={re.escape(delimiter)}|$)', '"', line)
 
 
-def _is_misread(cells: list[str], line: str, n_lines: int, delimiter: str) -> bool:
-    """Has a stray quote swallowed a row between tabs, or an escaped quote ended its cell?"""
-    if n_lines > 1:
-        return delimiter == "\t" and (len(cells) == 1 or any("\t" in cell for cell in cells))
+def _are_rows(number: int, line: str, swallowed: list[str], others: list[str]) -> bool:
+    """Between tabs: do two stray quotes stand around these lines, or are they part of a cell?
+
+    A row has as many tabs as the others, and a cell that one of them has too, such as its label.
+    """
+    rows = [text for text in swallowed if text.strip()]
+    if not (rows and all(text.count("\t") == line.count("\t") for text in rows)):
+        return False
+    whole = [line, *(text for text in others if text.count('"') % 2 == 0 and text not in rows)]
+    seen = {cell for text in whole for cell in enumerate(_split(text, "\t"))}
+    if all(seen.intersection(enumerate(_split(text, "\t"))) for text in rows):
+        return True
+    raise InputError(
+        f"lines {number} to {number + len(swallowed)} could be one row with a tab in a quoted cell,"
+        " or several with stray quotes. Remove that tab or those quotes, or save the file as CSV"
+    )
+
+
+def _ends_at_escape(cells: list[str], line: str) -> bool:
+    """Was one of R's escaped quotes taken for the end of its cell?"""
     return ESCAPED_QUOTE in line and not all(
         cell.replace('"', '""') in line or cell.replace('"', ESCAPED_QUOTE) in line
         for cell in cells

@@ -2,29 +2,32 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from itertools import compress
 from typing import Any, Hashable, Iterable, Sequence
 
-from ..data.labels import sorted_classes
+from ..data.labels import sorted_classes, to_float
 from ..data.rows import numbered_names
-from ..errors import InputError
-from ..layout import CELL_FORMATS
+from ..errors import InputError, some
 from ..model import Model, classifier_of
 from ..records.labels import as_classes
-from ..records.options import Features, changed, na_values_of
+from ..records.options import NAMING, Features, changed, na_values_of
 from ..records.table import Table
 from . import notices
 from .batches import Batch, open_data
 from .match import Names
 from .options import Hints, ReadOptions, Source
-from .view import FileView, RawCells
+from .view import FileView
+
+LEAST_ROWS = 20  # in fewer, any column may look unlike a label by chance
+FRACTIONAL_LABELS = 10  # classes may be called 1.5 or 4.5, but seldom more of them than this
 
 
 class Dataset:
     """A file's labelled rows `X`, their labels `y`, and the `unlabelled` rows that ask for one.
 
     `feature_names` are those of a table of numbers, else None. `weights` are None unless a column
-    has them. `notice` says how it was read, in a line, and then any diagnostics, a line each.
+    has them. `notice` says how it was read, in a line, and then anything that was skipped.
     """
 
     def __init__(
@@ -44,19 +47,18 @@ class Dataset:
 
         self.facts: list[notices.Fact] = []
         self.missing_counts: dict[Hashable, int] = {}
-        self.diagnostics: list[str] = []
-        if isinstance(table := rows.source, Table) and rows.raw:
-            if like:
-                self.diagnostics = notices.unseen_notices(notices.count_unseen(table))
-            else:
-                self.diagnostics = _training_diagnostics(self, rows.raw)
-            self.facts = notices.reading_facts(self.layout, table.schema, batch.weights_name)
-            self.missing_counts = table.count_missing()
+        self.remarks = list(file_notices)
         if not like:
-            self.diagnostics += _label_diagnostics(batch, flags)
-        self.diagnostics += [*file_notices, *notices.twins(sorted_classes(self.y), "the labels")]
-        if like:
-            self.diagnostics += notices.full_stops(labels, self.y)
+            _check_labels(self, flags)
+        if isinstance(table := self.X.source, Table) and isinstance(rows.source, Table):
+            if like:
+                unseen = notices.count_unseen(rows.source)
+            else:
+                assert isinstance(self.unlabelled.source, Table)
+                unseen = notices.count_unseen(self.unlabelled.source, training=table)
+            self.remarks += notices.unseen_notices(unseen)
+            self.facts = notices.reading_facts(self.layout, rows.source, batch.weights_name)
+            self.missing_counts = rows.source.count_missing()
         self.notice = notice_of(self, fills=True)
 
     @property
@@ -69,29 +71,42 @@ class Dataset:
         return model_for(self, options).fit(self.X, self.y, self.weights)
 
 
-def _training_diagnostics(data: Dataset, raw: RawCells) -> list[str]:
-    labelled, questions = data.X.source, data.unlabelled.source
-    assert isinstance(labelled, Table)
-    assert isinstance(questions, Table)
-    found = notices.unseen_notices(notices.count_unseen(questions, labelled))
-    return found + notices.column_diagnostics(raw.table, labelled.schema, raw.features)
-
-
-def _label_diagnostics(batch: Batch, flags: ReadOptions) -> list[str]:
-    """Of a training file, where no flag says which column is the label, or which row the header."""
-    form, found = batch.rows.layout.format, []
-    if flags.label is None and form in ("contest", *CELL_FORMATS):
-        found += notices.unlikely_label(batch.labels)
-    if form in CELL_FORMATS and not batch.rows.layout.header and flags.header is None:
-        found += notices.lone_first_label(batch.labels)
-    return found
+def _check_labels(data: Dataset, flags: ReadOptions) -> None:
+    """Where no flag says how to read a training file, its labels must bear out the guess."""
+    layout, counts = data.layout, Counter(map(str, data.y))
+    is_last_a_guess = flags.label is None and not len(data.unlabelled)
+    if layout.format == "contest" and is_last_a_guess and not flags.format:
+        words = {tuple(label.split()) for label in counts}
+        firsts, lasts = ({x[end] for x in words} for end in (0, -1))
+        are_varied = max(len(firsts), len(lasts)) < len(words) or 2 * len(words) > len(data.y)
+        if are_varied and len(set(map(len, words))) == 1 and len(min(words)) > 1:
+            raise InputError(
+                f"{some(counts)} could be labels with spaces, cells or texts: pass --format"
+                " contest, --format table or --format lines"
+            )
+    elif layout.format not in ("table", "jsonl"):
+        return
+    are_many = layout.columns and len(data.y) >= LEAST_ROWS and 2 * len(counts) > len(data.y)
+    are_measured = sum(to_float(label) % 1 > 0 for label in counts) > FRACTIONAL_LABELS
+    if is_last_a_guess and (are_many or are_measured):
+        raise InputError(
+            f"the last column has {len(counts):,} different labels in {len(data.y):,} rows: name"
+            " the label's column with --label"
+        )
+    lone = [label for label, count in counts.items() if count == 1]
+    has_no_header = layout.columns and not layout.header and flags.header is None
+    if has_no_header and len(counts) > 2 and lone == data.y[:1]:
+        raise InputError(
+            f"only the first row is labelled {some(lone)}, so it could be a header or a row of"
+            " data: pass --header or --no-header"
+        )
 
 
 def notice_of(data: Dataset, *, fills: bool) -> str:
     asking = f" and {len(data.unlabelled):,} with no label" if len(data.unlabelled) else ""
     size = f"read {len(data.y):,} rows{asking} as {data.layout.format}"
     facts = [*data.facts, *notices.missing_facts(data.missing_counts, fills=fills)]
-    return "\n".join([notices.headline(size, sorted_classes(data.y), facts), *data.diagnostics])
+    return "\n".join([notices.headline(size, sorted_classes(data.y), facts), *data.remarks])
 
 
 def columns_meant(data: Dataset, references: Iterable[Any]) -> list[Hashable]:
@@ -125,13 +140,9 @@ def model_for(data: Dataset, options: dict[str, Any]) -> Model:
     model = Model(**options)
     given = model.features
     if isinstance(given, Features):
-        model.features = changed(
-            given,
-            text=columns_meant(data, given.text),
-            categorical=columns_meant(data, given.categorical),
-            drop=columns_meant(data, given.drop),
-            interactions=[columns_meant(data, pair) for pair in given.interactions],
-        )
+        named = {option: columns_meant(data, getattr(given, option)) for option in NAMING}
+        pairs = [columns_meant(data, pair) for pair in given.interactions]
+        model.features = changed(given, interactions=pairs, **named)
     return model
 
 
@@ -140,7 +151,7 @@ def read(source: Source, *, like: Model | None = None, **options: Any) -> Datase
 
     With `like`, it is read the way that model's training file was, to evaluate the model.
     """
-    return read_dataset(source, ReadOptions.from_keywords(options), like, Hints(shows_notice=False))
+    return read_dataset(source, ReadOptions.from_keywords(options), like, Hints())
 
 
 def read_dataset(source: Source, flags: ReadOptions, like: Model | None, use: Hints) -> Dataset:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from array import array
-from itertools import chain, dropwhile, islice
+from itertools import chain, count, dropwhile, islice, tee
 from typing import Iterable, Iterator, Sequence
 
 from ..errors import InputError, some
@@ -12,12 +12,13 @@ from ..records.cells import meaning
 from ..records.labels import UNLABELLED
 from .cells import Cells, Record, split_records, whole_records
 from .header import MAX_TITLE_LINES, count_titles, find_header, name_key, with_row_names
-from .notices import total_row
+from .lines import labelled_texts
 from .options import CellRows, Hints, ReadOptions, Split
-from .sniff import first_records, guess_delimiter, table_width, used_width
+from .sniff import commonest, first_records, guess_delimiter, table_width, used_width
 
 SAMPLE_ROWS = 100  # the header is judged from this many
 MAX_OPENING = 2000  # records among which to look for them, the empty ones too
+TOTALS = {x + colon for x in ("total", "totals", "grand total", "sum") for colon in ("", ":")}
 ROW_NAMES = "the header has one name too few, so column 1 is taken for row names"
 
 
@@ -35,13 +36,10 @@ class Delimited(Split):
 
     def rows(self, names: Sequence[str], needed: Sequence[int], label: int | None) -> CellRows:
         width = len(names)
-        line, cells = 0, [""]
         for line, cells in self._with_empty_rows(width, label):
             if len(cells) != width and (len(cells) < width or any(cells[width:])):
                 raise _width_error(line, cells, width)
             yield line, cells
-        if width > 1:
-            self.notices += total_row(line, cells)
 
     def _with_empty_rows(self, width: int, label: int | None) -> Iterator[Record]:
         """Among rows that ask for an answer, an empty one asks too, or later answers would shift.
@@ -97,30 +95,89 @@ def split_table(
     training = hints.layout
     if (
         training
-        and hints.text_labels
+        and hints.may_be_texts
         and _are_whole_texts(head, delimiter, training, options, hints)
     ):
         return _whole_lines(head, lines, training, options, hints)
-    records = split_records(lines, delimiter, keeps_originals=bool(hints.keep))
+    lines, lines_again = tee(lines)
+    records = split_records(lines, delimiter, head, keeps_originals=bool(hints.keep))
     opening = _opening(records)
     sample = [(line, cells) for line, cells in opening if any(cells)]
     if not sample:
         raise InputError("there are no rows")
     header, start, width = _split_header(sample, options, hints)
+    n_spare = 0
+    if header:
+        usual = commonest(used_width(cells) for _, cells in sample[start - 1 :])
+        if len(header) > width:
+            ahead = islice(lines_again, None if hints.whole else MAX_OPENING)
+            width = _with_late_columns(width, len(header), ahead, delimiter, hints.needed)
+        n_spare = max(0, width - max(usual, used_width(sample[start - 1][1])))
+        header = header[:width]
     names = [name or f"column{j}" for j, name in enumerate(header or [""] * width, 1)]
-    layout = layout._replace(columns=names, header=bool(header), delimiter=delimiter)
+    layout = layout._replace(
+        columns=_distinct(names, training), header=bool(header), delimiter=delimiter
+    )
     last_title = sample[start - 1][0] if start else 0
-    body = chain((record for record in opening if record[0] > last_title), records)
+    body: Iterator[Record] = chain((x for x in opening if x[0] > last_title), records)
     table = Delimited(layout, body, head, answers_all=hints.answers_all)
+    if not hints.answers_all:
+        table.body = _without_totals(body, table.notices)
     table.notices += _opening_notices(sample[:start], header)
-    table.has_row_names = bool(header and not header[0] and width > 2)
+    table.has_row_names, table.n_spare = bool(header and not header[0] and width > 2), n_spare
     return table
+
+
+def split_lines(lines: Iterable[str], layout: Layout, hints: Hints) -> Delimited:
+    """Labelled lines, as a table of two columns."""
+    body = labelled_texts(lines, list(map(str, hints.classes)))
+    layout = layout._replace(columns=["label", "text"])
+    return Delimited(layout, body, head=[], answers_all=hints.answers_all)
+
+
+def _with_late_columns(
+    width: int, most: int, lines: Iterable[str], delimiter: str, needed: Sequence[str]
+) -> int:
+    """The header ends in empty names. Those are columns only if a row or a model uses them."""
+    widths = [width, *(j for j in range(width, most + 1) if f"column{j}" in needed)]
+    for line in lines:
+        if not line.rstrip("\n").endswith(delimiter * (most - width)):
+            rows = first_records([line], delimiter)
+            widths += [used_width(cells) for _, cells in rows if len(cells) == most]
+    return max(widths)
+
+
+def _distinct(names: list[str], training: Layout | None) -> list[str]:
+    """A second q is q.1, as in pandas. If a model had only one q, it is for a user to say which."""
+    taken, distinct = set(names), list(names)
+    suffixes: dict[str, Iterator[int]] = {}
+    for j, name in enumerate(names):
+        if name not in suffixes:
+            suffixes[name] = count(1)
+            continue
+        new = next(x for x in (f"{name}.{n}" for n in suffixes[name]) if x not in taken)
+        if not training or new in training.columns:
+            distinct[j] = new
+    return distinct
+
+
+def _without_totals(body: Iterator[Record], notices: list[str]) -> Iterator[Record]:
+    """A sheet has its sums in the last row. In an earlier row, that word is a level."""
+    for line, cells in body:
+        if cells and cells[0].lower() in TOTALS and "?" not in cells:
+            following = next((record for record in body if any(record[1])), None)
+            if following is None:
+                notices.append(f"line {line} holds totals, and is left out")
+            else:
+                yield from chain([(line, cells), following], body)
+            return
+        yield line, cells
 
 
 def _split_header(
     sample: list[Record], options: ReadOptions, hints: Hints
 ) -> tuple[list[str] | None, int, int]:
-    """The header's names if there is one, the record that the data starts at, and its width."""
+    """The header's cells if there is one, the record that the data starts at, and its width."""
     start = None
     if options.header is not False:
         sample = with_row_names(sample, hints.needed)
@@ -131,18 +188,22 @@ def _split_header(
     start = start or 0
     cells = [cell[1:-1] if cell[:1] == cell[-1:] == "'" else cell for cell in sample[start][1]]
     width = max(used_width(sample[start][1]), min(len(cells), table_width(sample[start:])))
-    return cells[:width], start + 1, width
+    return cells, start + 1, width
 
 
 def _header_place(sample: list[Record], options: ReadOptions, hints: Hints) -> int | None:
     """A record that has all the names that are asked for is the header, however it looks."""
     training = hints.layout
-    wanted = [options.label, options.weights, *options.drop, *options.text, *options.categorical]
-    names = {name_key(x) for x in wanted if isinstance(x, str) and not x.isdecimal()}
+    wanted = [x for x in (options.label, options.weights, *options.named_columns()) if x]
+    names = {name_key(x) for x in wanted if isinstance(x, str)}
     if training and training.header:
         names = set(map(name_key, hints.needed))
     for i, (_, cells) in enumerate(sample[:MAX_TITLE_LINES]):
-        if names and names <= set(map(name_key, cells)):
+        keys = set(map(name_key, cells))
+        parts = {x.strip() for name in names for x in ([name] if name in keys else name.split(","))}
+        if not (training and training.header):
+            parts = {x for x in parts if not x.isdecimal()}  # those are places
+        if parts and parts <= keys:
             return i
     try:
         return find_header(sample, default=not training or training.header)
@@ -185,7 +246,7 @@ def _are_whole_texts(
     opening_cells = (cell for row in rows[:MAX_TITLE_LINES] for cell in row)
     if options.header or (training.header and name_key(name) in map(name_key, opening_cells)):
         return bool(rows) and len(rows[0]) == 1
-    labels = {*map(meaning, map(str, hints.text_labels)), *UNLABELLED}
+    labels = {*map(meaning, map(str, hints.classes)), *UNLABELLED}
     label_place = 1 if training.columns[0] == name else 0
     labelled = [row for row in rows if len(row) == 2 and meaning(row[label_place]) in labels]
     return 2 * len(labelled) < len(rows)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from itertools import chain
 from typing import Iterator
 
@@ -9,6 +10,7 @@ from ..layout import CELL_FORMATS
 from .header import may_have_header, with_row_names
 from .jsonl import is_jsonl
 from .libsvm import is_libsvm
+from .lines import MARK, are_labelled_texts
 from .options import Hints, ReadOptions
 from .sniff import first_records, guess_delimiter, is_tabbed_table
 
@@ -51,12 +53,35 @@ def _from_head(head: list[str], options: ReadOptions, hints: Hints) -> str | Non
         return "jsonl"
     if expected == "libsvm":
         return "libsvm"
-    if options.for_table() or hints.keep or expected in CELL_FORMATS:
+    if options.for_table() or hints.keep:
         return "table"
+    if expected in CELL_FORMATS:
+        return "lines" if expected == "lines" or (head and head[0].startswith(MARK)) else "table"
     if is_libsvm(head):
         return "libsvm"
+    if len(hints.needed) <= 1 and are_labelled_texts(head) and not _has_columns(head):
+        return "lines"
     delimiter = guess_delimiter(head)
     if not delimiter.isspace() or not hints.may_be_contest:
         return "table"
     records = with_row_names(first_records(head, delimiter))
     return "table" if may_have_header(records, default=not hints.layout) else None
+
+
+def _has_columns(head: list[str]) -> bool:
+    """Of lines that could be labelled texts: could they as well be a table?"""
+    rows = [line.split() for line in head if line.strip()]
+    if rows[0][0].startswith(MARK) and not any(x in rows[0][0] for x in ",;"):
+        return False
+    if len(rows[0]) == 1 and rows[0][0].isdecimal():  # a count, which no table has
+        return False
+    label_recurs = [words[0] for words in rows].count(rows[0][0]) > 1
+    if all(
+        line.count("\t") == 1 and " " not in line.split("\t")[0] for line in head if line.strip()
+    ):
+        return not label_recurs  # or it may be a header
+    for delimiter in ",;|\t ":
+        widths = Counter(len(cells) for _, cells in first_records(head, delimiter))
+        if any(width > 1 and 3 * n > 2 * sum(widths.values()) for width, n in widths.items()):
+            return True
+    return len(rows[0]) <= 2 and not label_recurs

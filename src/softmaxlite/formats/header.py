@@ -15,7 +15,7 @@ from ..data.labels import to_float
 from ..errors import InputError
 from ..records.options import NA_VALUES
 from .cells import Record
-from .sniff import is_figure, is_numeric, table_width, used_width
+from .sniff import commonest, is_figure, is_numeric, table_width, used_width
 
 MAX_TITLE_LINES = 20  # the header is looked for within so many
 LEAST_ROWS = 10  # with fewer below it, a first row may well be unlike them by accident
@@ -107,9 +107,11 @@ def count_titles(records: list[Record]) -> int:
 
 
 def _first_full_row(records: list[Record]) -> int | None:
-    width = table_width(records)
-    opening = enumerate(records[:MAX_TITLE_LINES])
-    return next((i for i, (_, row) in opening if used_width(row) == width), None)
+    """The last columns may have no name, if most rows leave them empty."""
+    width, usual = table_width(records), commonest(used_width(row) for _, row in records)
+    least = min(max(usual, 2), width)
+    opening = enumerate(row for _, row in records[:MAX_TITLE_LINES])
+    return next((i for i, row in opening if least <= used_width(row) <= width <= len(row)), None)
 
 
 def _tops(records: list[Record]) -> list[tuple[str, Column]]:

@@ -44,7 +44,7 @@ class JsonLines(Split):
         if re.match(r"\s*\[\s*\{", "".join(head)):
             self.unit, objects = "object", _objects_in_array(lines, hints.keep)
         else:
-            objects = _objects_in_lines(lines, self.notices, hints.keep)
+            objects = _objects_in_lines(lines, hints.keep)
         self.objects: Iterable[tuple[int, Object]] = objects
         names: list[str] = []
         if not hints.layout:
@@ -85,9 +85,7 @@ class JsonLines(Split):
             self.notices.append(f"absent fields are missing cells: {count:,} in {some(absent)}")
 
 
-def _objects_in_lines(
-    lines: Iterable[str], notices: list[str], keep: Sequence[str]
-) -> Iterator[tuple[int, Object]]:
+def _objects_in_lines(lines: Iterable[str], keep: Sequence[str]) -> Iterator[tuple[int, Object]]:
     """A line that is a whole number counts the rows after it."""
     import json  # late, as it is slow to import
 
@@ -104,8 +102,8 @@ def _objects_in_lines(
                 raise InputError(f"line {number} {cause}: {REMEDY}") from None
             spelt = json.loads(line, **AS_WRITTEN) if keep else None
             yield number, _object(value, spelt, f"line {number}")
-    if stated and stated != found:
-        notices.append(f"the file counts {stated:,} rows, but has {found:,}")
+    if found < stated:
+        raise InputError(f"the file counts {stated:,} rows, but has {found:,}: it was cut short")
 
 
 def _objects_in_array(lines: Iterable[str], keep: Sequence[str]) -> Iterator[tuple[int, Object]]:

@@ -10,7 +10,7 @@ from ..errors import InputError
 from ..layout import Layout
 from ..model import Model, classifier_of
 from ..records.columns import Column, are_numbers, plain_columns
-from ..records.options import Features, changed
+from ..records.options import NAMING, Features, changed
 from .header import name_key
 from .options import Hints, ReadOptions, Split
 
@@ -24,6 +24,7 @@ class Roles(NamedTuple):
     names: Sequence[str]
     features: dict[Hashable, int]
     label: int | None
+    has_exact_labels: bool = False  # is every spelling a class of its own?
 
 
 class Names:
@@ -64,33 +65,27 @@ def training_roles(
 ) -> tuple[Roles, Features]:
     """The roles of the columns, and features that say how the flags want them read."""
     names = list(split.layout.columns)
-    if len(set(names)) < len(names):
-        raise InputError(f"the header has two columns named {max(names, key=names.count)!r:.40}")
-    finder, given = Names(names), {}
-    flags = {"category": options.categorical, "text": options.text, "drop": options.drop}
-    for kind, references in flags.items():
-        for reference in references:
-            given.update(dict.fromkeys(finder.places(reference), kind))
+    if split.layout.format == "lines":
+        return Roles(names, {names[1]: 1}, label=0, has_exact_labels=True), Features(text=names[1])
+    finder = Names(names)
+    chosen = {x: {j for name in getattr(options, x) for j in finder.places(name)} for x in NAMING}
     other_roles = [finder.one_place(reference) for reference in keep]
     if options.weights is not None:
         other_roles.append(finder.one_place(options.weights))
-        given[other_roles[-1]] = "drop"
-    last = max(set(range(len(names))).difference(other_roles), default=0)
+        chosen["drop"].add(other_roles[-1])
+    last = max(set(range(len(names) - split.n_spare)).difference(other_roles), default=0)
     label, *others = [last] if options.label is None else finder.places(options.label)
-    if others or given.get(label) in ("text", "drop"):
+    if others or label in chosen["text"] | chosen["drop"]:
         raise InputError("the label must be one column, not dropped or text: name it with --label")
-    if split.has_row_names:
-        given.setdefault(0, "drop")
-    places = [j for j in range(len(names)) if j != label and given.get(j) != "drop"]
+    if split.has_row_names and not any(0 in places for places in chosen.values()):
+        chosen["drop"].add(0)
+    places = sorted((chosen["use"] or set(range(len(names)))) - chosen["drop"] - {label})
     if not places:
         hint = ONE_COLUMN if len(names) == 1 else ": drop fewer"
         raise InputError(f"no column is left beside the label{hint}")
-    features = changed(
-        options.notation(),
-        text=[names[j] for j in places if given.get(j) == "text"],
-        categorical=[names[j] for j in places if given.get(j) == "category"],
-    )
-    return Roles(names, {names[j]: j for j in places}, label), features
+    named = {option: [names[j] for j in places if j in chosen[option]] for option in NAMING}
+    roles = Roles(names, {names[j]: j for j in places}, label, label in chosen["categorical"])
+    return roles, changed(options.notation(), **named)
 
 
 def model_columns(model: Model) -> Sequence[Column]:
@@ -108,13 +103,13 @@ def hints_for(model: Model, columns: Sequence[Column], flags: ReadOptions, use: 
         layout = _made_up_layout(model, columns, flags)
     has_no_others = len(layout.columns) == len(columns) + 1
     is_one_text = has_no_others and [column.kind for column in columns] == ["text"]
-    may_be_lines = is_one_text and use.answers_all and not (use.keep or flags.delimiter)
     return use._replace(
         layout=layout,
         needed=[str(column.name) for column in columns],
         may_be_contest=has_no_others and are_numbers(columns),
         takes_sequences=_are_strings(classifier.schema.names),
-        text_labels=classifier.classes if may_be_lines else (),
+        classes=classifier.classes,
+        may_be_texts=is_one_text and use.answers_all and not (use.keep or flags.delimiter),
     )
 
 
@@ -130,7 +125,8 @@ def _made_up_layout(model: Model, columns: Sequence[Column], flags: ReadOptions)
     names = list(used)
     if schema.encoder:
         dropped = model.features.drop if isinstance(model.features, Features) else ()
-        names = list(dict.fromkeys([*(schema.encoder.order or ()), *used, *dropped]))
+        order, left_out = schema.encoder.order or (), schema.encoder.left_out
+        names = list(dict.fromkeys([*order, *used, *dropped, *left_out]))
     is_libsvm = schema.names is None and all(isinstance(name, int) for name in names)
     label = flags.label if isinstance(flags.label, str) else UNKNOWN_LABEL
     return (schema.layout or Layout("libsvm" if is_libsvm else "contest"))._replace(
@@ -150,6 +146,12 @@ def prediction_roles(
     """By name if both files have a header, and otherwise by position. The label may be absent."""
     needed = dict.fromkeys(str(column.name) for column in columns)
     label = training.label
+    if split.layout.format == "lines":
+        if [column.kind for column in columns] != ["text"]:
+            raise InputError(
+                "labelled lines are for a model of one text, and this has other columns"
+            )
+        return Roles(["label", *needed], {columns[0].name: 1}, label=0, has_exact_labels=True)
     if split.layout.format == "jsonl":  # an object is asked for each name
         label = flags.label if isinstance(flags.label, str) else label
         extras = [*keep, *([] if flags.weights is None else [flags.weights])]

@@ -20,7 +20,7 @@ from typing import (
 from ..data.labels import Label
 from ..errors import InputError
 from ..layout import Layout
-from ..records.options import Features
+from ..records.options import NAMING, Features
 
 Source = Union[str, "PathLike[str]", BinaryIO]
 Row = Union[Sequence[float], Mapping[int, float], Mapping[str, Union[float, str]]]
@@ -37,11 +37,11 @@ class Hints(NamedTuple):
     needed: Sequence[str] = ()  # the columns that it must then have
     may_be_contest: bool = True  # are they all numbers, with no other column but the label?
     takes_sequences: bool = True  # may a row of numbers be a sequence, and not a mapping?
-    text_labels: Sequence[Label] = ()  # if a line may be one whole text: what labels look like
+    classes: Sequence[Label] = ()  # the model's
+    may_be_texts: bool = False  # may each line be one whole text?
     answers_all: bool = False  # does every row get an answer, whatever its label?
     keep: Sequence[str] = ()  # the columns that are wanted as they were written
     whole: bool = False  # is it all to be held in memory?
-    shows_notice: bool = True  # is the user told how it was read? A program may not tell them
 
 
 class Numbers(NamedTuple):
@@ -52,12 +52,13 @@ class Numbers(NamedTuple):
 
 
 class Split(ABC):
-    """An open file of named columns, whose cells are raw: a table, or JSON Lines."""
+    """An open file of named columns, whose cells are raw: a table, JSON Lines or labelled lines."""
 
     layout: Layout
     notices: list[str]  # they may grow until the last row is read
     unit = "line"  # what a row's number counts, for messages
     has_row_names = False  # is the first column only what pandas or R calls each row?
+    n_spare = 0  # last columns that have no name and few cells, and so are not the label
 
     @abstractmethod
     def rows(self, names: Sequence[str], needed: Sequence[int], label: int | None) -> CellRows:
@@ -73,6 +74,8 @@ class ReadOptions(NamedTuple):
     # The rest apply to tables and JSON Lines. A column is a name, or a number from 1.
     label: str | int | None = None
     drop: Sequence[str | int] = ()
+    use: Sequence[str | int] = ()
+    numeric: Sequence[str | int] = ()
     text: Sequence[str | int] = ()
     categorical: Sequence[str | int] = ()
     header: bool | None = None
@@ -89,12 +92,16 @@ class ReadOptions(NamedTuple):
                 raise InputError(f"{name!r} is not an option: use one of {list(cls._fields)}")
         return cls(**options)
 
+    def named_columns(self) -> list[str | int]:
+        """Those that are given a kind, or are used or dropped."""
+        return [reference for option in NAMING for reference in getattr(self, option)]
+
     def for_table(self) -> bool:
         """Was any option given that applies to records alone?"""
         splitting = self.label, self.header, self.delimiter, self.weights
         notation = self.decimal, self.missing_values, self.day_first
         is_given = [option is not None for option in splitting + notation]
-        return any([self.drop, self.text, self.categorical, *is_given])
+        return bool(self.named_columns()) or any(is_given)
 
     def notation(self) -> Features:
         """Those that say how cells are written."""

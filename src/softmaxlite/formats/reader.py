@@ -5,13 +5,14 @@ from __future__ import annotations
 import io
 import os
 from contextlib import contextmanager
-from typing import BinaryIO, Iterator, Sequence
+from typing import Any, BinaryIO, Iterator, Sequence
 
 from ..data.arrays import MAX_CELLS, check_size
 from ..errors import InputError
-from ..layout import CELL_FORMATS, FORMATS, Layout
+from ..layout import FORMATS, Layout
+from ..records.options import NAMING
 from .contest import contest_rows
-from .delimited import split_table
+from .delimited import split_lines, split_table
 from .detect import guess_format, take_head
 from .idx import idx_rows
 from .jsonl import JsonLines
@@ -41,11 +42,13 @@ def reading(source: Source, options: ReadOptions, hints: Hints) -> Iterator[Numb
             with _naming_foreign(head, is_told=bool(options.for_table() or hints.layout)):
                 form, lines = guess_format(head, rest, options, hints)
                 _check_flags(form, options)
-                if is_sized_first:
+                if is_sized_first and form != "lines":
                     _check_file_size(file, form, head, options.delimiter)
                 layout = Layout(form, encoding)
                 if form == "table":
                     yield split_table(head, lines, layout, options, hints)
+                elif form == "lines":
+                    yield split_lines(lines, layout, hints)
                 elif form == "jsonl":
                     yield JsonLines(head, lines, layout, hints)
                 elif form == "libsvm":
@@ -75,12 +78,8 @@ def checked_options(options: ReadOptions) -> ReadOptions:
         raise InputError(f"--delimiter is {delimiter!r}: give one character, or tab or space")
     if options.decimal not in (None, ".", ","):
         raise InputError(f"--decimal is {options.decimal!r}: it must be '.' or ','")
-    return options._replace(
-        delimiter=delimiter,
-        drop=_as_columns(options.drop),
-        text=_as_columns(options.text),
-        categorical=_as_columns(options.categorical),
-    )
+    columns: dict[str, Any] = {option: _as_columns(getattr(options, option)) for option in NAMING}
+    return options._replace(delimiter=delimiter, **columns)
 
 
 def _as_columns(given: Sequence[str | int] | int | None) -> list[str | int]:
@@ -90,7 +89,7 @@ def _as_columns(given: Sequence[str | int] | int | None) -> list[str | int]:
 
 
 def _check_flags(form: str, options: ReadOptions) -> None:
-    if form not in CELL_FORMATS and options.for_table():
+    if form not in ("table", "jsonl") and options.for_table():
         raise InputError(f"this is read as {form}, so the flags for a table's columns do not apply")
     if form != "idx" and options.labels is not None:
         raise InputError("--labels names the label file of IDX data. For a column, use --label")

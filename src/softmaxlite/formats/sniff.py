@@ -35,7 +35,7 @@ def first_records(head: list[str], delimiter: str) -> list[Record]:
     """Those that are not empty."""
     records: list[Record] = []
     with suppress(InputError):  # the head may end inside a quoted cell
-        for record in split_records(head, delimiter):
+        for record in split_records(head, delimiter, head):
             if any(record[1]):
                 records.append(record)  # one by one, to keep those before the error
     return records
@@ -61,7 +61,7 @@ def guess_delimiter(head: list[str]) -> str:
 
 
 def _score(rows: list[list[str]], delimiter: str) -> float:
-    width = _commonest(len(row) for row in rows if len(row) > 1)
+    width = commonest(len(row) for row in rows if len(row) > 1)
     full = [row for row in rows if len(row) == width]
     in_use = [column for column in zip(*full) if any(column)]
     figures = sum(1 for column in in_use for cell in column if not cell or is_figure(cell))
@@ -89,7 +89,7 @@ def _tabs_are_enough(head: list[str]) -> bool:
 
 def table_width(records: list[Record]) -> int:
     """The usual number of cells, less the columns that trailing delimiters make."""
-    usual = _commonest(len(cells) for _, cells in records)
+    usual = commonest(len(cells) for _, cells in records)
     return max((used_width(cells) for _, cells in records if len(cells) == usual), default=0)
 
 
@@ -111,6 +111,6 @@ def is_tabbed_table(lines: list[str]) -> bool:
     return has_empty_cells or any(map(isnan, map(to_float, features)))
 
 
-def _commonest(values: Iterable[int]) -> int:
+def commonest(values: Iterable[int]) -> int:
     counts = Counter(values)
     return max(counts, key=lambda value: (counts[value], value), default=0)

@@ -32,11 +32,7 @@ ARFF = (
     " as sparse or weighted ones do, keep the rows alone:"
     " grep -v '^[[:space:]]*[@%]' FILE > rows.csv and then pass --no-header"
 )
-FASTTEXT = (
-    "this is fastText's format, which is not read. With one label a line, make it a table:"
-    """ awk '{label = substr($1, 10); $1 = ""; print label "\\t" $0}' FILE > rows.tsv"""
-    " and then pass --no-header --label 1 --text 2"
-)
+MODEL = "this is a model, and not data. To use it, name the data file after it"
 
 
 @contextmanager
@@ -105,5 +101,4 @@ def foreign_text(head: list[str]) -> str | None:
     lines = [line.strip() for line in head if line.strip() and not line.lstrip().startswith("%")]
     if lines and re.match(r"@relation\s", lines[0], re.IGNORECASE):
         return ARFF
-    labelled = [line for line in lines if re.match(r"__label__[^\s,;]+\s", line)]
-    return FASTTEXT if 2 * len(labelled) > len(lines) else None
+    return MODEL if lines[:2] == ["{", '"format": "softmaxlite",'] else None

@@ -48,11 +48,10 @@ def learn_file(
     """A file through `partial_fit`.
 
     It goes on from a fitted model, or from the one that a function makes for the first batch.
-    Returns the model, the number of labelled rows, and any notices about their labels.
+    Returns the model, the number of labelled rows, and any notices.
     """
     model = start if isinstance(start, Model) else None
     n_rows = 0
-    label_notices: list[str] = []
     with open_data(source, flags, model, Hints()) as file:
         for batch in file.batches:
             if not batch.labels or (batch.weights and not any(batch.weights)):
@@ -60,7 +59,6 @@ def learn_file(
             n_rows += len(batch.labels)
             if model:
                 labels = as_classes(batch.labels, classifier_of(model).classes)
-                label_notices = label_notices or notices.full_stops(batch.labels, labels)
                 model.partial_fit(batch.labelled(), labels, None, batch.weights)
             elif not isinstance(start, Model):
                 data = Dataset(batch, flags, like=None)
@@ -68,4 +66,4 @@ def learn_file(
                 model.partial_fit(data.X, data.y, None, data.weights)
     if not (n_rows and model):
         raise InputError("no labelled row: the label column is absent, or holds no label but ?")
-    return model, n_rows, label_notices
+    return model, n_rows, file.notices

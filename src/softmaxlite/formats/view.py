@@ -9,10 +9,9 @@ from typing import Any, Dict, Hashable, Iterable, Iterator, List, NamedTuple, No
 from ..data.arrays import check_size
 from ..data.rows import Rows
 from ..layout import Layout
-from ..records.diagnostics import diagnose_table
 from ..records.gather import FileRows
 from ..records.infer import infer_types
-from ..records.options import Features, changed
+from ..records.options import NAMING, Features, changed
 from ..records.table import Table
 
 
@@ -61,22 +60,17 @@ class RawCells(NamedTuple):
 
 
 class FileView(FileRows, Sequence[Any]):
-    """With `has_notice`, the user has been told how it was read, so a fit need not warn of that."""
-
     def __init__(
         self,
         source: Rows | Table,
         layout: Layout,
         names: list[Hashable] | None = None,
         raw: RawCells | None = None,
-        *,
-        has_notice: bool = True,
     ) -> None:
         self.source = source
         self.layout = layout
         self.names = names
         self.raw = raw
-        self.has_notice = has_notice
         self.places = {name: j for j, name in enumerate(names or ())}
 
     def __len__(self) -> int:
@@ -93,7 +87,7 @@ class FileView(FileRows, Sequence[Any]):
     def take(self, kept: Iterable[int]) -> FileView:
         """The rows at these positions."""
         source = self.source.at([self.source.numbers[i] for i in kept])
-        return FileView(source, self.layout, self.names, self.raw, has_notice=self.has_notice)
+        return FileView(source, self.layout, self.names, self.raw)
 
     __setitem__ = __delitem__ = _refuse_edit
 
@@ -128,9 +122,6 @@ class FileView(FileRows, Sequence[Any]):
         table, reading = self.source, self._reading(self.raw, features)
         if reading != self.raw.features:
             table = infer_types(self.raw.table, reading).at(table.numbers)
-        if not self.has_notice:
-            categories = [column for column in table.schema if column.kind == "category"]
-            diagnose_table(self.raw.table, categories, reading)
         return table
 
     def _reading(self, raw: RawCells, features: Features) -> Features:
@@ -138,9 +129,11 @@ class FileView(FileRows, Sequence[Any]):
         unread = set(self.layout.columns).difference(raw.table.cells)
         flags, more = vars(raw.features), vars(features)
         choices: dict[str, Any] = {}
-        for option in "text", "categorical", "drop":
+        for option in NAMING:
             names = dict.fromkeys([*flags[option], *more[option]])
             choices[option] = [name for name in names if name not in unread]
+        if more["use"]:
+            choices["use"] = [name for name in more["use"] if name != self.layout.label]
         for option in "missing_values", "decimal", "day_first":
             if more[option] is not None:
                 choices[option] = more[option]

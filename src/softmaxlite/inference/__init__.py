@@ -20,6 +20,7 @@ from ..linalg import Matrix, matvec, solve_lower, split
 from ..metrics.wording import as_count
 from ..model import Model, options_of
 from ..records.frames import declared_levels
+from ..records.gather import without_label
 from ..records.options import Features, changed
 from ..scaling import Scaling
 from ..training import Clock, Monitor
@@ -68,7 +69,8 @@ def summarize(
     if not isinstance(reference or {}, Mapping):
         raise InputError("reference must be a mapping from column to level")
     options = options_of(Model(inf, solver="newton", tol=TOL, features=features, missing="error"))
-    X, y = split_label(X, y)
+    X, y = split_label(X, y, features)
+    features = without_label(features, y)
     if reference and kind_of_rows(X, features) == RECORDS:  # such a column is a category
         features = features or Features()
         features = changed(features, categorical=[*features.categorical, *reference])

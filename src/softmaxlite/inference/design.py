@@ -37,7 +37,7 @@ class Levels(NamedTuple):
     declared: Mapping[Hashable, list[Any]]
 
     def in_order(self, name: Hashable, found: list[str]) -> list[str]:
-        category = Category(name, set(), levels=found)
+        category = Category(name, set(), levels=found, ignores_case=True)
         ranks = {category.parse(x): rank for rank, x in enumerate(self.declared.get(name, ()))}
         return sorted(sorted_classes(found), key=lambda level: ranks.get(level, 0))
 
@@ -50,7 +50,7 @@ class Levels(NamedTuple):
                     f"{name!r} has a reference level, but is not among the categories"
                     f" ({listed(list(found)) or 'none'}). For codes, pass features=Features()"
                 )
-            level = Category(name, set(), levels=found[name]).parse(cell)
+            level = Category(name, set(), levels=found[name], ignores_case=True).parse(cell)
             if level not in found[name]:
                 raise InputError(
                     f"{name!r} has no level {cell!r} in the complete rows: use one of"
@@ -62,9 +62,10 @@ class Levels(NamedTuple):
 
 def design_matrix(samples: Samples, choices: Levels) -> Design:
     is_complete = _find_complete(samples.X)
-    complete = samples.take([i for i in range(samples.n) if is_complete[i]]).fit_encoder()
+    complete = samples.take([i for i in range(samples.n) if is_complete[i]])
     rows = complete.X
     if isinstance(rows, EncodedRows):
+        rows = _with_every_level(rows).fit_encoder(complete.sample_weight)
         rows = rows.with_encoder(_identifiable(rows, choices))
     all_terms, all_columns = rows.columns(fill=True)
     terms = _without_reference_levels(all_terms, choices)
@@ -97,6 +98,14 @@ def _find_complete(rows: Rows) -> list[bool]:
     return [all(x == x for x in row) for row in checked]
 
 
+def _with_every_level(rows: EncodedRows) -> EncodedRows:
+    """A level with no term of its own would be taken for the reference."""
+    categories = [copy(x) for x in rows.encoder.columns if isinstance(x, Category)]
+    for category in categories:
+        category.omits_lone_levels = False
+    return rows.with_encoder(rows.encoder.with_columns(categories))
+
+
 def _identifiable(rows: EncodedRows, choices: Levels) -> Encoder:
     """Without the terms that only a penalty can tell apart, and with products as R has them."""
     encoder = rows.encoder
@@ -108,7 +117,7 @@ def _identifiable(rows: EncodedRows, choices: Levels) -> Encoder:
     def factor(column: Column) -> Column:
         if column.name not in first:
             return columns[column.name]
-        return _Contrasts(column.name, first[column.name])
+        return _Contrasts(column, first[column.name])
 
     pairs = [Interaction(factor(x.left), factor(x.right), origins={}) for x in encoder.interactions]
     return Encoder(list(columns.values()), pairs, encoder.order)
@@ -117,12 +126,14 @@ def _identifiable(rows: EncodedRows, choices: Levels) -> Encoder:
 class _Contrasts(Column):
     """A category's terms, but for that of its reference level."""
 
-    def __init__(self, name: Hashable, reference: str) -> None:
-        super().__init__(name, na_values=set())
+    def __init__(self, category: Column, reference: str) -> None:
+        super().__init__(category.name, na_values=set())
+        self.category = category
         self.reference = reference
 
     def transform_one(self, value: str) -> Terms:
-        return {} if value == self.reference else {self.name: value}
+        terms = self.category.transform_one(value)
+        return {} if terms.get(self.name) == self.reference else terms
 
 
 def _without_spare_ramp(column: Column, rows: EncodedRows) -> Column:

@@ -11,9 +11,8 @@ from ..data.labels import Label, read_labels, sorted_classes
 from ..data.samples import class_totals, read_weights
 from ..errors import InputError, listed, warn_caller
 from ..fitted import Rule
-from ..inputs import split_label
 from ..linalg import Vector, dot
-from ..model import Model, class_scores_of, classifier_of, rule_of
+from ..model import Model, class_scores_of, classifier_of, rule_of, with_labels
 from ..softmax import cross_entropy, softmax
 from .ranking import RocCurve, area_under_roc, has_both, mean_precision, point_at, ranked
 from .scores import by_class
@@ -137,7 +136,7 @@ def evaluate(
 ) -> Evaluation:
     """`threshold` and `positive` override the model's own."""
     rule = rule_of(model, threshold, positive)
-    return judge(model, *split_label(X, y), sample_weight).evaluation(rule)
+    return judge(model, *with_labels(model, X, y), sample_weight).evaluation(rule)
 
 
 def judge(model: Model, X: Any, y: Any, sample_weight: Any) -> Judged:

@@ -14,7 +14,8 @@ from ..errors import InputError, warn_caller
 from ..fitted import Classifier, Fitted, Predictor
 from ..inputs import Schema, as_input, refuse_label_among_features, schema_of
 from ..options import AUTO, Options
-from .columns import filled_columns, rows_to_learn, start_stream, with_columns
+from ..records.gather import without_label
+from .columns import filled_columns, refuse_ids, rows_to_learn, start_stream, with_columns
 from .learner import Batch, OnlineLearner
 
 ORDERED_ROWS = 1000  # of the first batch, whose terms come in the order that `fit` gives them
@@ -34,10 +35,11 @@ def learn_batch(
             )
         options = options._replace(C=model.C)
     learner = OnlineLearner(model) if isinstance(model, Fitted) else model
-    if learner:
+    if isinstance(learner, OnlineLearner):
+        refuse_ids(learner.schema.encoder, learner.n_online_rows)
         rows = rows_to_learn(learner, X)
     else:
-        rows = as_input(X, features=options.features, is_stream=True)
+        rows = as_input(X, features=without_label(options.features, y), is_stream=True)
     if not len(rows):
         raise InputError("X has no rows: partial_fit needs at least one")
     labels = read_labels(y, len(rows))

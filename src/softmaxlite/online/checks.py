@@ -1,23 +1,19 @@
-"""What a user should be told about a stream: its order, and its categories."""
+"""What a user should be told about a stream: that its order is uneven."""
 
 from __future__ import annotations
 
 from collections import Counter
 from math import log
-from typing import Hashable
 
 from ..data.labels import Label
 from ..errors import warn_caller
 from ..fitted import Classifier
 from ..linalg import SparseVector, Vector
-from ..records.diagnostics import Misreadings
-from ..records.options import Features
 
 RECENT_ROWS = 50  # at least, whose classes are compared with all the rows'
 DRIFT, NOISE = 0.1, 12  # nats by which they may differ: for each row, and in all
 SPARSE = 0.05  # of the terms; rows with fewer, as texts are, can teach a new class on their own
 NEW_CLASS_ROWS, NEW_CLASS_FRACTION = 25, 0.1  # up to so many of them, and so much of all the rows
-ENOUGH_ROWS = 200  # to tell ids or sentences from the levels of a category
 
 UNEVEN_ORDER = (
     "the latest rows differ in class from the rest, so the model will favour their classes: mix old"
@@ -28,11 +24,9 @@ UNEVEN_ORDER = (
 class Checks:
     """They keep their messages until the batch is learnt, as a warning may be made an error."""
 
-    def __init__(self, *, is_new: bool) -> None:
+    def __init__(self) -> None:
         self.recent: list[Label] = []
         self.has_drifted = False
-        self.awaits_levels = is_new
-        self.is_first_batch = is_new
         self.messages: list[str] = []
 
     def check_order(
@@ -58,24 +52,6 @@ class Checks:
         if has_drifted and not self.has_drifted:
             self.messages.append(UNEVEN_ORDER)
         self.has_drifted = has_drifted
-
-    def check_levels(self, model: Classifier, n_rows: int, features: Features | None) -> None:
-        """A first batch is diagnosed as in `fit`. If it was too small to tell, look once more."""
-        if not (self.awaits_levels and (self.is_first_batch or n_rows >= ENOUGH_ROWS)):
-            return
-        terms, kind = model.predictor.terms, "category" if model.schema.encoder else "level"
-        levels: dict[Hashable, list[str]] = {name: [] for name, _ in terms}
-        for name, level in terms:
-            if level is not None:
-                levels[name].append(level)
-        misreadings = Misreadings(features, n_columns=len(levels))
-        for name, found in levels.items():
-            if found:
-                misreadings.add(name, kind, found, n_rows)
-        if misreadings.names and not self.is_first_batch:
-            self.messages.append(misreadings.message())
-        self.awaits_levels = not misreadings.names and n_rows < ENOUGH_ROWS
-        self.is_first_batch = False
 
     def warn(self) -> None:
         while self.messages:

@@ -6,16 +6,18 @@ from itertools import compress
 from typing import Any, Iterable
 
 from ..data.rows import Rows
+from ..errors import InputError, listed
 from ..fitted import Classifier, Evidence, Fitted, Predictor
 from ..inputs import as_input
-from ..records.columns import Column, Date, Empty, Number
-from ..records.diagnostics import diagnose_table
+from ..records.columns import Category, Column, Date, Empty, Number
 from ..records.encoder import Encoder
 from ..records.gather import FileRows, raw_rows
 from ..records.infer import with_empty_inferred
 from ..records.options import Features
 from ..records.rows import EncodedRows
 from ..records.table import Table
+
+ENOUGH_ROWS = 200  # to tell ids from levels
 
 
 def start_stream(columns: Iterable[Column]) -> None:
@@ -25,6 +27,17 @@ def start_stream(columns: Iterable[Column]) -> None:
             column.omits_trend = True  # each batch would lie beyond the range of those before
         elif isinstance(column, Number) and column.needs_knots:
             column.early_values = {}
+
+
+def refuse_ids(encoder: Encoder | None, n_rows: int) -> None:
+    """A batch of a few rows cannot show that a level will never come again."""
+    categories = [x for x in encoder.columns if isinstance(x, Category)] if encoder else []
+    ids = [x.name for x in categories if x.omits_lone_levels and len(x.levels) == n_rows]
+    if ids and n_rows >= ENOUGH_ROWS:
+        raise InputError(
+            f"each of the {n_rows} rows so far has had its own level in {listed(ids)}. Start again,"
+            " and name each such column in Features, under drop, text or categorical"
+        )
 
 
 def _empty_columns(encoder: Encoder | None) -> list[Column]:
@@ -51,8 +64,7 @@ def filled_columns(X: Any, rows: Rows, features: Features | None) -> list[Column
         records = list(map(rows.encoder.as_record, raw_rows(X)))
         raw = Table({name: [x.get(name) for x in records] for name in names}, range(len(records)))
         filled = with_empty_inferred(filled, raw, features)
-        diagnose_table(raw, filled, features)
-    columns = [column.untrained(features) for column in filled]
+    columns = [column.untrained(features) for column in filled if not isinstance(column, Empty)]
     start_stream(columns)
     return columns
 

@@ -74,7 +74,7 @@ class OnlineLearner:
         self.evidence = own.evidence
         self.windows = list(own.windows) or [None] * len(own.predictor.terms)
         self.n_online_rows = own.n_online_rows
-        self.checks = Checks(is_new=not own.classes)
+        self.checks = Checks()
 
     def fitted(self) -> Fitted:
         """The model as it is now, which later batches leave alone."""
@@ -129,7 +129,6 @@ class OnlineLearner:
                 loss += sample_weight * row_loss
         self.history = [Step(1, loss / sum(batch.sample_weight), clock.elapsed())]
         self.checks.check_order(self, self.totals, batch.labels, batch.sample_weight, cells)
-        self.checks.check_levels(self, self.n_online_rows, options.features)
 
     def _class_factors(self, batch: Batch, options: Options) -> dict[Label, float]:
         """The class weights. "balanced" goes by the rows so far."""

@@ -13,7 +13,8 @@ NAN = float("nan")
 EXACT_DIGITS = 1e15  # past this, different whole numbers may be one float
 SECONDS_IN_A_DAY = 86400
 BOOLEANS = {"true": "1", "false": "0"}
-UNITS = "%$£€¥₹"
+CURRENCIES = "$£€¥₹"
+UNITS = "%" + CURRENCIES
 POINT_CURRENCIES = "$£¥₹"  # beside these, the comma of 1,200 separates thousands
 SPACES = " \xa0\u202f"
 AROUND_DIGITS = UNITS + SPACES + "+-\u2212()"
@@ -79,6 +80,22 @@ def number_readings(text: str) -> tuple[float | None, float | None]:
     if not digits or outline not in SIGNS:
         return None, None
     return _value(SIGNS[outline], digits, ".", ","), _value(SIGNS[outline], digits, ",", ".")
+
+
+def split_unit(text: str) -> tuple[str, str]:
+    """What comes before a last word such as kg, and that word: in lower case, and in the singular.
+
+    >>> split_unit("70.1 Kg"), split_unit("3days"), split_unit("3+")
+    (('70.1', 'kg'), ('3', 'day'), ('3+', ''))
+    """
+    end = len(text)
+    while end and text[end - 1] not in "0123456789" + SPACES:
+        end -= 1
+    unit = text[end:]
+    if not (end and unit and (unit[0].lower() in "abcdefghijklmnopqrstuvwxyz°µ")):
+        return text, ""
+    unit = unit.lower() if len(unit) > 1 else unit  # m is not M
+    return stripped(text[:end]), unit[:-1] if len(unit) > 2 and unit[-1] == "s" else unit
 
 
 def is_number(text: str) -> bool:

@@ -18,6 +18,7 @@ from ..linalg import Vector
 from .cells import (
     BOOLEANS,
     NAN,
+    UNITS,
     Value,
     cleaned,
     is_duration,
@@ -25,14 +26,16 @@ from .cells import (
     number_readings,
     plain_number,
     separator_shown,
+    split_unit,
 )
 from .curves import Ramp, are_enough_for_knots, knots, ramps_between
 from .dates import DATE_LENGTH, MONTHS, WEEKDAYS, date_readings, fields_of
 from .options import NA_VALUES, Features, NaValues, has_numbers
-from .text import TEXT_LENGTH, counted, idf, tf_idf, tokens, words
+from .text import TEXT_LENGTH, TOKEN_RULES, counted, idf, level_key, tf_idf, tokens, words
 
 Terms = Dict[Hashable, Value]  # a plain row: a string is a category
 
+MANY_LONE_LEVELS = 20
 REMEDY = "Correct it, or list it in --missing-values (in Python, Features)"
 
 
@@ -154,7 +157,7 @@ class Number(Quantity):
 
     1,200 and 1.200 can each be read two ways, and the `decimal` separator settles that. If it is
     not known, such a cell is read only if it has the `presumed` one. Unless the column had
-    `percents`, 5% is refused, as it might be meant for 0.05.
+    `percents`, 5% is refused, as it might be meant for 0.05. So is any `unit` but the column's own.
 
     >>> Number("x", set(), ramps=[("low", 0, 10), ("high", 10, 50)]).transform_one(20)
     {'x': 20, 'low': 1.0, 'high': 0.25}
@@ -170,6 +173,7 @@ class Number(Quantity):
         decimal: str = "",
         presumed: str = ".",
         percents: bool = False,
+        unit: str = "",
         ramps: Sequence[Ramp] = (),
         needs_knots: bool = False,
         early_values: dict[float, float] | None = None,
@@ -179,6 +183,7 @@ class Number(Quantity):
         self.decimal = decimal
         self.presumed = presumed
         self.percents = percents
+        self.unit = unit
         self.ramps = ramps
         self.needs_knots = needs_knots or bool(early_values)
         self.early_values = early_values
@@ -190,6 +195,7 @@ class Number(Quantity):
             decimal=self.decimal,
             presumed=self.presumed,
             percents=self.percents,
+            unit=self.unit,
             needs_knots=features.curves,
             indicates_missing=features.missing_indicators,
         )
@@ -211,6 +217,12 @@ class Number(Quantity):
         return value
 
     def _as_written(self, text: str) -> float | None:
+        if self.unit:
+            number, unit = split_unit(text)
+            if unit == self.unit:
+                text = number
+            elif any(x in text and x != self.unit for x in UNITS):
+                raise InputError(f"{shown(text)} is not in its column's unit, {shown(self.unit)}")
         with_point, with_comma = number_readings(BOOLEANS.get(text.lower(), text))
         if "%" in text and not self.percents:
             raise InputError(f"{shown(text)} has a % sign, as no training cell had: remove it")
@@ -308,7 +320,8 @@ class Date(Quantity):
         )
 
     def convert(self, cell: Value) -> str:
-        day_first, month_first = date_readings(str(cell))
+        text = cell if isinstance(cell, str) else f"{cell:.0f}"
+        day_first, month_first = date_readings(text[:-2] if text[8:] == ".0" else text)
         flags = "--day-first or --no-day-first"
         if self.day_first is None and day_first and month_first and day_first != month_first:
             question = f"is {shown(cell)} {day_first} or {month_first}?"
@@ -355,26 +368,55 @@ class Date(Quantity):
 
 
 class Category(Column):
-    """A cell is the level of the same spelling, or else the only one of the same meaning."""
+    """A cell is the level of the same spelling, or else the only one of the same meaning.
+
+    If it `ignores_case`, spellings with one `level_key` are one level, named by the commonest.
+    """
 
     kind = "category"
 
-    def __init__(self, name: Hashable, na_values: NaValues, *, levels: Iterable[str] = ()) -> None:
+    def __init__(
+        self,
+        name: Hashable,
+        na_values: NaValues,
+        *,
+        levels: Iterable[str] = (),
+        ignores_case: bool = False,
+        omits_lone_levels: bool = False,
+    ) -> None:
         super().__init__(name, na_values)
+        self.ignores_case = ignores_case
+        self.omits_lone_levels = omits_lone_levels
         self.levels: set[str] = set()
+        self.by_key: dict[str, str] = {}
         self.by_meaning: dict[Value, str | None] = {}  # None where several levels mean the same
         self._add_levels(levels)
 
+    def untrained(self, features: Features) -> Category:
+        return self.with_levels(())
+
+    def with_levels(self, levels: Iterable[str]) -> Category:
+        rules = {"ignores_case": self.ignores_case, "omits_lone_levels": self.omits_lone_levels}
+        return Category(self.name, self.na_values, levels=levels, **rules)
+
+    def _key(self, text: str) -> str:
+        return level_key(text) if self.ignores_case else text
+
     def _add_levels(self, levels: Iterable[str]) -> None:
         for level in set(levels) - self.levels:
-            key = meaning(level)
-            is_ambiguous = key in self.by_meaning and self.by_meaning[key] != level
-            self.by_meaning[key] = None if is_ambiguous else level
+            sense = meaning(level)
+            is_ambiguous = sense in self.by_meaning and self.by_meaning[sense] != level
+            self.by_meaning[sense] = None if is_ambiguous else level
+            self.by_key[self._key(level)] = level
             self.levels.add(level)  # last, so that an interrupted update can be repeated
 
     def level_of(self, text: str) -> str | None:
         """The level that this text stands for, or None if training never saw it."""
-        return text if text in self.levels else self.by_meaning.get(meaning(text))
+        if text in self.levels:
+            return text
+        if not self.levels:  # as when training rows are parsed
+            return None
+        return self.by_key.get(self._key(text)) or self.by_meaning.get(meaning(text))
 
     def parse(self, cell: object) -> Value:
         if type(cell) is str and cell in self.levels and cell not in self.na_values:
@@ -390,8 +432,16 @@ class Category(Column):
         return self.level_of(text) or text
 
     def update(self, values: Sequence[Value], weights: Vector) -> None:
-        texts = (x for x in set(values) if isinstance(x, str))
-        self._add_levels([x for x in texts if self.level_of(x) not in self.levels])
+        """If most rows have a level of their own, its weight would just tell one row's label."""
+        counts = {x: n for x, n in Counter(values).items() if isinstance(x, str)}
+        spellings: dict[str, list[str]] = {}  # of each new level, with the commonest first
+        for text in sorted(sorted(counts), key=counts.__getitem__, reverse=True):
+            if self.level_of(text) not in self.levels:
+                spellings.setdefault(self._key(text), []).append(text)
+        levels = {found[0] for found in spellings.values()}
+        lone = {text for text, *others in spellings.values() if counts[text] == 1 and not others}
+        are_most = len(lone) >= MANY_LONE_LEVELS and 2 * len(lone) > sum(counts.values())
+        self._add_levels(levels - lone if are_most and self.omits_lone_levels else levels)
 
     def transform_one(self, value: Value) -> Terms:
         if value in self.levels or not isinstance(value, str):
@@ -400,7 +450,12 @@ class Category(Column):
         return {self.name: level} if level else {}
 
     def transform(self, values: Sequence[Value]) -> Iterable[KeyCells]:
-        return [(self.name, range(len(values)), values)]
+        others = {x: self.level_of(x) for x in set(values) - self.levels if isinstance(x, str)}
+        if not others:
+            return [(self.name, range(len(values)), values)]
+        levels = [others.get(x, x) if isinstance(x, str) else None for x in values]
+        rows = [i for i, level in enumerate(levels) if level]
+        return [(self.name, rows, [levels[i] for i in rows])] if rows else []
 
     def describe(self) -> str:
         return f"category, {len(self.levels)} levels"
@@ -422,12 +477,14 @@ class Text(Column):
         *,
         prefix: str,
         ngrams: int = 1,
+        token_rules: int = TOKEN_RULES,
         n_texts: float = 0,
         frequencies: dict[str, float] | None = None,
     ) -> None:
         super().__init__(name, na_values)
         self.prefix = prefix
         self.ngrams = ngrams
+        self.token_rules = token_rules
         self.n_texts = n_texts
         self.frequencies = frequencies or {}
 
@@ -444,7 +501,7 @@ class Text(Column):
 
     def split(self, text: str) -> list[str]:
         """The name of each token's term."""
-        found = tokens(text, self.ngrams)
+        found = tokens(text, self.ngrams, self.token_rules)
         return [self.prefix + token for token in found] if self.prefix else found
 
     def prepare(self, values: Sequence[Any]) -> Sequence[Any]:

@@ -2,10 +2,17 @@
 
 from __future__ import annotations
 
+from re import findall
+
 DAY_OF_1970 = 719469  # the number of 1 January 1970, if 1 March of the year 0 is day 1
+FIRST_SHORT_YEAR = "40"  # so 6/16/39 is in 2039, and 6/16/40 in 1940
 DATE_LENGTH = len("2024-03-01")
 MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()
 WEEKDAYS = "Thu Fri Sat Sun Mon Tue Wed".split()  # from 1 January 1970
+FULL_NAMES = (
+    "January February March April May June July August September October November December"
+    " Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
+).split()
 
 
 def date_readings(text: str) -> tuple[str | None, str | None]:
@@ -16,6 +23,8 @@ def date_readings(text: str) -> tuple[str | None, str | None]:
     >>> date_readings("2024-03-01T14:30:05.25+01:00")[0]
     '2024-03-01 14:30:05'
     """
+    if len(text) == len("yyyymmdd") and text.isdigit():
+        text = text[:4] + "-" + text[4:6] + "-" + text[6:]
     date, _, time = _in_figures(text.upper()).partition(" ")
     date, _, iso_time = date.partition("T")
     parts = date.replace("/", "-").replace(".", "-").split("-")
@@ -29,9 +38,22 @@ def date_readings(text: str) -> tuple[str | None, str | None]:
         return None, None
     if lengths[0] == 4:
         return (_written(first, second, third, clock),) * 2
-    if lengths[2] == 4:
+    # With other marks than slashes, a short year may as well come first.
+    if lengths[2] == 4 or (lengths[2] == 2 and date.count("/") == 2):
+        third = int(_full_year(parts[2]))
         return _written(third, second, first, clock), _written(third, first, second, clock)
     return None, None
+
+
+def has_false_name(text: str) -> bool:
+    """Is it a date only because a word begins as a month or a weekday does?
+
+    >>> has_false_name("Marathon 1 2024"), has_false_name("Tues, Sept. 3 2024")
+    (True, False)
+    """
+    words = findall("[A-Z][a-z]{3,}", text.title())
+    names = (word for word in words if word[:3] in MONTHS + WEEKDAYS)
+    return not all(any(full.startswith(name) for full in FULL_NAMES) for name in names)
 
 
 def _in_figures(text: str) -> str:
@@ -49,13 +71,17 @@ def _in_figures(text: str) -> str:
     if len(words) > 3 and ":" in words[2] and words[-1].isdigit():
         words.insert(2, words.pop())  # the year came after the time
     parts = " ".join(words[:1]).replace("-", " ").replace("/", " ").split() + words[1:]
-    if len(parts) > 2 and len(parts[2]) == 4:
+    if len(parts) > 2 and len(parts[2]) in (2, 4) and parts[2].isdigit():
         for name, day in (parts[0], parts[1]), (parts[1], parts[0]):
             month = _place_among(MONTHS, name)
             if month:
                 day = day.rstrip(".STNDRH")  # as in 1ST, 2ND, 3RD and 4TH
-                return " ".join([f"{parts[2]}-{month}-{day}"] + parts[3:])  # noqa: RUF005
+                return " ".join([f"{_full_year(parts[2])}-{month}-{day}"] + parts[3:])  # noqa: RUF005
     return " ".join(words)
+
+
+def _full_year(year: str) -> str:
+    return year if len(year) > 2 else ("20" if year < FIRST_SHORT_YEAR else "19") + year
 
 
 def _place_among(names: list[str], word: str) -> int:

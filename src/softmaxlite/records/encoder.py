@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import cached_property, lru_cache
-from typing import Any, Hashable, Iterable, Iterator, Sequence
+from typing import Any, Hashable, Iterable, Iterator, Mapping, Sequence
 
 from ..data.terms import KeyCells, cells_by_key, weight_of_each
 from ..errors import InputError, listed, shown
@@ -86,7 +86,8 @@ def _is_factor(title: str, column: Column) -> bool:
 class Encoder:
     """If there is an `order` of the columns, a record may be a sequence of cells too.
 
-    A record must have every column, unless `absent_is_zero`, as it is in LIBSVM.
+    A record must have every column, unless `absent_is_zero`, as it is in LIBSVM. It need not have
+    those that are `left_out`, each of which has its reason.
     """
 
     def __init__(
@@ -96,11 +97,13 @@ class Encoder:
         order: Sequence[Hashable] | None = None,
         *,
         absent_is_zero: bool = False,
+        left_out: Mapping[Hashable, str] | None = None,
     ) -> None:
         self.columns = columns
         self.interactions = interactions
         self.order = order
         self.absent_is_zero = absent_is_zero
+        self.left_out = left_out or {}
         self.names = [column.name for column in columns]
         self.name_set = set(self.names)
         self.are_plain = [column.is_plain_number() for column in columns]
@@ -114,7 +117,7 @@ class Encoder:
             Interaction(columns[x.left.name], columns[x.right.name], x.origins)
             for x in self.interactions
         ]
-        return Encoder([*columns.values()], pairs, self.order, absent_is_zero=self.absent_is_zero)
+        return self._with_parts([*columns.values()], pairs)
 
     def untrained(self, features: Features) -> Encoder:
         """One that parses cells as this does, and is yet to learn the terms that `features` ask."""
@@ -126,7 +129,12 @@ class Encoder:
                     f"{name!r} cannot be in an interaction: use two of {listed(usable)}"
                 )
         pairs = [Interaction(columns[a], columns[b], origins={}) for a, b in features.interactions]
-        return Encoder([*columns.values()], pairs, self.order, absent_is_zero=self.absent_is_zero)
+        return self._with_parts([*columns.values()], pairs)
+
+    def _with_parts(self, columns: list[Column], pairs: list[Interaction]) -> Encoder:
+        return Encoder(
+            columns, pairs, self.order, absent_is_zero=self.absent_is_zero, left_out=self.left_out
+        )
 
     # One record.
 
@@ -226,7 +234,7 @@ class Encoder:
         return next(([pair.left.name, pair.right.name] for pair in pairs), [])
 
     def describe(self) -> dict[Hashable, str]:
-        return {column.name: column.describe() for column in self.columns}
+        return {**{column.name: column.describe() for column in self.columns}, **self.left_out}
 
 
 def same_name_error(name: Hashable) -> InputError:

@@ -8,7 +8,7 @@ from typing import Any, Hashable, Sequence
 from ..data.arrays import check_size, has_times, holds_numbers
 from ..data.rows import checked_names, numbered_names, require_rows
 from ..errors import InputError, listed
-from .options import Features, changed
+from .options import Features
 from .table import Table, check_distinct, distinct_names, unpadded_name
 
 MAX_SPARSE_COLUMNS = 10_000_000  # each has a name and a weight, though it may be empty
@@ -90,13 +90,8 @@ def _as_numbers(frame: Any) -> Any:
     return None
 
 
-def declared_table(
-    frame: Any, given: list[Hashable] | None, features: Features
-) -> tuple[Table, Features]:
-    """A frame's types declare kinds: its categories are categories, and its booleans are numbers.
-
-    Return its table, which has any `given` names, and the features with its categories added.
-    """
+def declared_table(frame: Any, given: list[Hashable] | None, features: Features) -> Table:
+    """With any `given` names. Its categories are categories, and its booleans are numbers."""
     names = distinct_names(column_names(frame))
     check_size(len(frame) * len(names))
     require_rows(frame)
@@ -113,8 +108,7 @@ def declared_table(
             cells[name] = _as_array(values)
         else:
             cells[name] = cells_of(column)
-    features = changed(features, categorical=[*features.categorical, *categories])
-    return Table(cells, range(len(frame)), order=names), features
+    return Table(cells, range(len(frame)), order=names, categories=categories)
 
 
 def _as_array(values: Any) -> array[Any]:

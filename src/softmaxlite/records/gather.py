@@ -8,13 +8,13 @@ from collections.abc import Mapping
 from typing import Any, Hashable, Iterator, Sequence
 
 from ..data.arrays import as_list, check_size, is_frame, is_sparse_matrix
+from ..data.labels import Label
 from ..data.rows import Rows, named_sequences, require_rows
 from ..errors import InputError, listed
 from ..layout import Layout
-from .diagnostics import diagnose_table
 from .infer import infer_types
-from .labels import UNLABELLED
-from .options import Features
+from .labels import UNLABELLED, LabelColumn, merged_labels
+from .options import NAMING, Features, changed, is_dropped
 from .table import Table, as_record, check_distinct, table_of_records, table_of_rows, unpadded_name
 
 TEXT_COLUMN = "text"  # the name of the one column, when the rows are strings
@@ -46,15 +46,13 @@ def training_table(X: Any, names: list[Hashable] | None, features: Features) -> 
     if is_frame(X):
         from .frames import declared_table
 
-        raw, features = declared_table(X, names, features)
+        raw = declared_table(X, names, features)
     elif _are_texts(rows := raw_rows(X)):
         name = next(iter(features.text or names or [TEXT_COLUMN]))
         return infer_types(Table({name: rows}, range(len(rows))), Features(text=[name]))
     else:
-        raw = _table_of(rows, names, features.drop)
-    table = infer_types(raw, features)
-    diagnose_table(raw, table.schema, features)
-    return table
+        raw = _table_of(rows, names, features)
+    return infer_types(raw, features)
 
 
 def raw_rows(X: Any) -> list[Any]:
@@ -76,7 +74,7 @@ def _are_texts(rows: list[Any]) -> bool:
     return isinstance(next((row for row in rows if hasattr(row, "__len__")), None), str)
 
 
-def _table_of(rows: list[Any], names: list[Hashable] | None, dropped: Sequence[Hashable]) -> Table:
+def _table_of(rows: list[Any], names: list[Hashable] | None, features: Features) -> Table:
     """`names` are for the cells of sequences, and replace those of a named tuple."""
     require_rows(rows)
     is_sequence = not isinstance(rows[0], Mapping)
@@ -85,16 +83,18 @@ def _table_of(rows: list[Any], names: list[Hashable] | None, dropped: Sequence[H
     records = [] if names else [record for record in map(as_record, rows) if record is not None]
     if records and hasattr(rows[0], "keys"):
         keys = list(rows[0].keys())
-        check_distinct((key for key in keys if key not in dropped), among=keys)
+        check_distinct((key for key in keys if not is_dropped(key, features)), among=keys)
     if len(records) == len(rows):
-        table = table_of_records(records, dropped)
+        table = table_of_records(records, features)
         return table.replace(order=list(table.cells)) if is_sequence else table
     order = named_sequences(rows, names).names or []
     return table_of_rows(rows, {name: j for j, name in enumerate(order)}).replace(order=order)
 
 
-def take_out_column(X: Any, name: str) -> tuple[Any, list[Any]]:
-    """The rows without the column of this name, and its cells as labels."""
+def take_out_column(
+    X: Any, name: str, features: Features | None, classes: Sequence[Label]
+) -> tuple[Any, LabelColumn]:
+    """The rows without the column of this name, and its cells as a table's labels."""
     if is_frame(X):
         from .frames import cells_of, column_names, with_columns
 
@@ -110,13 +110,26 @@ def take_out_column(X: Any, name: str) -> tuple[Any, list[Any]]:
             )
             rows.append(Counter(record) if isinstance(row, Counter) else record)
     labels = [cell.strip() if isinstance(cell, str) else cell for cell in cells]
+    no_label = UNLABELLED.difference(classes)
     for i, label in enumerate(labels):
-        if label is None or label != label or (isinstance(label, str) and label in UNLABELLED):
+        if label is None or label != label or (isinstance(label, str) and label in no_label):
             raise InputError(
                 f"X[{i}][{name!r}] is {label!r}, which is no label: leave out the rows that have"
                 " none. If it is a class, pass the labels themselves as y"
             )
-    return rows, labels
+    if not (isinstance(features, Features) and name in features.categorical):
+        remedy = "" if classes else f"pass Features(categorical={name!r})"
+        labels = merged_labels(labels, classes, remedy)
+    column = LabelColumn(labels)
+    column.name = name
+    return rows, column
+
+
+def without_label(features: Features | None, y: object) -> Features | None:
+    """Features may name the label's column, which the rows no longer have."""
+    if not (features and isinstance(y, LabelColumn)):
+        return features
+    return changed(features, **{x: [c for c in vars(features)[x] if c != y.name] for x in NAMING})
 
 
 def _key_of(name: str, keys: Sequence[Hashable], place: str) -> Hashable:

@@ -1,25 +1,24 @@
-"""Works out which kind each column of a table is, and how its cells are written."""
+"""Gives each column of a table its kind and its notation, from the options or from its cells."""
 
 from __future__ import annotations
 
 import re
-from array import array
-from collections import Counter
-from contextlib import suppress
-from itertools import islice
-from math import hypot, isnan, nan
-from typing import Any, Hashable, Iterable, Mapping, NamedTuple, Sequence, cast
+from typing import Any, Hashable, Iterable, Mapping, Sequence
 
 from ..data.folds import read_groups
-from ..data.terms import LARGEST
-from ..errors import InputError, listed
-from .cells import AROUND_DIGITS, Value, cleaned, is_number, separator_shown
+from ..errors import InputError, listed, shown
+from .cells import AROUND_DIGITS, split_unit
 from .columns import Category, Column, Date, Empty, Number, Text
-from .dates import date_readings
-from .options import Features, NaValues, has_numbers, na_values_of
+from .kinds import ID, UNCLEAR, clashing_units, kind_of, strays
+from .labels import are_two_capitals
+from .options import NA_VALUES, Features, changed, given_kinds, na_values_of
+from .survey import FEW_VALUES, Notation, Survey
 from .table import Table
+from .text import level_key
 
-GLANCE = 1000  # cells with a point, in a column of plain numbers: enough to show its separator
+LEFT_OUT = "left out, as an id"
+SPARSE_ROWS = 1000  # that are searched for strings which are no levels
+LEAST_STRINGS = 20  # of one key, to tell that
 
 # Beside numbers, the types that may be in a category. `cleaned` itself refuses collections.
 LEVEL_TYPES = (
@@ -27,52 +26,108 @@ LEVEL_TYPES = (
 )
 
 
-class Inferred(NamedTuple):
-    """What a column's cells show, before they are parsed."""
-
-    kind: str
-    separators: frozenset[str] = frozenset()  # the decimal separators that some cell shows
-    has_punctuation: bool = False  # has any cell a point or a comma?
-    percents: bool = False
-    day_first: bool | None = None
-    floats: Sequence[float] | None = None  # the values, if `float` reads every cell
-
-
 def infer_types(table: Table, features: Features) -> Table:
     """The table of the columns that take part, with their schema and their cells parsed."""
     na_values = na_values_of(features)
-    given = _given_kinds(list(table.cells), features)
-    inferred = {}
-    for name in table.cells:
-        if name not in given:
-            inferred[name] = infer_type(table.iter_column(name), na_values)
-            if inferred[name].kind == "category" and not table.places:  # a file has no odd types
-                _check_types(table, name)
-        elif given[name] != "drop":
-            inferred[name] = Inferred(given[name])
-    if not inferred:
-        raise InputError("no column is left to learn from: check what is dropped")
-    all_separators = frozenset().union(*(found.separators for found in inferred.values()))
+    given = given_kinds(list(table.cells), features)
+    columns: dict[Hashable, Column] = {}
+    notations, left_out, unclear = {}, {}, []
+    for name in (name for name in table.cells if given.get(name) != "drop"):
+        if given.get(name) == "text":
+            columns[name] = Text(name, na_values, prefix="")
+            continue
+        survey = Survey(table.iter_column(name), na_values, name)
+        kind = _kind(table, survey, given.get(name))
+        if kind == ID:
+            left_out[name] = LEFT_OUT
+        elif kind == UNCLEAR:
+            unclear.append(survey)
+        else:
+            notations[name] = survey.notation(kind)
+            columns[name] = _new_column(kind, survey, notations[name], features)
+    if unclear:
+        raise _unclear_error(table, unclear)
+    if not columns:
+        remedy = "check what is dropped"
+        if left_out:
+            remedy = f"to keep ids, name {listed(list(left_out))} in --use (in Python, Features)"
+        raise InputError(f"no column is left to learn from: {remedy}")
 
-    def new_column(name: Hashable, found: Inferred) -> Column:
-        if found.kind == "number":
-            separators = found.separators or all_separators
-            return Number(
-                name,
-                na_values,
-                decimal=features.decimal or only(separators),
-                presumed="" if separators else _presumed_separator(table, name, found),
-                percents=found.percents,
+    # What is left depends on the other columns.
+    all_separators = frozenset().union(*(found.separators for found in notations.values()))
+    for name, column in columns.items():
+        if isinstance(column, Text) and len(columns) > 1:
+            column.prefix = f"{name}:"
+        elif isinstance(column, Number):
+            separators = notations[name].separators or all_separators
+            column.decimal = features.decimal or only(separators)
+            column.presumed = (
+                "" if separators else _presumed_separator(table, name, notations[name])
             )
-        if found.kind == "date":
-            day_first = found.day_first if features.day_first is None else features.day_first
-            return Date(name, na_values, day_first=day_first)
-        if found.kind == "text":
-            return Text(name, na_values, prefix=f"{name}:" if len(inferred) > 1 else "")
-        return Category(name, na_values) if found.kind == "category" else Empty(name, na_values)
+    schema = list(columns.values())
+    parsed = table.parsed(schema, known_values(schema, notations), is_training=True)
+    return parsed.replace(left_out=left_out)
 
-    schema = [new_column(name, found) for name, found in inferred.items()]
-    return table.parsed(schema, known_values(schema, inferred), is_training=True)
+
+def _kind(table: Table, survey: Survey, given: str | None) -> str:
+    """`given` is a kind, or "use" for a column that is wanted whatever its kind."""
+    if given == "category":
+        return "exact"
+    if given == "number":
+        has_strays = not survey.floats and len(survey.unit_of) < len(survey.counts)
+        return UNCLEAR if has_strays else "number"
+    kind = kind_of(survey)
+    if kind == ID and given == "use":
+        kind = kind_of(survey, may_be_id=False)
+        if kind == "category":  # as an ordinary one, it would lose all its levels
+            return "text" if all(" " in text for text in survey.glance()) else "exact"
+    if kind != ID and survey.name in table.categories:
+        return "category"
+    if kind == "category" and not table.places:  # a file has no odd types
+        _check_types(table, survey.name)
+    return kind
+
+
+def _new_column(kind: str, survey: Survey, notation: Notation, features: Features) -> Column:
+    name, na_values = survey.name, survey.na_values
+    if kind == "number":
+        return Number(name, na_values, percents="%" in notation.units, unit=only(notation.units))
+    if kind == "date":
+        day_first = notation.day_first if features.day_first is None else features.day_first
+        return Date(name, na_values, day_first=day_first)
+    if kind == "text":
+        return Text(name, na_values, prefix="")
+    if kind == "empty":
+        return Empty(name, na_values)
+    if features.missing_values is None and are_two_capitals(survey.counts):
+        na_values = NA_VALUES - {"NA"}  # Namibia
+    if kind == "exact":
+        return Category(name, na_values)
+    needs_case = len(survey.counts) > 1 == len(set(map(level_key, survey.glance())))  # AA, Aa, aa
+    return Category(name, na_values, ignores_case=not needs_case, omits_lone_levels=True)
+
+
+def _unclear_error(table: Table, columns: list[Survey]) -> InputError:
+    """One for all of them, so that one more run is enough."""
+    from shlex import quote
+
+    faults = []
+    all_strays: list[str] = []
+    for column in columns:
+        figure = "date" if len(column.dates) > len(column.unit_of) else "number"
+        found = strays(column) or ([*column.dates] if figure == "date" else [])
+        all_strays += map(str, found)
+        cells = found or clashing_units(column)
+        fault = f"cannot be read as a {figure}" if found else "are not in one unit"
+        first = next(i for i, x in enumerate(column.cells) if str(x).strip() == str(cells[0]))
+        faults.append(f"{table.locate(first, column.name)}: {listed(cells)} {fault}")
+    names = quote(",".join(str(column.name) for column in columns))
+    remedy = f"Correct them, or pass --categorical {names} or --drop {names}"
+    if all_strays and len(set(all_strays)) <= FEW_VALUES and "," not in "".join(all_strays):
+        usual = sorted(x for x in columns[0].na_values if x and isinstance(x, str))
+        gaps = quote(",".join(dict.fromkeys([*usual, *all_strays])))
+        remedy += f". If those cells are gaps, pass --missing-values {gaps}"
+    return InputError(f"{'; '.join(faults)}. {remedy} (in Python, Features)")
 
 
 def _check_types(table: Table, name: Hashable) -> None:
@@ -94,21 +149,27 @@ def with_empty_inferred(columns: Sequence[Column], raw: Table, features: Feature
         if isinstance(column, Empty):
             spellings = [x for x in column.na_values if isinstance(x, str)]
             notation = Features(
-                missing_values=spellings, decimal=features.decimal, day_first=features.day_first
+                missing_values=None if column.na_values == NA_VALUES else spellings,
+                decimal=features.decimal,
+                day_first=features.day_first,
             )
-            alone = raw.replace(cells={column.name: raw.cells[column.name]})
-            [column] = infer_types(alone, notation).schema
+            survey = Survey(raw.iter_column(column.name), column.na_values, column.name)
+            if kind_of(survey) != ID:
+                alone = raw.replace(cells={column.name: raw.cells[column.name]})
+                [column] = infer_types(alone, notation).schema
+            if isinstance(column, Text):
+                column.prefix = f"{column.name}:"
         inferred.append(column)
     return inferred
 
 
 def known_values(
-    schema: Iterable[Column], inferred: Mapping[Hashable, Inferred]
+    schema: Iterable[Column], notations: Mapping[Hashable, Notation]
 ) -> dict[Hashable, Sequence[float]]:
     """The values that inference has found already, where the column would parse them alike."""
     values = {}
     for column in schema:
-        found = inferred.get(column.name)
+        found = notations.get(column.name)
         if not (isinstance(column, Number) and found and found.floats):
             continue
         if column.separator() == "." or not found.has_punctuation:
@@ -116,93 +177,41 @@ def known_values(
     return values
 
 
-def _given_kinds(names: list[Hashable], features: Features) -> dict[Hashable, str]:
-    given: dict[Hashable, str] = {"": "drop"}  # the row names that pandas and R write
-    chosen = {"category": features.categorical, "text": features.text, "drop": features.drop}
-    present = set(names)
-    for kind, columns in chosen.items():
-        for name in columns:
-            if name not in present:
-                raise InputError(f"there is no column {name!r}: use one of {listed(names)}")
-            given[name] = kind
-    return given
+def only(choices: frozenset[str]) -> str:
+    """The one that there is; or "" if there is none, or several."""
+    return min(choices) if len(choices) == 1 else ""
 
 
-def only(separators: frozenset[str]) -> str:
-    """The one that there is; or "" if there is none, or both."""
-    return min(separators) if len(separators) == 1 else ""
-
-
-def _presumed_separator(table: Table, name: Hashable, found: Inferred) -> str:
+def _presumed_separator(table: Table, name: Hashable, found: Notation) -> str:
     """The one that is usual in such a file, or a point. But beside 950, 1.200 may well be 1200."""
     if table.usual_decimal:
         return table.usual_decimal
-    texts = (str(cell).strip().strip(AROUND_DIGITS) for cell in table.iter_column(name))
+    texts = (split_unit(str(x).strip())[0].strip(AROUND_DIGITS) for x in table.iter_column(name))
     is_unclear = found.has_punctuation and any(len(x) == 3 and x.isdigit() for x in texts)
     return "" if is_unclear else "."
 
 
-def infer_type(column: Iterable[Any], na_values: NaValues) -> Inferred:
-    """A column holds numbers or dates if half of its cells do, of those that are not missing."""
-    is_complete = isinstance(column, array) and (column.typecode == "B" or hypot(*column) < LARGEST)
-    if is_complete and not has_numbers(na_values):  # as a frame's numbers usually are
-        return Inferred("number", floats=cast("array[float]", column))
-    cells = list(column)
-    types = set(map(type, cells))
-    floats = _as_floats(cells, types, na_values)
-    if floats is not None:
-        pointed = list(islice((x for x in cells if x and "." in x), GLANCE)) if str in types else []
-        shown = islice(filter(None, (separator_shown(x.strip()) for x in pointed)), 1)
-        return Inferred("number", frozenset(shown), has_punctuation=bool(pointed), floats=floats)
-
-    counts: Counter[Value] = Counter()
-    try:
-        for cell, count in Counter(cells).items():
-            value = cleaned(cell)
-            if value == value and value not in na_values:
-                counts[str(value) if isinstance(value, bool) else value] += count
-    except (TypeError, InputError):  # parsing that cell will say where it is
-        return Inferred("category")
-    if not counts:
-        return Inferred("empty")
-    half = sum(counts.values()) / 2
-    texts = [x for x in counts if isinstance(x, str)]
-
-    others = [x for x in texts if not is_number(x)]
-    if sum(counts[x] for x in others) <= half:
-        punctuated = [x for x in texts if "." in x or "," in x]
-        separators = frozenset(filter(None, map(separator_shown, punctuated)))
-        return Inferred("number", separators, bool(punctuated), any("%" in x for x in texts))
-
-    dates = {x: found for x, found in zip(others, map(date_readings, others)) if any(found)}
-    if sum(counts[x] for x in dates) >= half:
-        orders = (
-            bool(day_first) for day_first, other in dates.values() if not (day_first and other)
+def check_sparse_strings(rows: Sequence[Mapping[Hashable, object]]) -> None:
+    """In sparse rows every string is a level. Ids, texts, dates and numbers would be misread."""
+    strings: dict[Hashable, list[str]] = {}
+    has_numbers = False  # then a number in a string is meant as a code
+    for row in rows[: min(SPARSE_ROWS, SPARSE_ROWS * 100 // (len(rows[0]) + 1) + LEAST_STRINGS)]:
+        for name, cell in row.items():
+            if isinstance(cell, str):
+                strings.setdefault(name, []).append(cell)
+            elif cell is not None:
+                has_numbers = True
+    misread = []
+    for name, cells in strings.items():
+        if len(set(cells)) >= LEAST_STRINGS:
+            kind = kind_of(Survey(cells, NA_VALUES, name))
+            if kind in (ID, "text", "date") or (kind == "number" and not has_numbers):
+                misread.append(f"{shown(name)} holds {kind}s")
+    if misread:
+        raise InputError(
+            f"the rows differ in their keys, so each string would be a level, but"
+            f" {', and '.join(misread)}. Give every row the same keys, with None for a missing cell"
         )
-        return Inferred("date", day_first=next(orders, None))
-    return Inferred("category")
-
-
-def _as_floats(cells: list[Any], types: set[type], na_values: NaValues) -> Sequence[float] | None:
-    """The usual column of numbers, all in C; None for one that needs a closer look."""
-    if types - {type(None)} == {str}:
-        if "_" in "".join(filter(None, cells)) or has_numbers(na_values):
-            return None
-    elif not types <= {int, float, type(None)}:
-        return None
-    if types == {int} and not has_numbers(na_values):
-        with suppress(OverflowError):  # as bytes, pixels and counts are smaller and quicker to fit
-            return array("B", cells)
-    missing: Any = dict.fromkeys([None, *na_values], nan)
-    may_be_missing = not types <= {int, float} or has_numbers(na_values)
-    try:
-        values = array("d", map(float, map(missing.get, cells, cells)) if may_be_missing else cells)
-    except (ValueError, OverflowError):
-        return None
-    if sum(map(abs, values)) < LARGEST:  # so none is missing, and none is too large
-        return values
-    is_too_large = any(map(LARGEST.__le__, map(abs, values)))
-    return None if is_too_large or all(map(isnan, values)) else values
 
 
 def read_times(cells: list[Any], notation: Features) -> list[Any]:
@@ -211,7 +220,9 @@ def read_times(cells: list[Any], notation: Features) -> list[Any]:
     texts = [cell.strip() for cell in cells if isinstance(cell, str)]
     if not texts:
         return cells
-    table = infer_types(Table({"times": cells}, range(len(cells))), notation)
+    numeric = "times" if all(map(str.isdecimal, texts)) else ()  # even with leading zeros
+    reading = changed(notation, text=(), categorical=(), use=(), numeric=numeric)
+    table = infer_types(Table({"times": cells}, range(len(cells))), reading)
     if table.schema[0].kind in ("number", "date"):
         return read_groups(list(table.column("times")), len(cells), "times")
     # Periods such as 2024-03 and 2024Q1 are in order as text, if they are all written alike.

@@ -1,14 +1,59 @@
-"""Labels that were cells, and so may be spelt in another way than a model's classes are."""
+"""Labels that were cells, and so may be spelt in several ways."""
 
 from __future__ import annotations
 
 from collections import Counter
-from typing import Iterable, Sequence
+from typing import Any, Collection, Iterable, List, Sequence
 
 from ..data.labels import Label
-from .cells import meaning
+from ..errors import InputError, listed
+from .cells import EXACT_DIGITS, meaning, plain_number
+from .text import level_key, simplified
 
 UNLABELLED = {"", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan"}  # the cells that are no label
+
+
+class LabelColumn(List[Any]):
+    """The labels that were taken out of the records, and the `name` of their column."""
+
+    name: str
+
+
+def are_two_capitals(cells: Collection[object]) -> bool:
+    """Codes such as DE and FR, among which NA is one more."""
+    are_codes = (isinstance(x, str) and len(x) == 2 and x.isalpha() and x.isupper() for x in cells)
+    return len(cells) > 1 and all(are_codes)
+
+
+def merged_labels(labels: list[Any], classes: Collection[Label], remedy: str) -> list[Any]:
+    """Spellings of one level, or of one number, become a known class or else the commonest.
+
+    >>> merged_labels(["Yes", "yes", "yes", "1.0"], ["1"], remedy="")
+    ['yes', 'yes', 'yes', '1']
+    """
+    counts = Counter(label for label in labels if isinstance(label, str))
+    known = [label for label in classes if isinstance(label, str)]
+    new = sorted(counts.keys() - known, key=lambda label: (-counts[label], label))
+    spellings: dict[object, list[str]] = {}
+    for label in known + new:
+        number = plain_number(label)
+        is_word = number is None or abs(number) >= EXACT_DIGITS
+        spellings.setdefault(simplified(label).rstrip(".") if is_word else number, []).append(label)
+    merged = {}
+    for key, (first, *others) in spellings.items():
+        for label in set(others).difference(known):
+            if isinstance(key, str):  # as for levels: a and A, or nothing but AA and Aa
+                may_differ = len(spellings) == 1 or level_key(label) != level_key(first)
+            else:  # 007 and 7
+                may_differ = (label + first).isdecimal()
+            if not may_differ:
+                merged[label] = first
+            elif remedy:
+                raise InputError(
+                    f"the labels {listed([first, *others])} could be one class or several. Spell"
+                    f" them alike, or to keep them apart {remedy}"
+                )
+    return [merged.get(x, x) if isinstance(x, str) else x for x in labels] if merged else labels
 
 
 def as_classes(labels: Sequence[Label], classes: Iterable[Label]) -> list[Label]:

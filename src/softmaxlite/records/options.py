@@ -2,14 +2,22 @@
 
 from __future__ import annotations
 
-from typing import AbstractSet, Any, Hashable
+from typing import AbstractSet, Any, Hashable, Sequence
 
-from ..errors import InputError
+from ..errors import InputError, listed
 from .cells import Value, plain_number
 
 NaValues = AbstractSet[Value]  # the cells that mean "missing"
 
 MAX_NGRAMS = 5
+# The options that name columns, and what each makes of them. A later one overrides an earlier one.
+NAMING = {
+    "use": "use",
+    "numeric": "number",
+    "categorical": "category",
+    "text": "text",
+    "drop": "drop",
+}
 NA_VALUES = frozenset(["", *"? . NA N/A n/a #N/A NaN nan NULL null #NULL! \\N".split()])
 
 
@@ -27,6 +35,8 @@ class Features:
         drop: Any = (),
         ngrams: int = 1,
         *,
+        use: Any = (),
+        numeric: Any = (),
         curves: bool = False,
         interactions: Any = (),
         missing_values: Any = None,
@@ -45,6 +55,8 @@ class Features:
         self.text = _several(text)
         self.categorical = _several(categorical)
         self.drop = _several(drop)
+        self.use = _several(use)
+        self.numeric = _several(numeric)
         self.ngrams = int(ngrams)
         self.curves = curves
         self.interactions = _pairs(interactions)
@@ -60,6 +72,25 @@ class Features:
         defaults = vars(Features())
         given = [f"{name}={x!r}" for name, x in vars(self).items() if x != defaults[name]]
         return f"Features({', '.join(given)})"
+
+
+def is_dropped(name: Hashable, features: Features) -> bool:
+    return name in features.drop or bool(features.use and name not in features.use)
+
+
+def given_kinds(names: Sequence[Hashable], features: Features) -> dict[Hashable, str]:
+    given: dict[Hashable, str] = {"": "drop"}  # the row names that pandas and R write
+    present = set(names)
+    for option, kind in NAMING.items():
+        for name in getattr(features, option):
+            if name not in present:
+                raise InputError(f"there is no column {name!r}: use one of {listed(names)}")
+            if given.get(name) == "number" and kind in ("category", "text"):
+                raise InputError(f"{name!r} cannot be both numeric and {option}")
+            given[name] = kind
+    if features.use:
+        given.update(dict.fromkeys(present.difference(features.use), "drop"))
+    return given
 
 
 def na_values_of(features: Features) -> NaValues:

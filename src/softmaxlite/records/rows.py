@@ -13,8 +13,9 @@ from .cells import Value
 from .columns import Text, are_numbers
 from .encoder import Encoder
 from .gather import FileRows, training_table
-from .infer import infer_type, known_values
+from .infer import known_values
 from .options import Features
+from .survey import Survey
 from .table import Table, table_of_rows
 
 ROWS_TO_MEASURE = 20  # how many records are encoded to estimate the length of a row
@@ -111,7 +112,8 @@ def training_rows(X: Any, names: list[Hashable] | None, features: Features | Non
     order = table.order
     if not (order or is_libsvm) and are_numbers(table.schema):
         order = list(table.cells)
-    encoder = Encoder(table.schema, (), order, absent_is_zero=is_libsvm).untrained(features)
+    encoder = Encoder(table.schema, (), order, absent_is_zero=is_libsvm, left_out=table.left_out)
+    encoder = encoder.untrained(features)
     rows = EncodedRows(table, table.numbers, None, encoder, features)
     return rows.with_encoder(encoder).prepared()
 
@@ -120,9 +122,12 @@ def parsed_rows(rows: list[Any], encoder: Encoder, names: list[Hashable] | None)
     """Records for a fitted encoder, which may go on to learn from them."""
     if len(rows) > MANY_ROWS and not encoder.text_columns and _are_complete(rows, encoder):
         raw = table_of_rows(rows, {name: name for name in encoder.names})
-        plain = (x for x in encoder.columns if type(rows[0][x.name]) in (int, float))
-        inferred = {x.name: infer_type(raw.iter_column(x.name), x.na_values) for x in plain}
-        table = raw.parsed(encoder.columns, known_values(encoder.columns, inferred))
+        notations = {
+            x.name: Survey(raw.iter_column(x.name), x.na_values).notation(x.kind)
+            for x in encoder.columns
+            if x.kind == "number" and type(rows[0][x.name]) in (int, float)
+        }
+        table = raw.parsed(encoder.columns, known_values(encoder.columns, notations))
     else:
         columns = zip(*_values(rows, encoder)) if rows else [()] * len(encoder.names)
         table = Table(dict(zip(encoder.names, columns)), range(len(rows)), schema=encoder.columns)

@@ -11,6 +11,7 @@ from typing import Any, Dict, Hashable, Iterable, Iterator, Mapping, NamedTuple,
 from ..errors import InputError, listed
 from .cells import NAN
 from .columns import Column
+from .options import Features, is_dropped
 from .text import counted
 
 Record = Dict[Any, Any]
@@ -30,7 +31,8 @@ class Table:
 
     Once there is a `schema`, which has a `Column` for each name, the cells are parsed values.
     `order` names the cells of a record that is a sequence. A file has `places`, and its delimiter
-    may suggest a `usual_decimal` separator.
+    may suggest a `usual_decimal` separator. A frame's types may declare `categories`. `left_out`
+    has the reason for each column that inference passed over.
     """
 
     def __init__(
@@ -42,6 +44,8 @@ class Table:
         schema: Sequence[Column] = (),
         places: FilePlaces | None = None,
         usual_decimal: str = "",
+        categories: Sequence[Hashable] = (),
+        left_out: Mapping[Hashable, str] | None = None,
     ) -> None:
         self.cells = cells
         self.numbers = numbers
@@ -49,6 +53,8 @@ class Table:
         self.schema = schema
         self.places = places
         self.usual_decimal = usual_decimal
+        self.categories = categories
+        self.left_out = left_out or {}
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -171,10 +177,10 @@ def table_of_rows(rows: Sequence[Any], keys: Mapping[Hashable, Hashable]) -> Tab
     return Table({name: _CellsOfRows(rows, key) for name, key in keys.items()}, range(len(rows)))
 
 
-def table_of_records(records: Sequence[Record], dropped: Sequence[Hashable] = ()) -> Table:
-    """Every record must have every column, unless that is `dropped`."""
+def table_of_records(records: Sequence[Record], features: Features) -> Table:
+    """Every record must have every column, unless the features leave it out."""
     keys = dict.fromkeys(chain.from_iterable(records))
-    needed = [key for key in keys if unpadded_name(key) not in dropped]
+    needed = [key for key in keys if not is_dropped(unpadded_name(key), features)]
     for i, record in enumerate(records):
         if len(record) == len(keys):
             continue

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from math import log
-from typing import Any, Callable, Dict, Iterable
+from typing import Any, Callable, Dict, Iterable, Sequence
 from unicodedata import category, normalize
 
 from ..errors import InputError
@@ -24,33 +24,70 @@ UNSPACED = [
     (0xFF66, 0xFF9F),
     (0x20000, 0x3FFFF),
 ]
+# By the version of the rules for tokens, which a model keeps: the scripts that give a token for
+# each character. Korean has spaces, but joins its particles to its words.
+BY_CHARACTER = {1: UNSPACED, 2: UNSPACED + [(0xAC00, 0xD7A3)]}  # noqa: RUF005
+TOKEN_RULES = 2
+
+# Turkish has an i with a dot and one without, and other languages' capitals confuse the two.
+TURKISH = "i\u0307", "\u0130", "\u0131"
+ARABIC_OPTIONAL = "\u0640\u064b\u064c\u064d\u064e\u064f\u0650\u0651\u0652\u0670"  # tatweel, vowels
+WIDE = 0xFEE0  # from ASCII to its full-width forms
 
 
-def is_unspaced(token: str) -> bool:
+def folded(text: str) -> str:
+    return normalize("NFC", text.casefold())
+
+
+def simplified(text: str) -> str:
+    """What stays of a text, however it was typed."""
+    text = folded(text)
+    if len(text) == len(text.encode("utf-8", "ignore")):  # it is ASCII
+        return text
+    for spelling in TURKISH:
+        text = text.replace(spelling, "i")
+    for mark in ARABIC_OPTIONAL:
+        text = text.replace(mark, "")
+    return "".join([chr(ord(x) - WIDE) if "\uff01" <= x <= "\uff5e" else x for x in text])
+
+
+def level_key(text: str) -> str:
+    """Levels with the same key are one. A single letter keeps its case, as it is often a code.
+
+    >>> level_key("Yes.") == level_key("YES"), level_key("a") == level_key("A")
+    (True, False)
+    """
+    key = simplified(text).rstrip(".")
+    return key if len(key) > 1 or key not in "abcdefghijklmnopqrstuvwxyz" else text
+
+
+def is_unspaced(token: str, scripts: Sequence[tuple[int, int]] = UNSPACED) -> bool:
     code = ord(token[0])
-    return code >= UNSPACED[0][0] and any(low <= code <= high for low, high in UNSPACED)
+    return code >= scripts[0][0] and any(low <= code <= high for low, high in scripts)
 
 
-def spaced(character: str, *, is_letter: bool) -> str:
+def spaced(character: str, rules: int, *, is_letter: bool) -> str:
     """A letter stays in its word. Any other character is a token of its own, or is dropped.
 
-    >>> spaced("a", is_letter=True), spaced("+", is_letter=False), spaced(",", is_letter=False)
-    ('a', ' + ', ' ')
+    >>> spaced("a", 2, is_letter=True), spaced("+", 2, is_letter=False)
+    ('a', ' + ')
     """
     if character <= " " or character in SEPARATORS:
         return " "
-    return character if is_letter and not is_unspaced(character) else " " + character + " "
+    stays = is_letter and not is_unspaced(character, BY_CHARACTER[rules])
+    return character if stays else " " + character + " "
 
 
-def with_runs(tokens: list[str], ngrams: int) -> list[str]:
+def with_runs(tokens: list[str], ngrams: int, rules: int) -> list[str]:
     """The tokens, and their runs of up to `ngrams`. Without spaces, a word is often a pair.
 
-    >>> with_runs(["not", "so", "bad"], 2)
+    >>> with_runs(["not", "so", "bad"], 2, TOKEN_RULES)
     ['not', 'so', 'bad', 'not so', 'so bad']
     """
     if ngrams == 1:
-        pairs = zip(tokens, tokens[1:])
-        return tokens + [a + " " + b for a, b in pairs if is_unspaced(a) and is_unspaced(b)]
+        are_single = [is_unspaced(token, BY_CHARACTER[rules]) for token in tokens]
+        starts = [i for i in range(len(tokens) - 1) if are_single[i] and are_single[i + 1]]
+        return tokens + [tokens[i] + " " + tokens[i + 1] for i in starts]
     found = list(tokens)
     for length in range(2, ngrams + 1):
         found += [" ".join(tokens[i : i + length]) for i in range(len(tokens) - length + 1)]
@@ -67,9 +104,6 @@ class _Translation(Dict[int, str]):
         self[code] = self.becomes(chr(code))
         return self[code]
 
-    def split(self, text: str) -> list[str]:
-        return normalize("NFC", text.casefold()).translate(self).split()
-
 
 def _is_letter(character: str) -> bool:
     """Or a mark, or a digit."""
@@ -77,7 +111,10 @@ def _is_letter(character: str) -> bool:
 
 
 _WORDS = _Translation(lambda character: character if _is_letter(character) else " ")
-_TOKENS = _Translation(lambda character: spaced(character, is_letter=_is_letter(character)))
+_TOKENS = {
+    1: _Translation(lambda character: spaced(character, 1, is_letter=_is_letter(character))),
+    2: _Translation(lambda character: spaced(character, 2, is_letter=_is_letter(character))),
+}
 
 
 def words(text: str, prefix: str = "") -> Counter[str]:
@@ -90,18 +127,19 @@ def words(text: str, prefix: str = "") -> Counter[str]:
     """
     if not isinstance(text, str):
         raise InputError(f"words() takes a string, not {text!r:.40}")
-    found = _WORDS.split(text)
+    found = folded(text).translate(_WORDS).split()
     return Counter([prefix + word for word in found] if prefix else found)
 
 
-def tokens(text: str, ngrams: int) -> list[str]:
+def tokens(text: str, ngrams: int, rules: int = TOKEN_RULES) -> list[str]:
     """The words and signs of a text, and their runs of up to `ngrams`.
 
     >>> tokens("I like C++, really!", 1)
     ['i', 'like', 'c', '+', '+', 'really', '!']
     """
-    singles = _TOKENS.split(text)
-    return singles if ngrams == 1 and text.isascii() else with_runs(singles, ngrams)
+    plain = folded(text) if rules == 1 or text.isascii() else simplified(text)
+    singles = plain.translate(_TOKENS[rules]).split()
+    return singles if ngrams == 1 and text.isascii() else with_runs(singles, ngrams, rules)
 
 
 def counted(names: Iterable[Any]) -> dict[Any, float]:

@@ -14,11 +14,10 @@ from ..data.rows import Rows
 from ..data.terms import term_title
 from ..files import write_whole
 from ..fitted import Fitted, Rule, transform
-from ..inputs import split_label
 from ..linalg import Matrix, times
 from ..metrics.evaluation import Evaluation, judge
 from ..metrics.wording import against_base_rates, amount
-from ..model import Model, fitted_of, rule_of
+from ..model import Model, fitted_of, rule_of, with_labels
 from . import charts, regions, results, shapes
 from .page import MANY_CLASSES, page, panels, section
 from .svg import COLOURS, XY, safe, span
@@ -42,10 +41,15 @@ def write_report(
     positive: Label | None = None,
 ) -> None:
     """Describe a fitted model, and how it does on rows X with labels y."""
-    X, y = split_label(X, y)
+    X, y = with_labels(model, X, y)
+    write_whole(path, report_page(model, X, y, sample_weight, rule_of(model, threshold, positive)))
+
+
+def report_page(
+    model: Model, X: Any, y: Any, sample_weight: Any, rule: Rule, about_rows: str = ""
+) -> bytes:
     fitted = fitted_of(model)
     predictor, classes = fitted.predictor, fitted.classes
-    rule = rule_of(model, threshold, positive)
     judged = judge(model, X, y, sample_weight)
     result = judged.evaluation(rule)
     rows = transform(fitted, X)
@@ -69,13 +73,13 @@ def write_report(
         _loss_curve(fitted),
     ]
     about = (
-        f"Logistic regression, with {len(classes)} classes and {len(predictor.terms):,} terms:"
-        f" {model}"
+        f"Logistic regression, with {len(classes)} classes and {len(predictor.terms):,} terms."
+        f" {about_rows}{model}"
     )
     warning = against_base_rates(
         result.accuracy, result.loss, result.auc, result.baseline_accuracy, result.baseline_loss
     )
-    write_whole(path, page(about, _figures(result), warning, sections).encode())
+    return page(about, _figures(result), warning, sections).encode()
 
 
 def _figures(result: Evaluation) -> dict[str, str]:

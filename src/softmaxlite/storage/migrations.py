@@ -9,6 +9,7 @@ from ..records.columns import Category, Column, Number, Text, WordCounts, plain_
 from ..records.encoder import Encoder
 from ..records.options import NA_VALUES
 from .schema import encoder_as_json, read_encoder, read_layout, read_terms
+from .values import checked_list
 
 
 def migrated(fields: dict[str, Any], version: int) -> dict[str, Any]:
@@ -16,8 +17,12 @@ def migrated(fields: dict[str, Any], version: int) -> dict[str, Any]:
     if version == 1:
         fields["encoder"] = None
     encoder = fields.get("encoder")
-    if version < 4 and isinstance(encoder, dict) and encoder.get("absent") == "warn":
-        fields["encoder"] = {**encoder, "absent": "error"}  # it was taken as 0, with a warning
+    if version < 4 and isinstance(encoder, dict):
+        if encoder.get("absent") == "warn":
+            encoder["absent"] = "error"  # it was taken as 0, with a warning
+        for column in checked_list(encoder.get("columns"), "encoder", dict):
+            if "frequencies" in column:
+                column["token_rules"] = 1
     if version < 3 and fields.get("layout") is not None and "encoder" in fields:
         _, kinds = read_layout(fields["layout"])
         if kinds and encoder is not None and version == 2:

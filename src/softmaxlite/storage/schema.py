@@ -21,6 +21,7 @@ from ..records.columns import (
 from ..records.curves import Ramp
 from ..records.encoder import Encoder, Interaction
 from ..records.options import MAX_NGRAMS, NaValues
+from ..records.text import BY_CHARACTER
 from .values import checked_list, checked_name, checked_numbers, checked_pairs, damaged
 
 FEATURE_KINDS = "number", "category", "date", "text"  # in a layout, where an empty one is a number
@@ -85,8 +86,9 @@ def _early_values(saved: object) -> dict[float, float]:
 
 
 INDICATOR = {"indicates_missing": _flag, "has_indicator": _flag}
+LEVEL_RULES = {"ignores_case": _flag, "omits_lone_levels": _flag}
 # These are left out of a file if they are empty or false.
-OPTIONAL = {"ramps", "early_values", "span", "omits_trend", *INDICATOR}
+OPTIONAL = {"unit", "ramps", "early_values", "span", "omits_trend", *INDICATOR, *LEVEL_RULES}
 
 # One row for each kind of column: the keyword arguments that make it again, and their checks.
 SETTINGS: dict[type[Column], dict[str, Callable[[object], Any]]] = {
@@ -95,6 +97,7 @@ SETTINGS: dict[type[Column], dict[str, Callable[[object], Any]]] = {
         "decimal": _separator,
         "presumed": _separator,
         "percents": _flag,
+        "unit": _string,
         "ramps": _ramps,
         "early_values": _early_values,
         **INDICATOR,
@@ -106,10 +109,11 @@ SETTINGS: dict[type[Column], dict[str, Callable[[object], Any]]] = {
         "omits_trend": _flag,
         **INDICATOR,
     },
-    Category: {"levels": _strings},
+    Category: {"levels": _strings, **LEVEL_RULES},
     Text: {
         "prefix": _string,
         "ngrams": _one_of(*range(1, MAX_NGRAMS + 1)),
+        "token_rules": _one_of(*BY_CHARACTER),
         "n_texts": _number,
         "frequencies": _numbers_by_name,
     },
@@ -152,6 +156,7 @@ def encoder_as_json(encoder: Encoder) -> dict[str, object]:
         "order": encoder.order and list(map(checked_name, encoder.order)),
         "missing_values": in_fixed_order(na_values),
         "columns": columns,
+        "left_out": [(checked_name(name), reason) for name, reason in encoder.left_out.items()],
         "interactions": [
             {"columns": [pair.left.name, pair.right.name], "origins": pair.origins}
             for pair in encoder.interactions
@@ -237,7 +242,9 @@ def read_encoder(saved: object) -> Encoder:
     order = None if fields.get("order") is None else _names(fields["order"])
     on_absent = _one_of("error", "zero")(fields.get("absent"))
     _require(columns and len(named) == len(columns) and (order is None or set(named) <= set(order)))
-    return Encoder(columns, pairs, order, absent_is_zero=on_absent == "zero")
+    reasons = checked_pairs(fields.get("left_out", []), "encoder")
+    left_out = {checked_name(name): _string(reason) for name, reason in reasons}
+    return Encoder(columns, pairs, order, absent_is_zero=on_absent == "zero", left_out=left_out)
 
 
 def _column(saved: dict[str, Any], na_values: NaValues) -> Column:

@@ -3,7 +3,6 @@
 import enum
 import sqlite3
 import uuid
-import warnings
 from contextlib import closing
 from datetime import time, timedelta
 
@@ -11,82 +10,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
-from support import parsed
 
-from softmaxlite import Features, FitWarning, InputError, Model
-
-N = 240
-Y = [i % 2 for i in range(N)]
-SUSPECTS = {
-    "may be an id": [f"c-{i}" for i in range(N)],
-    "each sentence": [f"order {i} came late today" for i in range(N)],
-    "four digits": [
-        f"6/{i % 28 + 1}/14" if i < N - 80 or i % 2 else "03/05/2013" for i in range(N)
-    ],
-    "write them like": [f"{i % 28 + 1:02d}/Mar/2024:14:30:05" for i in range(N)],
-    "with a unit": [f"{i % 9} mm" for i in range(N)],
-}
+from softmaxlite import Features, InputError, Model
 
 
 def records(cells):
     return [{"u": cell, "x": i % 7 / 2} for i, cell in enumerate(cells)]
-
-
-def table(cells):
-    return "u,x,y\n" + "".join(f'"{x["u"]}",{x["x"]},{k}\n' for x, k in zip(records(cells), Y))
-
-
-def stream(X, size):
-    model = Model(features=Features())
-    for i in range(0, N, size):
-        model.partial_fit(X[i : i + size], Y[i : i + size])
-
-
-WAYS = {
-    "records": lambda x: Model(features=Features()).fit(records(x), Y),
-    "mappings": lambda x: Model().fit(records(x), Y),
-    "frame": lambda x: Model().fit(pd.DataFrame(records(x)), Y),
-    "file": lambda x: parsed(table(x)).fit(),
-    "batches": lambda x: stream(records(x), 60),
-    "single rows": lambda x: stream(records(x), 1),
-}
-
-
-@pytest.mark.parametrize("way", WAYS)
-@pytest.mark.parametrize("diagnostic", SUSPECTS)
-def test_python_gives_one_warning(diagnostic, way):
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        WAYS[way](SUSPECTS[diagnostic])
-    [warning] = caught
-    assert warning.category is FitWarning and warning.filename == __file__
-    assert str(warning.message).startswith("'u': ") and diagnostic in str(warning.message)
-
-
-@pytest.mark.parametrize("flags", [[], ["--online"]])
-@pytest.mark.parametrize("diagnostic", SUSPECTS)
-def test_a_command_says_the_same_once(cli, write, tmp_path, diagnostic, flags):
-    _, notices = cli("train", write(table(SUSPECTS[diagnostic])), "-o", tmp_path / "m", *flags)
-    assert notices.count(diagnostic) == 1 and "warning" not in notices
-
-
-def test_a_declared_category_and_an_ordinary_one_get_no_warning():
-    for cells in SUSPECTS.values():
-        assert Model(features=Features(categorical="u")).fit(records(cells), Y).converged_
-    for way in WAYS.values():
-        way([f"town {i % 40}" for i in range(N)])
-
-
-def test_a_time_is_not_a_date_with_a_short_year():
-    for minutes in lambda i: 0, lambda i: i * 7 % 60:
-        assert (
-            "year" not in parsed(table([f"{i % 24}.{minutes(i):02d}.00" for i in range(N)])).notice
-        )
-
-
-def test_postcodes_in_python():
-    with pytest.warns(FitWarning, match="leading zero.*categorical"):
-        Model(features=Features()).fit(records(["00501", "10001"]), [0, 1])
 
 
 DAYS = [0.5, 1.25, 3, 10]
