@@ -30,6 +30,7 @@ print(*Model().fit(texts, labels).predict(questions))
 FORMS = [
     "",
     "--online",
+    "--without cells",
     "--without records",
     "--without fast",
     "--without fast,records",

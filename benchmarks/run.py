@@ -13,13 +13,14 @@ import bundles
 import contests
 import peers
 import promises
+import raw
 import shapes
 import sklearn
 import tools
 from measure import SOURCES
 
 if __name__ == "__main__":
-    parts = shapes, peers, contests, bundles, promises, tools
+    parts = shapes, peers, contests, bundles, promises, raw, tools
     sections = {x.__name__: x for part in parts for x in part.SECTIONS}
     if set(sys.argv[1:]) - set(sections):
         sys.exit(f"{__doc__}\nSections: {' '.join(sections)}")

@@ -18,11 +18,9 @@ from .dates import date_readings, has_false_name
 from .options import NaValues, has_numbers
 
 GLANCE = 200  # cells that are enough to show how the rest are written
-FEW_VALUES = 12  # so many can be the levels of a scale, if they repeat
+FEW_VALUES = 13  # so many can be the levels of a scale, such as the school years K to 12
 HANDFUL = 6  # and so many like 2 and 3+, even in a table too short for them to repeat
 MOST_UNITS = 3  # with more, the letters are parts of codes, as in the seats 12A to 12F
-
-_LEADING_ZERO = re.compile(r" 0\d").search
 
 
 class Notation(NamedTuple):
@@ -84,9 +82,9 @@ class Survey:
         return n <= HANDFUL and all(are_ranks)
 
     def has_leading_zero(self) -> bool:
-        if self.joined:
-            return bool(_LEADING_ZERO(self.joined))
-        return not self.floats and bool(_LEADING_ZERO(" " + " ".join(self.texts)))
+        """In a column with no decimal fractions."""
+        joined = self.joined if self.floats else " " + " ".join(self.texts)
+        return not re.search(r"\.\d", joined) and bool(re.search(r" 0\d", joined))
 
     @cached_property
     def unit_of(self) -> dict[Value, str]:
