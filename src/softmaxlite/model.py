@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from copy import copy
 from functools import cached_property
-from typing import Any, Callable, Hashable, Protocol, Sequence, cast
+from typing import Any, Callable, Hashable, Protocol, Sequence
 
 from .backend import can_use_fast, fit_fast, score_rows, subsample
 from .data.arrays import as_list, is_array, label_type, to_array
@@ -320,25 +320,7 @@ def options_of(model: Model) -> Options:
 
 
 def _given_options(model: Model) -> Options:
-    return Options(
-        C=cast(float, model.C),  # or "auto", until `fit` has chosen a number
-        l1_ratio=model.l1_ratio,
-        standardize=model.standardize,
-        fit_intercept=model.fit_intercept,
-        class_weight=model.class_weight,
-        missing=model.missing,
-        solver=model.solver,
-        backend=model.backend,
-        tol=model.tol,
-        max_iter=model.max_iter,
-        time_limit=model.time_limit,
-        learning_rate=model.learning_rate,
-        stop=model.stop,
-        random_state=model.random_state,
-        features=model.features,
-        threshold=model.threshold,
-        positive=model.positive,
-    )
+    return Options(*(getattr(model, name) for name in Options._fields))
 
 
 def classifier_of(model: Model) -> Classifier:

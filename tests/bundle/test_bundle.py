@@ -23,6 +23,13 @@ from softmaxlite.bundle.shorten import with_short_locals
 from softmaxlite.bundle.strip import as_function_body, squeezed
 
 PUBLIC = "Features FitWarning InputError Model read_contest sigmoid softmax words".split()
+OWN_READER = """\
+import sys
+from softmaxlite import Model
+rows = [(list(map(float, x)), y) for *x, y in filter(None, map(str.split, sys.stdin))]
+model = Model().fit(*zip(*(row for row in rows if row[1] != "?")))
+print(*model.predict([x for x, y in rows if y == "?"]))
+"""
 CONTEST_PROGRAM = """
 import sys
 import warnings
@@ -95,13 +102,13 @@ def test_the_header_and_the_names(bundle_path, readable_path):
         ("--online --without records", 64_000),
         ("mine.py --without records", 50_000),
         ("--without fast", 50_000),
-        ("mine.py --readable --without fast,records", 100_000),
+        ("own.py --readable --without fast,records", 100_000),
     ],
 )
 def test_the_sizes_that_the_recipes_promise(cli, write, tmp_path, flags, limit):
     path = tmp_path / "solution.py"
-    script = write(CONTEST_PROGRAM, "mine.py")
-    _, notice = cli("bundle", *(script if x == "mine.py" else x for x in flags.split()), "-o", path)
+    scripts = {"mine.py": write(CONTEST_PROGRAM, "mine.py"), "own.py": write(OWN_READER, "own.py")}
+    _, notice = cli("bundle", *(scripts.get(x, x) for x in flags.split()), "-o", path)
     data = path.read_bytes()
     with_crlf = len(data.replace(b"\n", b"\r\n"))
     assert f"{len(data):,} bytes ({with_crlf:,} with CRLF" in notice and with_crlf < limit

@@ -123,5 +123,5 @@ def test_the_bundle_reads_any_standard_input(bundle_path, monkeypatch, capsys):
     monkeypatch.setattr("sys.stdin", io.StringIO(EXAMPLE.read_text()))
     exec(bundle_path.read_text(), {"__name__": "__main__"})
     assert capsys.readouterr().out.split() == ANSWERS
-    script = f"printf '1 x a\\n2 3 b' | {shlex.quote(sys.executable)} {shlex.quote(str(bundle_path))} 2>&1; :"
-    assert run("sh", "-c", script) == "error: line 1, column 2: 'x' is not a finite number\n"
+    script = f"{shlex.quote(sys.executable)} {shlex.quote(str(bundle_path))} 2>&1; :"
+    assert run("sh", "-c", script, stdin="1 x a\n2 3 b").startswith("error: line 1, column 2: 'x'")

@@ -134,6 +134,7 @@ def test_the_formats_samples_are_read_as_their_formats():
     datasets = map(parsed, blocks("docs/formats.md", "text"))
     assert [(x.notice.split(" as ")[1].split(";")[0], len(x.unlabelled)) for x in datasets] == [
         ("contest", 1),
+        ("lines", 1),
         ("jsonl", 1),
         ("libsvm", 1),
     ]

@@ -28,6 +28,7 @@ EXPLAINED = {
     "`Dataset.X` is read-only": ["the rows of a file", "an edit"],
     "A model of texts takes no counts of words": ["counts for a text", "words in an export"],
     "Strings of numbers sort as numbers": ["strings of numbers as labels"],
+    "Ids are left out": ["readers/3", "commands_on_folds/0"],
     "Results have more fields": [
         "an evaluation unpacks",
         "a choice unpacks",

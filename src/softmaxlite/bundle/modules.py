@@ -31,8 +31,7 @@ CELLS = {
     "softmaxlite.records.columns": "Category Date Empty Number",
     "softmaxlite.records.encoder": "Interaction",
     "softmaxlite.records.gather": "_table_of take_out_column",
-    "softmaxlite.records.infer": "_kind _new_column _presumed_separator _unclear_error"
-    " check_sparse_strings",
+    "softmaxlite.records.infer": "_kind _new_column _presumed _unclear_error check_sparse_strings",
     "softmaxlite.records.survey": "Survey",
 }
 RECORDS = {  # beside those

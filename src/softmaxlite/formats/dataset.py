@@ -50,12 +50,13 @@ class Dataset:
         self.remarks = list(file_notices)
         if not like:
             _check_labels(self, flags)
-        if isinstance(table := self.X.source, Table) and isinstance(rows.source, Table):
+        table, questions = self.X.source, self.unlabelled.source
+        if isinstance(rows.source, Table) and self.layout.format != "lines":
             if like:
                 unseen = notices.count_unseen(rows.source)
             else:
-                assert isinstance(self.unlabelled.source, Table)
-                unseen = notices.count_unseen(self.unlabelled.source, training=table)
+                assert isinstance(table, Table) and isinstance(questions, Table)
+                unseen = notices.count_unseen(questions, training=table)
             self.remarks += notices.unseen_notices(unseen)
             self.facts = notices.reading_facts(self.layout, rows.source, batch.weights_name)
             self.missing_counts = rows.source.count_missing()

@@ -123,10 +123,9 @@ def _made_up_layout(model: Model, columns: Sequence[Column], flags: ReadOptions)
     schema = classifier_of(model).schema
     used = dict.fromkeys(column.name for column in columns)
     names = list(used)
-    if schema.encoder:
+    if encoder := schema.encoder:
         dropped = model.features.drop if isinstance(model.features, Features) else ()
-        order, left_out = schema.encoder.order or (), schema.encoder.left_out
-        names = list(dict.fromkeys([*order, *used, *dropped, *left_out]))
+        names = list(dict.fromkeys([*(encoder.order or ()), *used, *dropped, *encoder.ids]))
     is_libsvm = schema.names is None and all(isinstance(name, int) for name in names)
     label = flags.label if isinstance(flags.label, str) else UNKNOWN_LABEL
     return (schema.layout or Layout("libsvm" if is_libsvm else "contest"))._replace(

@@ -32,12 +32,12 @@ def reading_facts(layout: Layout, table: Table, weights: str | None) -> list[Fac
     def named(kind: str) -> list[Hashable]:
         return [column.name for column in schema if column.kind == kind]
 
-    used = {layout.label, weights, *map(str, [*table.cells, *table.left_out])}
+    used = {layout.label, weights, *map(str, [*table.cells, *table.ids])}
     dropped = [name for name in layout.columns if name not in used]
     lone = [x.name for x in schema if isinstance(x, Category) and _has_no_repeats(x, table)]
     always: dict[str, Sequence[Hashable]] = {
         "label": [] if layout.label is None else [layout.label],
-        "left out the ids in": list(table.left_out),
+        "left out the ids in": table.ids,
         "dropped": dropped,
         "no level comes twice in": lone,
     }
@@ -47,7 +47,7 @@ def reading_facts(layout: Layout, table: Table, weights: str | None) -> list[Fac
     facts += _about("categories in", named("category"), "{} categorical")
     facts += _about("dates in", named("date"), "{} dated")
     facts += _about("words in", named("text"), "{} text")
-    if not layout.header and layout.format != "lines":
+    if not layout.header:
         facts.append(Fact("no header", "no header"))
     if have_decimal_commas(schema):
         facts.append(Fact("decimal commas", "decimal commas"))

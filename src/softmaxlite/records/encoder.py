@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import cached_property, lru_cache
-from typing import Any, Hashable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, Hashable, Iterable, Iterator, Sequence
 
 from ..data.terms import KeyCells, cells_by_key, weight_of_each
 from ..errors import InputError, listed, shown
@@ -86,8 +86,7 @@ def _is_factor(title: str, column: Column) -> bool:
 class Encoder:
     """If there is an `order` of the columns, a record may be a sequence of cells too.
 
-    A record must have every column, unless `absent_is_zero`, as it is in LIBSVM. It need not have
-    those that are `left_out`, each of which has its reason.
+    A record must have every column, unless `absent_is_zero`, as it is in LIBSVM. `ids` are unused.
     """
 
     def __init__(
@@ -97,13 +96,13 @@ class Encoder:
         order: Sequence[Hashable] | None = None,
         *,
         absent_is_zero: bool = False,
-        left_out: Mapping[Hashable, str] | None = None,
+        ids: Sequence[Hashable] = (),
     ) -> None:
         self.columns = columns
         self.interactions = interactions
         self.order = order
         self.absent_is_zero = absent_is_zero
-        self.left_out = left_out or {}
+        self.ids = ids
         self.names = [column.name for column in columns]
         self.name_set = set(self.names)
         self.are_plain = [column.is_plain_number() for column in columns]
@@ -132,9 +131,7 @@ class Encoder:
         return self._with_parts([*columns.values()], pairs)
 
     def _with_parts(self, columns: list[Column], pairs: list[Interaction]) -> Encoder:
-        return Encoder(
-            columns, pairs, self.order, absent_is_zero=self.absent_is_zero, left_out=self.left_out
-        )
+        return Encoder(columns, pairs, self.order, absent_is_zero=self.absent_is_zero, ids=self.ids)
 
     # One record.
 
@@ -234,7 +231,8 @@ class Encoder:
         return next(([pair.left.name, pair.right.name] for pair in pairs), [])
 
     def describe(self) -> dict[Hashable, str]:
-        return {**{column.name: column.describe() for column in self.columns}, **self.left_out}
+        kinds = {column.name: column.describe() for column in self.columns}
+        return {**kinds, **dict.fromkeys(self.ids, "left out, as an id")}
 
 
 def same_name_error(name: Hashable) -> InputError:

@@ -16,8 +16,7 @@ from .survey import FEW_VALUES, Notation, Survey
 from .table import Table
 from .text import level_key
 
-LEFT_OUT = "left out, as an id"
-SPARSE_ROWS = 1000  # that are searched for strings which are no levels
+SPARSE_ROWS = 200  # that are searched for strings which are no levels
 LEAST_STRINGS = 20  # of one key, to tell that
 
 # Beside numbers, the types that may be in a category. `cleaned` itself refuses collections.
@@ -31,7 +30,7 @@ def infer_types(table: Table, features: Features) -> Table:
     na_values = na_values_of(features)
     given = given_kinds(list(table.cells), features)
     columns: dict[Hashable, Column] = {}
-    notations, left_out, unclear = {}, {}, []
+    notations, ids, unclear = {}, [], []
     for name in (name for name in table.cells if given.get(name) != "drop"):
         if given.get(name) == "text":
             columns[name] = Text(name, na_values, prefix="")
@@ -39,7 +38,7 @@ def infer_types(table: Table, features: Features) -> Table:
         survey = Survey(table.iter_column(name), na_values, name)
         kind = _kind(table, survey, given.get(name))
         if kind == ID:
-            left_out[name] = LEFT_OUT
+            ids.append(name)
         elif kind == UNCLEAR:
             unclear.append(survey)
         else:
@@ -49,8 +48,8 @@ def infer_types(table: Table, features: Features) -> Table:
         raise _unclear_error(table, unclear)
     if not columns:
         remedy = "check what is dropped"
-        if left_out:
-            remedy = f"to keep ids, name {listed(list(left_out))} in --use (in Python, Features)"
+        if ids:
+            remedy = f"to keep ids, name {listed(ids)} in --use (in Python, Features)"
         raise InputError(f"no column is left to learn from: {remedy}")
 
     # What is left depends on the other columns.
@@ -61,12 +60,10 @@ def infer_types(table: Table, features: Features) -> Table:
         elif isinstance(column, Number):
             separators = notations[name].separators or all_separators
             column.decimal = features.decimal or only(separators)
-            column.presumed = (
-                "" if separators else _presumed_separator(table, name, notations[name])
-            )
+            column.presumed = "" if separators else _presumed(table, name, notations[name])
     schema = list(columns.values())
     parsed = table.parsed(schema, known_values(schema, notations), is_training=True)
-    return parsed.replace(left_out=left_out)
+    return parsed.replace(ids=ids)
 
 
 def _kind(table: Table, survey: Survey, given: str | None) -> str:
@@ -182,8 +179,8 @@ def only(choices: frozenset[str]) -> str:
     return min(choices) if len(choices) == 1 else ""
 
 
-def _presumed_separator(table: Table, name: Hashable, found: Notation) -> str:
-    """The one that is usual in such a file, or a point. But beside 950, 1.200 may well be 1200."""
+def _presumed(table: Table, name: Hashable, found: Notation) -> str:
+    """The separator that is usual in such a file, or a point. But beside 950, 1.200 may be 1200."""
     if table.usual_decimal:
         return table.usual_decimal
     texts = (split_unit(str(x).strip())[0].strip(AROUND_DIGITS) for x in table.iter_column(name))
@@ -195,7 +192,7 @@ def check_sparse_strings(rows: Sequence[Mapping[Hashable, object]]) -> None:
     """In sparse rows every string is a level. Ids, texts, dates and numbers would be misread."""
     strings: dict[Hashable, list[str]] = {}
     has_numbers = False  # then a number in a string is meant as a code
-    for row in rows[: min(SPARSE_ROWS, SPARSE_ROWS * 100 // (len(rows[0]) + 1) + LEAST_STRINGS)]:
+    for row in rows[:SPARSE_ROWS]:
         for name, cell in row.items():
             if isinstance(cell, str):
                 strings.setdefault(name, []).append(cell)

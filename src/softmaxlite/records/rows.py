@@ -112,7 +112,7 @@ def training_rows(X: Any, names: list[Hashable] | None, features: Features | Non
     order = table.order
     if not (order or is_libsvm) and are_numbers(table.schema):
         order = list(table.cells)
-    encoder = Encoder(table.schema, (), order, absent_is_zero=is_libsvm, left_out=table.left_out)
+    encoder = Encoder(table.schema, (), order, absent_is_zero=is_libsvm, ids=table.ids)
     encoder = encoder.untrained(features)
     rows = EncodedRows(table, table.numbers, None, encoder, features)
     return rows.with_encoder(encoder).prepared()

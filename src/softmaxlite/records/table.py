@@ -31,8 +31,8 @@ class Table:
 
     Once there is a `schema`, which has a `Column` for each name, the cells are parsed values.
     `order` names the cells of a record that is a sequence. A file has `places`, and its delimiter
-    may suggest a `usual_decimal` separator. A frame's types may declare `categories`. `left_out`
-    has the reason for each column that inference passed over.
+    may suggest a `usual_decimal` separator. A frame's types may declare `categories`. `ids` are
+    the columns that were left out as such.
     """
 
     def __init__(
@@ -45,7 +45,7 @@ class Table:
         places: FilePlaces | None = None,
         usual_decimal: str = "",
         categories: Sequence[Hashable] = (),
-        left_out: Mapping[Hashable, str] | None = None,
+        ids: Sequence[Hashable] = (),
     ) -> None:
         self.cells = cells
         self.numbers = numbers
@@ -54,7 +54,7 @@ class Table:
         self.places = places
         self.usual_decimal = usual_decimal
         self.categories = categories
-        self.left_out = left_out or {}
+        self.ids = ids
 
     def __len__(self) -> int:
         return len(self.numbers)

@@ -156,7 +156,7 @@ def encoder_as_json(encoder: Encoder) -> dict[str, object]:
         "order": encoder.order and list(map(checked_name, encoder.order)),
         "missing_values": in_fixed_order(na_values),
         "columns": columns,
-        "left_out": [(checked_name(name), reason) for name, reason in encoder.left_out.items()],
+        "ids": list(map(checked_name, encoder.ids)),
         "interactions": [
             {"columns": [pair.left.name, pair.right.name], "origins": pair.origins}
             for pair in encoder.interactions
@@ -242,9 +242,8 @@ def read_encoder(saved: object) -> Encoder:
     order = None if fields.get("order") is None else _names(fields["order"])
     on_absent = _one_of("error", "zero")(fields.get("absent"))
     _require(columns and len(named) == len(columns) and (order is None or set(named) <= set(order)))
-    reasons = checked_pairs(fields.get("left_out", []), "encoder")
-    left_out = {checked_name(name): _string(reason) for name, reason in reasons}
-    return Encoder(columns, pairs, order, absent_is_zero=on_absent == "zero", left_out=left_out)
+    ids = _names(fields.get("ids", []))
+    return Encoder(columns, pairs, order, absent_is_zero=on_absent == "zero", ids=ids)
 
 
 def _column(saved: dict[str, Any], na_values: NaValues) -> Column:
