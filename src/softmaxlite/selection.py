@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from itertools import compress
 from math import inf
 from typing import Any, Callable, NamedTuple, Sequence, TypeVar
 
@@ -84,8 +85,8 @@ def train_test_split(
         raise InputError(f"test_size is {size!r}: give a fraction below 1, or fewer rows than {n}")
     ids = None if groups is None else read_groups(groups, n, "groups")
     numbers = class_numbers(labels, sorted_classes(labels))
-    held = held_out(numbers, [1.0] * n, ids, size if size < 1 else size / n, random_state)
-    train, test = ([i for i in range(n) if held[i] == side] for side in (0, 1))
+    fold = held_out(numbers, [1.0] * n, ids, size if size < 1 else size / n, random_state)
+    train, test = (list(compress(range(n), side)) for side in (fold.training, fold.held))
     return take_rows(X, train), take_rows(X, test), take_rows(y, train), take_rows(y, test)
 
 

@@ -23,6 +23,7 @@ from ..model import Model, classifier_of, options_of, rule_of, use_folding
 from ..options import AUTO, Options
 from ..records.labels import as_classes
 from ..records.options import Features
+from ..records.table import Table
 from ..solvers.table import SOLVERS
 from .flags import Flags, between_commas
 from .output import is_open, print_labels, print_result, progress, say
@@ -104,8 +105,10 @@ def _model_and_test(flags: Flags) -> tuple[Model, tuple[Any, Any, Any], str]:
     test = data.X.take(rows), [data.y[i] for i in rows], [fold.held[i] for i in rows]
     data.weights = fold.training
     model = _fit(data, flags, used=["groups", "ordered_by"])
-    sizes = f"a held-out quarter ({sum(fold.held):,.0f} rows)", f"{sum(fold.training):,.0f}"
-    account = "judged on {}, after a fit on the other {}".format(*sizes)
+    account = (
+        f"judged on a held-out quarter ({sum(fold.held):,.0f} rows), after a fit on the other"
+        f" {sum(fold.training):,.0f}"
+    )
     say(account)
     return model, test, f"It is {account}. "
 
@@ -217,9 +220,8 @@ def _model_options(flags: Flags, classes: Iterable[Label]) -> Flags:
 def _model(data: Dataset, flags: Flags) -> Model:
     options = _model_options(flags, data.y)
     _refuse_unused_solver_flags(flags)
-    if "ngrams" in flags and not any(
-        x.kind == "text" for x in getattr(data.X.source, "schema", ())
-    ):
+    columns = data.X.source.schema if isinstance(data.X.source, Table) else ()
+    if "ngrams" in flags and not any(column.kind == "text" for column in columns):
         raise InputError("--ngrams is for texts: name their columns with --text")
     switches = _chosen(flags, ["curves", "missing_indicators"])
     if switches or "interactions" in flags or flags.get("ngrams", 1) != 1:

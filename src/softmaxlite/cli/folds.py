@@ -16,9 +16,10 @@ from ..data.folds import (
 )
 from ..data.labels import class_numbers, sorted_classes
 from ..formats.dataset import Dataset, kept_column
-from ..linalg import add_scaled
 from ..records.infer import read_times
 from .flags import Flags
+
+QUARTERS = 4  # in order of time, each but the first is a fold's test
 
 
 def folding_for(data: Dataset, flags: Flags, seed: int | None) -> Folding:
@@ -34,11 +35,11 @@ def held_out_quarter(data: Dataset, flags: Flags) -> Fold:
     groups = kept_column(data, flags["groups"]) if "groups" in flags else None
     weights = data.weights or [1.0] * len(data.y)
     if "ordered_by" in flags:
-        train, test = map(set, _forward(data, flags, 3, groups)[0])
-        return Fold(*([x * (i in side) for i, x in enumerate(weights)] for side in (train, test)))
+        train, test = map(set, _forward(data, flags, QUARTERS - 1, groups)[0])
+        training = [x if i in train else 0.0 for i, x in enumerate(weights)]
+        return Fold(training, [x if i in test else 0.0 for i, x in enumerate(weights)])
     numbers = class_numbers(data.y, sorted_classes(data.y))
-    held = held_out(numbers, weights, groups, 0.25, flags.get("random_state", 0))
-    return Fold(add_scaled(weights, -1, held), held)
+    return held_out(numbers, weights, groups, 1 / QUARTERS, flags.get("random_state", 0))
 
 
 def _forward(data: Dataset, flags: Flags, count: int, groups: list[str] | None) -> list[Split]:

@@ -68,7 +68,7 @@ def stratified_folds(samples: Samples, count: int | None, seed: int | None) -> l
     """
     parts = _shuffled_parts(samples.y, samples.sample_weight, seed)
     count = _checked_count(count, len(parts), "rows that are not alone in their class")
-    return [_holding_out(samples, parts[fold::count]) for fold in range(count)]
+    return [_holding_out(samples.sample_weight, parts[fold::count]) for fold in range(count)]
 
 
 def _checked_count(count: int | None, most: int, units: str) -> int:
@@ -101,11 +101,11 @@ def _shuffled_parts(y: list[int], weights: Vector, seed: int | None) -> list[Par
     return sorted(parts, key=lambda part: y[part[0]])
 
 
-def _holding_out(samples: Samples, parts: list[Part]) -> Fold:
-    held = [0.0] * samples.n
+def _holding_out(weights: Vector, parts: list[Part]) -> Fold:
+    held = [0.0] * len(weights)
     for i, weight in parts:
         held[i] += weight
-    return Fold(add_scaled(samples.sample_weight, -1, held), held)
+    return Fold(add_scaled(weights, -1, held), held)
 
 
 def grouped_folds(
@@ -126,7 +126,7 @@ def grouped_folds(
         parts[fold] += group
         for k, x in own:
             fractions[fold][k] += x
-    return [_holding_out(samples, held) for held in parts]
+    return [_holding_out(samples.sample_weight, held) for held in parts]
 
 
 def _largest_first(
@@ -142,28 +142,40 @@ def _largest_first(
 
 def held_out(
     y: list[int], weights: Vector, groups: list[Any] | None, fraction: float, seed: int | None
-) -> Vector:
-    """The weight that each row is tested with, to test on about this fraction of each class."""
+) -> Fold:
+    """One fold, which tests on about this fraction of each class."""
     if groups is None:
-        parts = _shuffled_parts(y, weights, seed)
-        size = min(ceil(round(fraction * len(parts), 9)), len(parts) - 1)
-        chosen = [parts[(2 * j + 1) * len(parts) // (2 * size)] for j in range(size)]
+        chosen = _evenly_spaced(_shuffled_parts(y, weights, seed), fraction)
     else:
-        totals = class_totals(y, weights, max(y) + 1)
-        lacking, chosen = [fraction * total for total in totals], []
-        order = _largest_first(groups, weights, seed)
-        for group in order:  # it is held out if that brings its classes nearer to their shares
-            own = class_totals([y[i] for i, _ in group], [x for _, x in group], len(totals))
-            if sum(x * (2 * lack - x) / n for x, lack, n in zip(own, lacking, totals) if x) > 0:
-                chosen += group
-                lacking = add_scaled(lacking, -1, own)
-        chosen = chosen or order[-1]
-    held = [0.0] * len(y)
-    for i, weight in chosen:
-        held[i] += weight
-    if not any(held) or held == weights:
+        chosen = _whole_groups(_largest_first(groups, weights, seed), y, weights, fraction)
+    fold = _holding_out(weights, chosen)
+    if not (any(fold.held) and any(fold.training)):
         raise InputError("there are too few rows or groups to train on some, and test on others")
-    return held
+    return fold
+
+
+def _evenly_spaced(parts: list[Part], fraction: float) -> list[Part]:
+    """Cut the parts into equal stretches, and take the middle one of each."""
+    wanted = ceil(round(fraction * len(parts), 9))  # or 0.07 of 100 would be just over 7
+    size = min(wanted, len(parts) - 1)
+    return [parts[(2 * j + 1) * len(parts) // (2 * size)] for j in range(size)]
+
+
+def _whole_groups(
+    groups: list[list[Part]], y: list[int], weights: Vector, fraction: float
+) -> list[Part]:
+    """Take each group that brings the classes nearer to this fraction; or else the last one."""
+    totals = class_totals(y, weights, max(y) + 1)
+    lacking = [fraction * total for total in totals]
+    chosen: list[Part] = []
+    for group in groups:
+        own = class_totals([y[i] for i, _ in group], [x for _, x in group], len(totals))
+        # What a class lacks, squared, falls by lack**2 - (lack - x)**2.
+        gains = (x * (2 * lack - x) / total for x, lack, total in zip(own, lacking, totals) if x)
+        if sum(gains) > 0:
+            chosen += group
+            lacking = add_scaled(lacking, -1, own)
+    return chosen or groups[-1]
 
 
 def given_folds(samples: Samples, splits: Sequence[tuple[list[int], list[int]]]) -> list[Fold]:

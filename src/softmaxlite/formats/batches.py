@@ -173,14 +173,14 @@ class TableReader:
         if self.hints.answers_all:
             return labels
         if not self.roles.has_exact_labels:
-            remedy = "" if self.hints.layout else "name their column in --categorical"
+            remedy = None if self.hints.layout else "name their column in --categorical"
             labels = merged_labels(labels, self.classes, remedy)
         self.classes.update(labels)
         is_told = self.features.missing_values is not None or self.hints.layout
         if self.has_na_label and not is_told and are_two_capitals(self.classes):
             raise InputError(
-                f"beside {some(sorted(self.classes))}, the label NA could be a class or a gap. For"
-                " a class, pass --missing-values '?'; for a gap, pass --missing-values NA"
+                f"beside {some(sorted(self.classes))}, the label NA could be a class or missing."
+                " For a class, pass --missing-values '?'; otherwise pass --missing-values NA"
             )
         return labels
 

@@ -75,9 +75,8 @@ def _quoted(
         if n_lines == 1:
             is_misread = _ends_at_escape(cells, line)
         elif cells and delimiter == "\t":
-            later = [text for _, text in islice(tee(rest)[1], n_lines + LINES_AHEAD)]
-            swallowed = later[: n_lines - 1]
-            is_misread = len(cells) == 1 or _are_rows(number, line, swallowed, [*head, *later])
+            later = (text for _, text in tee(rest)[1])
+            is_misread = len(cells) == 1 or _are_rows(number, line, n_lines, later, head)
         else:
             is_misread = False
         if cells and not is_misread:
@@ -110,20 +109,23 @@ def _standardised(line: str, delimiter: str) -> str:
     return line if delimiter == " " else re.sub(rf'" +(?={re.escape(delimiter)}|$)', '"', line)
 
 
-def _are_rows(number: int, line: str, swallowed: list[str], others: list[str]) -> bool:
+def _are_rows(
+    number: int, line: str, n_lines: int, later: Iterator[str], head: Sequence[str]
+) -> bool:
     """Between tabs: do two stray quotes stand around these lines, or are they part of a cell?
 
     A row has as many tabs as the others, and a cell that one of them has too, such as its label.
     """
-    rows = [text for text in swallowed if text.strip()]
+    rows = [text for text in islice(later, n_lines - 1) if text.strip()]
     if not (rows and all(text.count("\t") == line.count("\t") for text in rows)):
         return False
+    others = chain(head, islice(later, LINES_AHEAD))
     whole = [line, *(text for text in others if text.count('"') % 2 == 0 and text not in rows)]
     seen = {cell for text in whole for cell in enumerate(_split(text, "\t"))}
     if all(seen.intersection(enumerate(_split(text, "\t"))) for text in rows):
         return True
     raise InputError(
-        f"lines {number} to {number + len(swallowed)} could be one row with a tab in a quoted cell,"
+        f"lines {number} to {number + n_lines - 1} could be one row with a tab in a quoted cell,"
         " or several with stray quotes. Remove that tab or those quotes, or save the file as CSV"
     )
 

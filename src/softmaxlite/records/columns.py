@@ -35,7 +35,7 @@ from .text import TEXT_LENGTH, TOKEN_RULES, counted, idf, level_key, tf_idf, tok
 
 Terms = Dict[Hashable, Value]  # a plain row: a string is a category
 
-MANY_LONE_LEVELS = 20
+MANY_LONE_LEVELS = 20  # that have one row each; a short table has a few by chance
 REMEDY = "Correct it, or list it in --missing-values (in Python, Features)"
 
 
@@ -321,7 +321,9 @@ class Date(Quantity):
 
     def convert(self, cell: Value) -> str:
         text = cell if isinstance(cell, str) else f"{cell:.0f}"
-        day_first, month_first = date_readings(text[:-2] if text[8:] == ".0" else text)
+        if text[len("yyyymmdd") :] == ".0":  # as pandas writes them beside missing values
+            text = text[: len("yyyymmdd")]
+        day_first, month_first = date_readings(text)
         flags = "--day-first or --no-day-first"
         if self.day_first is None and day_first and month_first and day_first != month_first:
             question = f"is {shown(cell)} {day_first} or {month_first}?"

@@ -118,7 +118,7 @@ def take_out_column(
                 " none. If it is a class, pass the labels themselves as y"
             )
     if not (isinstance(features, Features) and name in features.categorical):
-        remedy = "" if classes else f"pass Features(categorical={name!r})"
+        remedy = None if classes else f"pass Features(categorical={name!r})"
         labels = merged_labels(labels, classes, remedy)
     column = LabelColumn(labels)
     column.name = name

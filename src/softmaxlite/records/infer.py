@@ -9,13 +9,14 @@ from ..data.folds import read_groups
 from ..errors import InputError, listed, shown
 from .cells import AROUND_DIGITS, split_unit
 from .columns import Category, Column, Date, Empty, Number, Text
-from .kinds import ID, UNCLEAR, clashing_units, kind_of, strays
+from .kinds import ID, UNCLEAR, clashing_units, has_more_dates, kind_of, strays
 from .labels import are_two_capitals
 from .options import NA_VALUES, Features, changed, given_kinds, na_values_of
 from .survey import FEW_VALUES, Notation, Survey
 from .table import Table
 from .text import level_key
 
+EXACT = "exact"  # in place of a kind: a category that keeps every spelling and every level
 SPARSE_ROWS = 200  # that are searched for strings which are no levels
 LEAST_STRINGS = 20  # of one key, to tell that
 
@@ -69,7 +70,7 @@ def infer_types(table: Table, features: Features) -> Table:
 def _kind(table: Table, survey: Survey, given: str | None) -> str:
     """`given` is a kind, or "use" for a column that is wanted whatever its kind."""
     if given == "category":
-        return "exact"
+        return EXACT
     if given == "number":
         has_strays = not survey.floats and len(survey.unit_of) < len(survey.counts)
         return UNCLEAR if has_strays else "number"
@@ -77,7 +78,7 @@ def _kind(table: Table, survey: Survey, given: str | None) -> str:
     if kind == ID and given == "use":
         kind = kind_of(survey, may_be_id=False)
         if kind == "category":  # as an ordinary one, it would lose all its levels
-            return "text" if all(" " in text for text in survey.glance()) else "exact"
+            return "text" if all(" " in text for text in survey.glance()) else EXACT
     if kind != ID and survey.name in table.categories:
         return "category"
     if kind == "category" and not table.places:  # a file has no odd types
@@ -98,7 +99,7 @@ def _new_column(kind: str, survey: Survey, notation: Notation, features: Feature
         return Empty(name, na_values)
     if features.missing_values is None and are_two_capitals(survey.counts):
         na_values = NA_VALUES - {"NA"}  # Namibia
-    if kind == "exact":
+    if kind == EXACT:
         return Category(name, na_values)
     needs_case = len(survey.counts) > 1 == len(set(map(level_key, survey.glance())))  # AA, Aa, aa
     return Category(name, na_values, ignores_case=not needs_case, omits_lone_levels=True)
@@ -111,7 +112,7 @@ def _unclear_error(table: Table, columns: list[Survey]) -> InputError:
     faults = []
     all_strays: list[str] = []
     for column in columns:
-        figure = "date" if len(column.dates) > len(column.unit_of) else "number"
+        figure = "date" if has_more_dates(column) else "number"
         found = strays(column) or ([*column.dates] if figure == "date" else [])
         all_strays += map(str, found)
         cells = found or clashing_units(column)
@@ -122,8 +123,8 @@ def _unclear_error(table: Table, columns: list[Survey]) -> InputError:
     remedy = f"Correct them, or pass --categorical {names} or --drop {names}"
     if all_strays and len(set(all_strays)) <= FEW_VALUES and "," not in "".join(all_strays):
         usual = sorted(x for x in columns[0].na_values if x and isinstance(x, str))
-        gaps = quote(",".join(dict.fromkeys([*usual, *all_strays])))
-        remedy += f". If those cells are gaps, pass --missing-values {gaps}"
+        missing = quote(",".join(dict.fromkeys([*usual, *all_strays])))
+        remedy += f". If those cells mean a missing value, pass --missing-values {missing}"
     return InputError(f"{'; '.join(faults)}. {remedy} (in Python, Features)")
 
 

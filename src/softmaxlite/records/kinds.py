@@ -15,10 +15,12 @@ from .text import is_unspaced
 
 ID, UNCLEAR = "id", "unclear"  # in place of a kind: it is left out, or it is refused
 
+NEARLY_ALL = 0.9  # of the filled cells
 MANY_IDS = 20  # with so many, each may come twice, as it does in a file that was joined to a copy
-MANY_WORDS = 10  # and a tenth of the different values: more than slips or marks for a gap
+MANY_WORDS = 10  # and a tenth of the different values: more than slips or marks for a missing value
 MANY_SENTENCES = 40  # more than the answers that a form offers
 SENTENCE_WORDS, LONGER_THAN_A_NAME = 3, 7
+OPENING = 20  # characters, which show whether a text has a script without spaces
 FIRST_DATE, LAST_DATE = 1900_01_01, 2099_12_31  # as yyyymmdd
 MULTIPLIERS = "bn mn thousand million billion".split()
 
@@ -41,7 +43,7 @@ def are_ids(column: Survey) -> bool:
     if not _ID_NAME(" ".join(words).lower()):
         return False
     n = len(column.counts)
-    differ = n >= 0.9 * column.n_filled or n >= max(MANY_IDS, column.n_filled / 2)
+    differ = n >= NEARLY_ALL * column.n_filled or n >= max(MANY_IDS, column.n_filled / 2)
     # R names the copies of a row 1, 1.1, 1.2 and so on.
     are_measured = words != ["rownames"] and any(x % 1 > 0 for x in column.floats or ())
     is_long = _most(column, lambda text: len(text.split()) >= LONGER_THAN_A_NAME)
@@ -71,7 +73,7 @@ def are_unclear(column: Survey) -> bool:
     """Figures whose units clash; or with a few strays, unless all are the levels of a scale."""
     n_strays, n = len(strays(column)), len(column.counts)
     if not n_strays:
-        return True
+        return bool(clashing_units(column))
     are_words = 2 * n_strays > n or n_strays >= max(MANY_WORDS, n / 10)  # as tickets' codes are
     return not (are_words or column.has_few_values())
 
@@ -97,32 +99,39 @@ def kind_of(column: Survey, *, may_be_id: bool = True) -> str:
     return next(kinds, "category")
 
 
+def has_more_dates(column: Survey) -> bool:
+    """Than numbers."""
+    return len(column.dates) > len(column.unit_of)
+
+
 def strays(column: Survey) -> list[Value]:
     """The different cells that are not dates, if dates are the commoner; or else not numbers."""
-    figures = column.dates if len(column.dates) > len(column.unit_of) else column.unit_of
+    figures = column.dates if has_more_dates(column) else column.unit_of
     return [value for value in column.counts if value not in figures]
 
 
 def clashing_units(column: Survey) -> list[Value]:
     """A cell of each unit, if they cannot be compared: $5 and €5, 50% and 0.5, or 2k and 500."""
+    # A 0 is the same in every unit.
     examples = {x: cell for cell, x in column.unit_of.items() if x or plain_number(cell) != 0}
     units = set(filter(None, examples))
     may_be_left_off = all(x in CURRENCIES or (len(x) > 1 and x not in MULTIPLIERS) for x in units)
-    return list(examples.values()) if len(units if may_be_left_off else examples) > 1 else []
+    do_clash = len(units) > 1 or (len(examples) > 1 and not may_be_left_off)
+    return list(examples.values()) if do_clash else []
 
 
 def _most(column: Survey, test: Callable[[str], bool]) -> bool:
     texts = column.glance()
-    return 2 * sum(map(test, texts)) > len(texts)
+    return 2 * len(list(filter(test, texts))) > len(texts)
 
 
 def _is_sentence(text: str) -> bool:
-    """A short phrase whose words all have capitals is a name. Without spaces, a word is a pair.
+    """A short phrase whose words all have capitals is a name. Two unspaced letters are a word.
 
     >>> list(map(_is_sentence, ["It came late", "Owen Harris Braund", "late"]))
     [True, False, False]
     """
     words = text.split()
-    n_words = len(words) + sum(map(is_unspaced, text[:20])) // 2
+    n_words = len(words) + len(list(filter(is_unspaced, text[:OPENING]))) // 2
     is_name = all(word[0].isupper() for word in words if word[0].isalpha())
     return n_words >= (LONGER_THAN_A_NAME if is_name else SENTENCE_WORDS)

@@ -25,10 +25,12 @@ def are_two_capitals(cells: Collection[object]) -> bool:
     return len(cells) > 1 and all(are_codes)
 
 
-def merged_labels(labels: list[Any], classes: Collection[Label], remedy: str) -> list[Any]:
+def merged_labels(labels: list[Any], classes: Collection[Label], remedy: str | None) -> list[Any]:
     """Spellings of one level, or of one number, become a known class or else the commonest.
 
-    >>> merged_labels(["Yes", "yes", "yes", "1.0"], ["1"], remedy="")
+    Those that may be different classes are refused if there is a `remedy`, and else left apart.
+
+    >>> merged_labels(["Yes", "yes", "yes", "1.0"], ["1"], remedy=None)
     ['yes', 'yes', 'yes', '1']
     """
     counts = Counter(label for label in labels if isinstance(label, str))
