@@ -23,7 +23,7 @@ from .linalg import (
     matvec,
     sparse_matvec,
 )
-from .options import DEFAULT_C
+from .options import FIXED_C
 from .records.labels import in_type_of
 from .softmax import class_scores, softmax
 
@@ -185,7 +185,7 @@ class Fitted(NamedTuple):
     classes: list[Label]
     history: list[Step]
     stop_reason: str
-    C: float = DEFAULT_C
+    C: float = FIXED_C
     totals: Sequence[float] = ()  # the sample weight of each class, if that is known
     # The rest is what online learning needs to go on.
     evidence: Evidence | None = None

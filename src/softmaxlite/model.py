@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, Callable, Hashable, Protocol, Sequence
 
 from .backend import can_use_fast, fit_fast, score_rows, subsample
+from .choice import solve_at_own_C
 from .data.arrays import as_list, is_array, label_type, to_array
 from .data.folds import Folding
 from .data.labels import Label, check_comparable, class_numbers, read_labels
@@ -61,7 +62,7 @@ class Model(ScikitHooks):
 
     def __init__(
         self,
-        C: float | str = 1.0,
+        C: float | str | None = None,
         *,
         l1_ratio: float = 0.0,
         standardize: bool = True,
@@ -139,9 +140,10 @@ class Model(ScikitHooks):
             problem = ListProblem(samples, options)
             # Minimise: from scores to probabilities to the loss and the penalty (objective.py),
             # and down its gradient (solvers/) until a rule says stop (training.py).
-            run = problem.solve(options.C, monitor)
+            # If no C was given, a few rough fits choose it first (evidence.py).
+            run, C = solve_at_own_C(problem, monitor)
             # Scale back: the weights in the caller's units.
-            fitted = problem.fitted(run, options.C)
+            fitted = problem.fitted(run, C)
 
         # Keep the result, and say so if it is not the optimum.
         if samples.n < given.n:

@@ -120,10 +120,14 @@ class Objective:
         return Point(weights, value, add_scaled(gradient, 1, self.penalty.gradient(weights)))
 
     def hessian(self, weights: Vector) -> Matrix:
+        p = self.probabilities(weights)
+        return hessian_of(p, self.row_weights, self.X.sum_of_squares, self.penalty.ridge)
+
+    def probabilities(self, weights: Vector) -> Matrix:
+        """A list for each class that has weights."""
         scores = self.scores(weights)
         n_weight_rows = len(scores[0])
-        p = transpose(softmax(class_scores(z))[-n_weight_rows:] for z in scores)
-        return hessian_of(p, self.row_weights, self.X.sum_of_squares, self.penalty.ridge)
+        return transpose(softmax(class_scores(z))[-n_weight_rows:] for z in scores)
 
 
 def hessian_of(

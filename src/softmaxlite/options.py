@@ -17,7 +17,7 @@ from .solvers.newton import newton_cost
 from .solvers.separation import SECOND_OPINION_BUDGET
 from .solvers.table import LBFGS, NEWTON, SOLVERS, Solver
 
-DEFAULT_C = 1.0
+FIXED_C = 1.0  # where the default is not chosen from the data
 AUTO: Any = "auto"  # as C, until `fit` has chosen a number
 CHOICES = {
     "missing": ("auto", "error", "median"),
@@ -43,7 +43,7 @@ MAX_OVERRUN = 0.02  # the fraction of `time_limit` that one iteration on lists m
 class Options(NamedTuple):
     """docs/reference.md describes each."""
 
-    C: float
+    C: float | None
     l1_ratio: float
     standardize: bool
     fit_intercept: bool
@@ -66,6 +66,11 @@ class Options(NamedTuple):
         if self.missing != "auto":
             return self
         return self._replace(missing="median" if rows.are_records else "error")
+
+    @property
+    def given_C(self) -> float:
+        """The caller's C; or 1, for the fits that choose none."""
+        return self.C or FIXED_C
 
     @property
     def fills_missing(self) -> bool:
@@ -100,7 +105,8 @@ def check_options(options: Options) -> Options:
 
     for name, choices in CHOICES.items():
         require(name, f"one of {choices}", choices.__contains__)
-    require("C", 'above 0, "auto", or math.inf for no penalty', lambda C: C == AUTO or C > 0)
+    wanted = 'None, above 0, "auto", or math.inf for no penalty'
+    require("C", wanted, lambda C: C in (None, AUTO) or C > 0)
     require("l1_ratio", "from 0 to 1", lambda ratio: 0 <= ratio <= 1)
     solver = given["solver"]
     if solver != "auto" and not SOLVERS[solver].handles_l1:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from math import hypot, inf, isfinite, sqrt
+from typing import Iterator
 
 from .data.rows import Rows, ValueCounter, filled, with_zeros
 from .data.samples import Samples, class_totals
@@ -14,10 +15,11 @@ from .data.terms import Term, TermColumn
 from .errors import InputError
 from .fitted import Fitted, Predictor, Step, zero_sum_biases
 from .inputs import schema_of
-from .linalg import Dense, Sparse, Vector, dot, split
-from .objective import Objective, Penalty, best_intercepts, make_penalty
+from .linalg import Dense, Matrix, Sparse, Vector, dot, split, times
+from .objective import Objective, Penalty, best_intercepts, make_penalty, probability_slopes
 from .options import Options, make_plan
 from .scaling import Scaling, lower_median, measure, scaled, unscaled
+from .softmax import entropy
 from .solvers import Iterates
 from .solvers.descent import random_weights
 from .solvers.separation import Likelihood, until_separated
@@ -51,6 +53,10 @@ class Problem(ABC):
     @abstractmethod
     def column(self, j: int) -> Vector:
         """The solver's column j."""
+
+    @abstractmethod
+    def class_hessians(self, weights: Vector, row_weights: Vector) -> Iterator[Matrix]:
+        """The blocks on the diagonal of the Hessian of the loss, with its rows weighted so."""
 
     def solve(self, C: float, monitor: Monitor, start: Vector | None = None) -> Run:
         """Minimise the objective, from `start` if one is given."""
@@ -88,6 +94,11 @@ class Problem(ABC):
             weights[self.width - 1 :: self.width] = best_intercepts(totals)
         return weights
 
+    def base_loss(self) -> float:
+        """The mean loss of the model that ignores the features."""
+        samples = self.samples
+        return entropy(class_totals(samples.y, samples.weights, len(samples.classes)))
+
     def predictor(self, solved: Vector) -> Predictor:
         """The solver's weights, in the caller's units."""
         options = self.options
@@ -105,7 +116,7 @@ class Problem(ABC):
             )
         spreads, fill = [scaling.spread for scaling in self.scalings], options.fills_missing
         predictor = Predictor(self.terms, centres, spreads, weights, biases, fill=fill)
-        if len(weights) > 1 and options.l1_ratio and options.C < inf:
+        if len(weights) > 1 and options.l1_ratio and options.C != inf:
             # Make the intercepts sum to zero, as the solvers do by themselves without L1.
             return predictor.with_weights(weights, zero_sum_biases(predictor))
         return predictor
@@ -146,6 +157,11 @@ class ListProblem(Problem):
 
     def column(self, j: int) -> Vector:
         return self.X.column(j)
+
+    def class_hessians(self, weights: Vector, row_weights: Vector) -> Iterator[Matrix]:
+        p = self.objective(inf).probabilities(weights)
+        for k in range(len(p)):
+            yield self.X.sum_of_squares(times(row_weights, probability_slopes(p, k, k)))
 
 
 def make_fitted(

@@ -4,23 +4,35 @@ from __future__ import annotations
 
 from contextlib import suppress
 from itertools import compress
-from math import inf
+from math import inf, nan
 from typing import Any, Callable, NamedTuple, Sequence, TypeVar
 
 from .data.arrays import as_list, plain_scalar, take_rows
-from .data.folds import Fold, Folding, Split, forward_splits, held_out, read_folding, read_groups
+from .data.folds import (
+    Fold,
+    Folding,
+    Split,
+    forward_splits,
+    held_out,
+    held_out_groups,
+    read_folding,
+    read_groups,
+)
 from .data.labels import class_numbers, read_labels, sorted_classes
+from .data.rows import Rows, plain_rows
 from .data.samples import Samples, class_totals
 from .errors import InputError, OutOfTime, warn_caller
 from .fitted import Fitted, make_rule, with_unweighted_classes
-from .inputs import read_samples, split_label
+from .inputs import as_input, read_samples, split_label
 from .linalg import Vector, dot
-from .metrics.evaluation import Judged, entropy, mean
+from .metrics.evaluation import Judged, mean
 from .metrics.wording import against_base_rates, aligned, figure
 from .model import Model, options_of, with_fitted
 from .options import AUTO, Options, check_options
-from .records.infer import read_times
+from .records.gather import raw_rows
 from .records.options import Features
+from .records.times import read_times
+from .softmax import entropy
 from .training import Clock, Note, advice_for
 from .tuning import RegularisationPath, best_C
 
@@ -60,9 +72,10 @@ class Choice(NamedTuple):
 
 
 class Result(NamedTuple):
-    """Means over one fold's held-out rows, and their total weight."""
+    """Means over one fold's held-out rows, and the weight of the rows that each is over."""
 
     loss: float
+    loss_weight: float  # leaves out any class that the fold did not train on
     accuracy: float
     weight: float
     auc: float | None
@@ -71,9 +84,9 @@ class Result(NamedTuple):
 def train_test_split(
     X: Any, y: Any, *, test_size: float = 0.25, groups: Any = None, random_state: int | None = 0
 ) -> tuple[Any, Any, Any, Any]:
-    """X_train, X_test, y_train and y_test. Each class is divided alike, and no group is divided.
+    """X_train, X_test, y_train and y_test. Each class is divided alike.
 
-    `test_size` is a fraction of the rows, or their number.
+    A group stays on one side, as a row and its copies do. `test_size` is a fraction, or a count.
 
     >>> train_test_split([[1], [2], [3], [4]], ["a", "a", "b", "b"], test_size=0.5)[2:]
     (['a', 'b'], ['a', 'b'])
@@ -83,11 +96,25 @@ def train_test_split(
     n, size = len(labels), plain_scalar(test_size)
     if not (isinstance(size, (int, float)) and 0 < size < (n if isinstance(size, int) else 1)):
         raise InputError(f"test_size is {size!r}: give a fraction below 1, or fewer rows than {n}")
-    ids = None if groups is None else read_groups(groups, n, "groups")
-    numbers = class_numbers(labels, sorted_classes(labels))
-    fold = held_out(numbers, [1.0] * n, ids, size if size < 1 else size / n, random_state)
+    numbers, weights = class_numbers(labels, sorted_classes(labels)), [1.0] * n
+    fraction = size if size < 1 else size / n
+    if groups is None:
+        fold = held_out(_comparable_rows(X), numbers, weights, fraction, random_state)
+    else:
+        ids = read_groups(groups, n, "groups")
+        fold = held_out_groups(ids, numbers, weights, fraction, random_state)
     train, test = (list(compress(range(n), side)) for side in (fold.training, fold.held))
     return take_rows(X, train), take_rows(X, test), take_rows(y, train), take_rows(y, test)
+
+
+def _comparable_rows(X: Any) -> Rows:
+    """As a model would read them, which leaves out their ids; or else as they are written."""
+    try:
+        rows = as_input(X)
+        rows.contents()
+    except InputError:
+        return plain_rows([{repr(row): 1} for row in raw_rows(X)])
+    return rows
 
 
 def forward_folds(times: Any, n_folds: int = 5) -> list[Split]:
@@ -170,16 +197,18 @@ def search(
     samples: Samples, options: Options, Cs: Any, folding: Folding, note: Note | None
 ) -> Choice:
     given = GRID if Cs is None else as_list(Cs, "Cs")
-    if not given or AUTO in given:
+    if not given or AUTO in given or None in given:
         raise InputError(f"Cs is {given!r:.100}: give at least one value of C, and only numbers")
-    tried = sorted({check_options(options._replace(C=C)).C for C in given})
+    tried = sorted({check_options(options._replace(C=C)).given_C for C in given})
     folds = folding(samples)
     paths = _paths(samples, options, tried, folds, Clock(options.time_limit, note), _result)
     losses, accuracies, aucs = [], [], []
     for results in zip(*paths):
-        loss, accuracy, weights, auc = zip(*results)
+        loss, loss_weights, accuracy, weights, auc = zip(*results)
+        if not any(loss_weights):
+            raise InputError("no fold tests a class that it trained on: use other folds")
         aucs.append(mean([x for x in auc if x is not None]))
-        losses.append(dot(loss, weights) / sum(weights))
+        losses.append(sum(x * w for x, w in zip(loss, loss_weights) if w) / sum(loss_weights))
         accuracies.append(dot(accuracy, weights) / sum(weights))
     tried = tried[: len(losses)]
     best = losses.index(min(losses))
@@ -206,7 +235,7 @@ def search(
 def _paths(
     samples: Samples,
     options: Options,
-    Cs: Vector,
+    Cs: Sequence[Any],
     folds: list[Fold],
     clock: Clock,
     score: Callable[[RegularisationPath, Fitted], Score],
@@ -214,7 +243,7 @@ def _paths(
 ) -> list[list[Score]]:
     """For each fold, a score for each C; fewer of either if `time_limit` runs out.
 
-    With C="auto", each fold chooses its own from its training rows, which `inner` divides.
+    With no number for C, each fold chooses its own. For "auto", `inner` divides its training rows.
     """
     make_rule(samples.all_classes, options.threshold, options.positive)  # checked before the work
     options = options.for_rows(samples.X)
@@ -252,4 +281,8 @@ def _result(path: RegularisationPath, fitted: Fitted) -> Result:
     judged = Judged(path.held_scores(fitted), held.labels(), held.sample_weight, fitted.classes)
     rule = make_rule(fitted.classes, options.threshold, options.positive)
     auc = judged.auc(rule.positive)
-    return Result(judged.loss(), judged.accuracy(rule), sum(held.sample_weight), auc)
+    known = sum(x for k, x in zip(judged.truth, judged.weights) if k < judged.n_known)
+    if not known:
+        warn_caller("a fold tests only classes that it never trained on: its rows count as wrong")
+    loss = judged.loss() if known else nan
+    return Result(loss, known, judged.accuracy(rule), sum(held.sample_weight), auc)

@@ -52,6 +52,16 @@ def cross_entropy(scores: Sequence[float], label: int) -> float:
     return log(sum([exp(z - top) for z in scores])) + (top - scores[label])
 
 
+def entropy(totals: Vector) -> float:
+    """The mean loss of always answering with the base rates, for classes of these sizes.
+
+    >>> entropy([5, 5]) == log(2)
+    True
+    """
+    whole = sum(totals)
+    return sum(x / whole * log(whole / x) for x in totals if x)
+
+
 def class_scores(scores: Sequence[float]) -> Sequence[float]:
     """A score for every class. Two classes share one row of weights: the first class scores 0.
 

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from itertools import repeat
+from itertools import count, repeat
 from math import inf, log, log10
+from random import Random
 from typing import Iterable, Iterator, Sequence
 
 from .backend import prepare, score_rows
-from .data.folds import Fold, Folding, stratified_folds
+from .choice import solve_at_own_C
+from .data.copies import count_independent
+from .data.folds import Fold, Folding, held_out, stratified_folds
 from .data.samples import Samples, class_totals
 from .errors import InputError, OutOfTime, warn_caller
 from .fitted import Fitted, for_each_class
 from .linalg import Matrix, Vector, add_scaled
-from .options import DEFAULT_C, Options
+from .options import FIXED_C, Options
 from .softmax import cross_entropy
 from .training import Clock, Monitor, Note
 
@@ -30,6 +33,10 @@ FIRST_VARIANCE = 10.0  # of a row's score under the first C; most sets want a li
 # A step must lower the held-out loss by this fraction. Going up needs more, as it slows the fit.
 LEAST_GAIN_UP, LEAST_GAIN_DOWN = 0.025, 0.002
 ROUNDING = 1e-6  # a smaller fraction of the loss is no change at all
+
+# The default's sample has a quarter of the rows, within these limits.
+LEAST_SAMPLE_ROWS, MOST_SAMPLE_ROWS, ROWS_PER_SAMPLED = 1000, 3000, 4
+HELD_FRACTION = 1 / 3
 
 
 class RegularisationPath:
@@ -50,8 +57,13 @@ class RegularisationPath:
         self.Cs: Vector = []
         self.solutions: Matrix = []  # for the last two of those
 
-    def fit(self, C: float) -> Fitted:
-        run = self.problem.solve(C, Monitor(self.clock), self._start(C))
+    def fit(self, C: float | None) -> Fitted:
+        """None is the C that the default chooses from this fold's training rows."""
+        monitor = Monitor(self.clock)
+        if C is None:
+            run, C = solve_at_own_C(self.problem, monitor)
+        else:
+            run = self.problem.solve(C, monitor, self._start(C))
         if run.reason == "time_limit":
             raise OutOfTime
         self.Cs.append(C)
@@ -94,10 +106,8 @@ class RegularisationPath:
 def best_C(samples: Samples, options: Options, folding: Folding | None, clock: Clock) -> float:
     """The C of least held-out loss. Class weights count in that loss, as they do in the fit."""
     if len(samples.classes) == 1 or len(samples.classes) == samples.n:
-        return DEFAULT_C  # there is nothing to learn, or no class has a row to spare
+        return FIXED_C  # there is nothing to learn, or no class has a row to spare
     folds = folding(samples) if folding else stratified_folds(samples, None, options.random_state)
-    tol = options.tol if options.has_textbook_solver else max(options.tol or 0, SEARCH_TOL)
-    rough = options._replace(C=_C_at(HIGHEST), tol=tol)
     own_clock = Clock(SEARCH_FRACTION * (clock.limit - clock.elapsed()))
 
     ever_better = [0]  # `extend` keeps the steps that it has taken, if time runs out
@@ -106,10 +116,8 @@ def best_C(samples: Samples, options: Options, folding: Folding | None, clock: C
         for fold in folds:
             if sum(path.held.n for path in paths) < HELD_OUT_ROWS:
                 clock.note(f"choosing C: measuring fold {len(paths) + 1}")
-                paths.append(RegularisationPath(samples, fold, rough, own_clock))
-                problem = paths[-1].problem
-                problem.plan = problem.plan._replace(max_rounds=SEARCH_ROUNDS)
-        ever_better.extend(_steps(paths, clock.note))
+                paths.append(_rough_path(samples, fold, options, _C_at(HIGHEST), own_clock))
+        ever_better.extend(_steps(paths, clock.note, HIGHEST, LEAST_GAIN_UP))
         return _C_at(ever_better[-1])
 
     # The loss may have been falling still, so a strong penalty is less safe than the default.
@@ -118,21 +126,65 @@ def best_C(samples: Samples, options: Options, folding: Folding | None, clock: C
     return C
 
 
-def _steps(paths: list[RegularisationPath], note: Note) -> Iterator[int]:
-    """Ever better values of C, as steps from 1: towards a weaker penalty, or else a stronger."""
+def search_sample(samples: Samples, options: Options, clock: Clock) -> float:
+    """The default for many dense weights: the same search, on one split of a sample of the rows."""
+    clock.note("choosing C: measuring a sample")
+    sample = _sample(samples)
+    try:
+        fold = held_out(sample.X, sample.y, sample.sample_weight, HELD_FRACTION, seed=0)
+    except InputError:  # no class has a row to spare
+        return FIXED_C
+    unit = count_independent(sample) / sum(sample.weights)
+    options = options._replace(solver="auto", tol=None, max_iter=None)
+    path = _rough_path(sample, fold, options, unit * _C_at(HIGHEST), clock)
+    # With so many weights C = 1 is weak already. And more rows want, if anything, a smaller C.
+    least_gain = LEAST_GAIN_UP * min(samples.n / sample.n, ROWS_PER_SAMPLED)
+    *_, best = _steps([path], clock.note, 0, least_gain, unit)
+    return unit * _C_at(best)
+
+
+def _sample(samples: Samples) -> Samples:
+    """The commonest classes give up rows first. The order of a small set plays no part."""
+    order = list(range(samples.n))
+    if samples.n <= LEAST_SAMPLE_ROWS:
+        contents = samples.X.contents()
+        order.sort(key=lambda i: [(type(x) is str, x) for x in contents[i]])
+        return samples.take(order)
+    Random(0).shuffle(order)
+    counters = [count() for _ in samples.classes]
+    order.sort(key=lambda i: next(counters[samples.y[i]]))
+    size = min(max(samples.n // ROWS_PER_SAMPLED, LEAST_SAMPLE_ROWS), MOST_SAMPLE_ROWS)
+    return samples.take(sorted(order[:size]))
+
+
+def _rough_path(
+    samples: Samples, fold: Fold, options: Options, largest_C: float, clock: Clock
+) -> RegularisationPath:
+    tol = options.tol if options.has_textbook_solver else max(options.tol or 0, SEARCH_TOL)
+    path = RegularisationPath(samples, fold, options._replace(C=largest_C, tol=tol), clock)
+    path.problem.plan = path.problem.plan._replace(max_rounds=SEARCH_ROUNDS)
+    return path
+
+
+def _steps(
+    paths: list[RegularisationPath], note: Note, highest: int, least_gain: float, unit: float = 1
+) -> Iterator[int]:
+    """Ever better values of C, as steps from `unit`: to a weaker penalty, or else a stronger."""
 
     def loss_at(step: int) -> float:
-        note(f"choosing C: trying {_C_at(step):g}")
-        return sum(path.held_loss(path.fit(_C_at(step))) for path in paths)
+        C = unit * _C_at(step)
+        note(f"choosing C: trying {C:.2g}")
+        return sum(path.held_loss(path.fit(C)) for path in paths)
 
     best = first = _first_step(paths[0])
     lowest, base = loss_at(first), sum(path.base_loss() for path in paths)
     yield best
-    while best < HIGHEST:
+    loss = inf
+    while best < highest:
         loss = loss_at(best + 1)
         # Too strong a penalty keeps the loss at that of the base rates, and each step gains little
         # or nothing. So near that loss, a step needs less gain.
-        needed = LEAST_GAIN_UP * min(lowest, abs(base - lowest))
+        needed = least_gain * min(lowest, abs(base - lowest))
         if lowest - loss < needed - ROUNDING * lowest:
             break
         best, lowest = best + 1, loss

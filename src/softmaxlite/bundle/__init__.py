@@ -64,7 +64,7 @@ def write_bundle(
     warning = ""
     names: str | None  # those that are not to be shortened
     if script is None:
-        needs += [Need(f"{ROOT}.bundle.main"), *on_mention("auto")]
+        needs.append(Need(f"{ROOT}.bundle.main"))
         package, names = ALIAS, read_source("bundle/main.py")
         before, after = b"", _public_names(main=main)
     else:

@@ -17,7 +17,10 @@ from .strip import as_function_body, squeezed
 # line at 4,095 characters.
 LINE_LENGTH = 4000
 # No user sees an object of these modules, so their classes and attributes get short names too.
-PRIVATE = r"(fast|online|data|solvers)/|records/(?!options)|inputs|backend|problem|tuning|objective"
+PRIVATE = (
+    r"(fast|online|data|solvers)/|records/(?!options)"
+    r"|inputs|backend|problem|objective|choice|evidence|tuning"
+)
 
 Shortening = Callable[[List[str], Set[str]], List[str]]
 

@@ -18,11 +18,10 @@ NOTHING = ""  # the module must exist, as a parent package must, but none of its
 ON_MENTION = {
     "softmaxlite.online": "partial_fit",
     "softmaxlite.explain": "explain",
-    "softmaxlite.tuning": "auto",
     "softmaxlite.storage": "save load",
     "softmaxlite.records.frames": "numpy pandas polars pyarrow scipy sklearn",
 }
-PARTS = "fast", "cells", "records"  # that can be left out
+PARTS = "fast", "cells", "records", "choice"  # that can be left out
 # The entry points of a part. Without them, nothing leads to the rest of its code.
 CELLS = {
     "softmaxlite.inputs": "_has_cells _numbers_in refuse_label_among_features",
@@ -45,16 +44,20 @@ RECORDS = {  # beside those
     "softmaxlite.records.table": "Table table_of_records",
     "softmaxlite.online.columns": "refuse_ids start_stream with_columns",
 }
-ENTRY_POINTS = {"cells": [CELLS], "records": [CELLS, RECORDS]}
-# Of those, these are called for plain rows too, so their stand-in does nothing and raises nothing.
+CHOICE = {
+    "softmaxlite.choice": "way_to_choose_C _choose_and_solve _is_long",
+    "softmaxlite.tuning": "best_C",
+}
+ENTRY_POINTS = {"cells": [CELLS], "records": [CELLS, RECORDS], "choice": [CHOICE]}
+# Of those, these are called in every fit, so their stand-in does nothing and raises nothing.
 SKIPPED = (
     "_has_cells are_labelled_texts check_sparse_strings refuse_ids refuse_label_among_features"
-    " without_label"
+    " way_to_choose_C without_label"
 ).split()
 # A pickle names our classes and their attributes. So a program that imports one of these gets
 # every module that a model may hold objects of, and no name is shortened.
 PICKLERS = {"pickle", "shelve", "joblib", "dill", "cloudpickle"}
-PICKLED = "layout", "online", "records.columns", "records.frames", "tuning"
+PICKLED = "layout", "online", "records.columns", "records.frames"
 
 
 class Need(NamedTuple):

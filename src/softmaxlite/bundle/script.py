@@ -63,8 +63,7 @@ def _is_comment_or_blank(line: bytes) -> bool:
 def needs_of_script(tree: ast.Module) -> Iterator[Need]:
     """What it imports, what it mentions, and the modules that it reaches as attributes."""
     nodes = list(ast.walk(tree))
-    # By the name under which the script imports each.
-    full_names = {ROOT: ROOT, "Model": f"{ROOT}.Model"}
+    full_names = {ROOT: ROOT}  # by the name under which the script imports each
     needs = []
     for node in nodes:
         if isinstance(node, ast.Import):
@@ -83,18 +82,6 @@ def needs_of_script(tree: ast.Module) -> Iterator[Need]:
         if isinstance(node, ast.Attribute):
             yield from on_mention(node.attr)
             yield Need(_full_name(node, full_names))  # `softmaxlite.linalg` needs no import
-        if _may_hide_C(node, full_names):
-            yield from on_mention("auto")
-
-
-def _may_hide_C(node: ast.AST, full_names: dict[str, str]) -> bool:
-    """Might this give C a value that comes from elsewhere, such as a file?"""
-    if not isinstance(node, ast.Call):
-        return isinstance(node, ast.Attribute) and node.attr in ("C", "load")
-    values = [keyword.value for keyword in node.keywords if keyword.arg in ("C", None)]
-    if _full_name(node.func, full_names).endswith(".Model"):
-        values += node.args
-    return not all(isinstance(value, ast.Constant) for value in values)
 
 
 def _is_dotted_name(value: object) -> bool:

@@ -50,7 +50,10 @@ def _train(flags: Flags) -> None:
     if "online" in flags or "resume" in flags:
         _train_online(flags)
     else:
-        _fit(_read(flags), flags).save(flags["output"])
+        model = _fit(_read(flags), flags)
+        model.save(flags["output"])
+        if "C" not in flags:
+            say(f"fitted with C = {model.C_:g}")
 
 
 def _train_online(flags: Flags) -> None:

@@ -177,7 +177,7 @@ def _feature_flags(add: AddArgument) -> None:
 
 
 def _model_flags(add: AddArgument, command: str) -> None:
-    default = "try ten values" if command == "cv" else "1"
+    default = "try ten values" if command == "cv" else "one that suits the data"
     text = "inverse strength of the regularisation: a number, auto, or inf for none"
     add("--C", type=number_or_auto, help=f"{text} (default: {default})")
     add("--l1-ratio", type=float, metavar="R", help="0 is an L2 penalty, and 1 is L1 (default: 0)")

@@ -12,11 +12,13 @@ from ..data.folds import (
     forward_splits,
     given_folds,
     held_out,
+    held_out_groups,
     read_folding,
 )
 from ..data.labels import class_numbers, sorted_classes
 from ..formats.dataset import Dataset, kept_column
-from ..records.infer import read_times
+from ..inputs import as_input
+from ..records.times import read_times
 from .flags import Flags
 
 QUARTERS = 4  # in order of time, each but the first is a fold's test
@@ -39,7 +41,10 @@ def held_out_quarter(data: Dataset, flags: Flags) -> Fold:
         training = [x if i in train else 0.0 for i, x in enumerate(weights)]
         return Fold(training, [x if i in test else 0.0 for i, x in enumerate(weights)])
     numbers = class_numbers(data.y, sorted_classes(data.y))
-    return held_out(numbers, weights, groups, 1 / QUARTERS, flags.get("random_state", 0))
+    seed = flags.get("random_state", 0)
+    if groups:
+        return held_out_groups(groups, numbers, weights, 1 / QUARTERS, seed)
+    return held_out(as_input(data.X), numbers, weights, 1 / QUARTERS, seed)
 
 
 def _forward(data: Dataset, flags: Flags, count: int, groups: list[str] | None) -> list[Split]:

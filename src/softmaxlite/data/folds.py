@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from functools import partial
-from itertools import accumulate
+from itertools import accumulate, chain
 from math import ceil
 from operator import index
 from random import Random
@@ -13,6 +13,8 @@ from typing import Any, Callable, Hashable, Iterable, List, NamedTuple, Sequence
 from ..errors import InputError
 from ..linalg import Vector, add_scaled
 from .arrays import as_list, plain_scalar
+from .copies import find_copies
+from .rows import Rows
 from .samples import Samples, class_totals
 
 N_FOLDS = 5
@@ -27,7 +29,7 @@ class Fold(NamedTuple):
 
 
 Folding = Callable[[Samples], List[Fold]]
-Part = Tuple[int, float]  # a row, and some or all of its weight
+Group = List[Tuple[int, float]]  # rows that stay together, each with some or all of its weight
 Split = Tuple[List[int], List[int]]  # the numbers of the rows to train on, and of those to test
 
 
@@ -62,13 +64,13 @@ def read_groups(given: object, n: int, name: str) -> list[Any]:
 
 
 def stratified_folds(samples: Samples, count: int | None, seed: int | None) -> list[Fold]:
-    """The rows of each class are shuffled, and then dealt to the folds in turn.
+    """The cases of each class are shuffled, and then dealt to the folds in turn.
 
-    The only row of a class is never held out, so every fold trains on every class.
+    The only case of a class is never held out, so every fold trains on every class.
     """
-    parts = _shuffled_parts(samples.y, samples.sample_weight, seed)
-    count = _checked_count(count, len(parts), "rows that are not alone in their class")
-    return [_holding_out(samples.sample_weight, parts[fold::count]) for fold in range(count)]
+    cases = _shuffled_cases(samples.X, samples.y, samples.sample_weight, seed)
+    count = _checked_count(count, len(cases), "different rows that are not alone in their class")
+    return [_holding_out(samples.sample_weight, cases[fold::count]) for fold in range(count)]
 
 
 def _checked_count(count: int | None, most: int, units: str) -> int:
@@ -82,28 +84,41 @@ def _checked_count(count: int | None, most: int, units: str) -> int:
     return count
 
 
-def _shuffled_parts(y: list[int], weights: Vector, seed: int | None) -> list[Part]:
-    """The parts that can be held out: by class, and within a class in a random order.
+def _shuffled_cases(rows: Rows, y: list[int], weights: Vector, seed: int | None) -> list[Group]:
+    """The cases that can be held out: by class, and within a class in a random order.
 
-    Whole weights are counts of rows, and those rows may go to different folds.
+    A row and its copies are one case. In a table of counts, one row is many.
     """
-    parts = list(enumerate(weights))
-    if max(weights) > 1 and not any(weight % 1 for weight in weights):
-        size = float(ceil(sum(weights) / MOST_PARTS))
-        parts = [
-            (i, min(size, weight - size * j))
-            for i, weight in parts
+    originals = find_copies(rows, y, weights)
+    if originals is not None:
+        cases = _gathered(originals, weights)
+    elif any(weight % 1 for weight in weights):
+        cases = _gathered(range(len(y)), weights)
+    else:
+        size = float(ceil(sum(weights) / MOST_PARTS)) if max(weights) > 1 else 1.0
+        cases = [
+            [(i, min(size, weight - size * j))]
+            for i, weight in enumerate(weights)
             for j in range(ceil(weight / size))
         ]
-    sizes = Counter(y[i] for i, _ in parts)
-    parts = [(i, weight) for i, weight in parts if sizes[y[i]] > 1]
-    Random(seed).shuffle(parts)
-    return sorted(parts, key=lambda part: y[part[0]])
+    classes = [{y[i] for i, _ in case} for case in cases]
+    sizes = Counter(k for own in classes for k in own)
+    cases = [case for case, own in zip(cases, classes) if all(sizes[k] > 1 for k in own)]
+    Random(seed).shuffle(cases)
+    return sorted(cases, key=lambda case: y[case[0][0]])
 
 
-def _holding_out(weights: Vector, parts: list[Part]) -> Fold:
+def _gathered(groups: Iterable[Hashable], weights: Vector) -> list[Group]:
+    members: dict[Hashable, Group] = {}
+    for i, group in enumerate(groups):
+        if weights[i]:
+            members.setdefault(group, []).append((i, weights[i]))
+    return list(members.values())
+
+
+def _holding_out(weights: Vector, groups: list[Group]) -> Fold:
     held = [0.0] * len(weights)
-    for i, weight in parts:
+    for i, weight in chain.from_iterable(groups):
         held[i] += weight
     return Fold(add_scaled(weights, -1, held), held)
 
@@ -117,7 +132,7 @@ def grouped_folds(
 
     # From the largest down, a group joins the fold that has the least of its classes so far.
     totals = samples.class_totals()
-    parts: list[list[Part]] = [[] for _ in range(count)]
+    parts: list[Group] = [[] for _ in range(count)]
     fractions = [[0.0] * len(totals) for _ in parts]
     for group in order:
         own = [(samples.y[i], weight / totals[samples.y[i]]) for i, weight in group]
@@ -126,56 +141,53 @@ def grouped_folds(
         parts[fold] += group
         for k, x in own:
             fractions[fold][k] += x
-    return [_holding_out(samples.sample_weight, held) for held in parts]
+    return [_holding_out(samples.sample_weight, [held]) for held in parts]
 
 
-def _largest_first(
-    groups: Sequence[Hashable], weights: Vector, seed: int | None
-) -> list[list[Part]]:
-    members: dict[Hashable, list[Part]] = {}
-    for i, group in enumerate(groups):
-        members.setdefault(group, []).append((i, weights[i]))
-    order = list(members.values())
+def _largest_first(groups: Sequence[Hashable], weights: Vector, seed: int | None) -> list[Group]:
+    order = _gathered(groups, weights)
     Random(seed).shuffle(order)
     return sorted(order, key=lambda group: -sum(weight for _, weight in group))
 
 
-def held_out(
-    y: list[int], weights: Vector, groups: list[Any] | None, fraction: float, seed: int | None
-) -> Fold:
+def held_out(rows: Rows, y: list[int], weights: Vector, fraction: float, seed: int | None) -> Fold:
     """One fold, which tests on about this fraction of each class."""
-    if groups is None:
-        chosen = _evenly_spaced(_shuffled_parts(y, weights, seed), fraction)
-    else:
-        chosen = _whole_groups(_largest_first(groups, weights, seed), y, weights, fraction)
-    fold = _holding_out(weights, chosen)
-    if not (any(fold.held) and any(fold.training)):
-        raise InputError("there are too few rows or groups to train on some, and test on others")
-    return fold
+    cases = _shuffled_cases(rows, y, weights, seed)
+    n_rows = sum(map(len, cases))
+    wanted = ceil(round(fraction * n_rows, 9))  # or 0.07 of 100 would be just over 7
+    wanted = min(wanted, n_rows - 1)
+    # A case is taken whenever over half a row is owed, so those that are taken are evenly spaced.
+    chosen, seen, taken = [], 0, 0
+    for case in cases:
+        if 2 * wanted * (seen + 1) > (2 * taken + 1) * n_rows:
+            chosen.append(case)
+            taken += len(case)
+        seen += len(case)
+    return _checked_fold(weights, chosen)
 
 
-def _evenly_spaced(parts: list[Part], fraction: float) -> list[Part]:
-    """Cut the parts into equal stretches, and take the middle one of each."""
-    wanted = ceil(round(fraction * len(parts), 9))  # or 0.07 of 100 would be just over 7
-    size = min(wanted, len(parts) - 1)
-    return [parts[(2 * j + 1) * len(parts) // (2 * size)] for j in range(size)]
-
-
-def _whole_groups(
-    groups: list[list[Part]], y: list[int], weights: Vector, fraction: float
-) -> list[Part]:
-    """Take each group that brings the classes nearer to this fraction; or else the last one."""
-    totals = class_totals(y, weights, max(y) + 1)
+def held_out_groups(
+    groups: Sequence[Hashable], y: list[int], weights: Vector, fraction: float, seed: int | None
+) -> Fold:
+    """Take each group that brings the classes nearer to this fraction; or else the smallest."""
+    order, totals = _largest_first(groups, weights, seed), class_totals(y, weights, max(y) + 1)
     lacking = [fraction * total for total in totals]
-    chosen: list[Part] = []
-    for group in groups:
+    chosen = []
+    for group in order:
         own = class_totals([y[i] for i, _ in group], [x for _, x in group], len(totals))
         # What a class lacks, squared, falls by lack**2 - (lack - x)**2.
         gains = (x * (2 * lack - x) / total for x, lack, total in zip(own, lacking, totals) if x)
         if sum(gains) > 0:
-            chosen += group
+            chosen.append(group)
             lacking = add_scaled(lacking, -1, own)
-    return chosen or groups[-1]
+    return _checked_fold(weights, chosen or order[-1:])
+
+
+def _checked_fold(weights: Vector, held: list[Group]) -> Fold:
+    fold = _holding_out(weights, held)
+    if not (any(fold.held) and any(fold.training)):
+        raise InputError("there are too few different rows or groups to train and test on")
+    return fold
 
 
 def given_folds(samples: Samples, splits: Sequence[tuple[list[int], list[int]]]) -> list[Fold]:

@@ -7,7 +7,8 @@ from abc import ABC, abstractmethod
 from array import array
 from collections import Counter
 from collections.abc import Mapping
-from math import isnan
+from itertools import compress
+from math import inf, isnan
 from sys import float_info
 from typing import Any, Hashable, Iterable, Iterator, Protocol, Sequence
 
@@ -36,6 +37,7 @@ class Rows(ABC):
 
     is_sparse: bool  # true if a plain row is a mapping, and false if it is a sequence
     are_records = False  # did they come as raw records?
+    has_fixed_columns = True  # as a table has; texts and sparse rows name their own terms
 
     def __init__(self, items: Any, numbers: Sequence[int], names: list[Hashable] | None) -> None:
         self.items = items
@@ -63,6 +65,10 @@ class Rows(ABC):
     @abstractmethod
     def iter_columns(self, *, fill: bool) -> Iterable[tuple[Term, TermColumn]]:
         """Each term with its column. Unless they are to `fill` it, a missing cell is an error."""
+
+    @abstractmethod
+    def contents(self) -> list[Any]:
+        """For each row, what equal rows share: its cells in order, or a set of (key, cell)."""
 
     def count_cells(self) -> int:
         """About how many cells the plain rows have."""
@@ -110,14 +116,27 @@ class DenseRows(Rows):
         columns = (TermColumn(range(len(rows)), array("d", values)) for values in zip(*rows))
         return zip(named_terms(self.names), columns)
 
+    def contents(self) -> list[Any]:
+        rows = zip(self.numbers, self)
+        return [x if type(x) is bytes else comparable(float_row(x, i, fill=True)) for i, x in rows]
+
 
 class SparseRows(Rows):
     """In a mapping an absent key is 0, and a string is a level of a category."""
 
     is_sparse = True
+    has_fixed_columns = False
 
     def iter_columns(self, *, fill: bool) -> Iterable[tuple[Term, TermColumn]]:
         return term_columns(cells_by_key(list(self)), self.numbers, fill=fill)
+
+    def contents(self) -> list[Any]:
+        return [frozenset(compress(zip(x, comparable(x.values())), x.values())) for x in self]
+
+
+def comparable(cells: Iterable[Any]) -> tuple[Any, ...]:
+    """NaN equals nothing, so infinity stands for a missing cell."""
+    return tuple([x if x == x else inf for x in cells])
 
 
 def plain_rows(rows: list[Any], names: list[Hashable] | None = None) -> Rows:

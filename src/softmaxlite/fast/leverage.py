@@ -9,9 +9,11 @@ from __future__ import annotations
 import re
 from array import array
 from itertools import compress
-from typing import Iterable
+from random import Random
+from typing import Iterable, Sequence
 
 from ..data.rows import with_zeros
+from ..linalg import Vector
 from .measure import Measured
 
 UNUSUAL = 8  # spreads from the centre
@@ -40,3 +42,18 @@ def row_leverages(columns: Iterable[Measured], n: int, width: int) -> array[floa
                 distance = min(abs(value * x.step - centre) / spread, FURTHEST)
                 leverages[i] += distance * distance / width
     return leverages
+
+
+def thinned(
+    curvatures: dict[int, float], leverages: Sequence[float], size: float
+) -> tuple[list[int], Vector]:
+    """About `size` rows, drawn by their curvature, which is raised to make up for the rest."""
+    if len(curvatures) > size:
+        random = Random(0).random
+        rate = size / (sum(curvatures.values()) or 1.0)
+        curvatures = {
+            i: max(curvature, 1 / (rate * leverages[i]))
+            for i, curvature in curvatures.items()
+            if rate * leverages[i] * curvature > random()
+        }
+    return list(curvatures) or [0], list(curvatures.values()) or [0.0]

@@ -5,12 +5,13 @@ from __future__ import annotations
 from functools import cached_property
 from itertools import islice
 from math import inf, sqrt
+from typing import Iterator
 
 from ..data.samples import Samples
 from ..data.terms import TermColumn
 from ..fitted import Predictor
-from ..linalg import Vector, dot, times
-from ..objective import Penalty
+from ..linalg import Matrix, Vector, dot, times
+from ..objective import Penalty, probability_slopes
 from ..options import NEWTON_BUDGET, Options
 from ..problem import Problem, text_scalings
 from ..records.encoder import same_name_error
@@ -21,6 +22,8 @@ from ..training import Clock, Monitor, Run, minimize
 from .columns import read_table
 from .deadline import watch
 from .encode import Encoded, Needs, encode
+from .kernels.dots import sum_of_squares
+from .leverage import thinned
 from .measure import Measured, Ruler
 from .objective import FastObjective, penalty_of
 from .rows import CodedRows
@@ -41,6 +44,7 @@ CELL_STEP = 8  # times the root of tol * ridge: what rounding hides then costs m
 REPORTED_STEP = 2e-6  # times the root of n: the objective is then reported to about six digits
 POOR_START = 1.0  # a loss from the outliers alone
 HEAD_START_TOL, HEAD_START_ITERATIONS = 1e-6, 12  # for Newton, when a whole Hessian is costly
+LEAST_HESSIAN_ROWS, HESSIAN_ROWS_PER_COLUMN = 300, 5  # in the evidence's sample
 
 
 class FastProblem(Problem):
@@ -82,7 +86,10 @@ class FastProblem(Problem):
         n = self.samples.n
         n_weights_served = self.width if self.options.l1_ratio else self.n_weights
         has_few_cells = max(self.n_cells, LEAST_ROW_CELLS * n) < CELLS_PER_WEIGHT * n_weights_served
-        return has_few_cells or self.n_weights > WEIGHTS_PER_ROW * n
+        per_row = (
+            1 if self.plan.max_rounds else WEIGHTS_PER_ROW
+        )  # the dual's first rounds gain most
+        return has_few_cells or self.n_weights > per_row * n
 
     @cached_property
     def encoded(self) -> Encoded:
@@ -103,7 +110,7 @@ class FastProblem(Problem):
     def _needs(self) -> Needs:
         plan, n = self.plan, self.samples.n
         precise = plan.solver is not LBFGS or plan.tol < PRECISE_BELOW
-        ridge = min(self.penalty(self.options.C).ridge[: len(self.kept)], default=0)
+        ridge = min(self.penalty(self.options.given_C).ridge[: len(self.kept)], default=0)
         step = min(CELL_STEP * sqrt(plan.tol * ridge), REPORTED_STEP * sqrt(n))
         return Needs(
             n=n,
@@ -119,6 +126,17 @@ class FastProblem(Problem):
 
     def column(self, j: int) -> Vector:
         return self.encoded.kernel.column(j)
+
+    def class_hessians(self, weights: Vector, row_weights: Vector) -> Iterator[Matrix]:
+        """Each is summed over a sample of the rows, if they are many."""
+        objective, (kernel, leverages, _) = self.objective(inf), self.encoded
+        p = objective.probabilities(objective.position(weights))
+        size = max(LEAST_HESSIAN_ROWS, HESSIAN_ROWS_PER_COLUMN * self.width)
+        for k in range(len(p)):
+            curvatures = times(row_weights, probability_slopes(p, k, k))
+            rows, raised = thinned(dict(enumerate(curvatures)), leverages, size)
+            columns = map(kernel.take(rows).column, range(self.width))
+            yield sum_of_squares(columns, list(map(abs, raised)), self.clock)
 
     def start_like(self, predictor: Predictor) -> Vector | None:
         """The solver's weights for the same scores, where a term that it lacks gets 0.
@@ -145,6 +163,7 @@ class FastProblem(Problem):
     def solve(self, C: float, monitor: Monitor, start: Vector | None = None) -> Run:
         run = Run(start or self.start(), self.plan, monitor, self.predictor)
         if self.is_wide:
+            self.earlier = self.earlier if start else None
             run.follow(self._wide_iterates(C, run))
         elif self.n_weights:
             objective = self.objective(C)
@@ -186,7 +205,7 @@ class FastProblem(Problem):
             if rounds:
                 if self.earlier:
                     rounds.resume(self.earlier[1], growth=C / self.earlier[0])
-                self.earlier = (C, rounds) if C < self.options.C else None
+                self.earlier = (C, rounds) if C < (self.options.C or inf) else None
                 try:
                     yield from rounds.iterates(MARGIN * self.plan.tol, run)
                 finally:

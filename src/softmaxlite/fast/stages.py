@@ -12,6 +12,7 @@ from contextlib import suppress
 from math import inf
 from typing import Iterator
 
+from ..choice import solve_at_own_C
 from ..data.rows import named_terms
 from ..data.samples import Samples, class_totals
 from ..errors import OutOfTime
@@ -86,7 +87,7 @@ def fit(samples: Samples, options: Options, monitor: Monitor) -> Fitted:
     is_second_order = options.solver == "auto" or SOLVERS[options.solver] in (NEWTON, LBFGS)
     carries_on = is_second_order and not monitor.held_out_loss
     best: Predictor | None = None
-    lowest = inf
+    C, lowest = options.given_C, inf
     with suppress(OutOfTime):
         for problem in _problems(samples, options, clock, carries_on=carries_on):
             is_last = problem.samples is samples
@@ -94,7 +95,10 @@ def fit(samples: Samples, options: Options, monitor: Monitor) -> Fitted:
             start = None
             if best and not problem.is_wide and (carries_on or not is_last):
                 start = problem.start_like(best)
-            run = problem.solve(options.C, monitor if is_last else Monitor(clock), start)
+            if is_last:
+                run, C = solve_at_own_C(problem, monitor, start)
+            else:
+                run = problem.solve(C, Monitor(clock), start)
 
             # A run that began from nothing must catch up before it takes the last one's place.
             reached = run.history[-1].objective if run.history else inf
@@ -106,11 +110,11 @@ def fit(samples: Samples, options: Options, monitor: Monitor) -> Fitted:
                 break
             _free_memory()
             if is_last:
-                return problem.fitted(run, options.C)
+                return problem.fitted(run, C)
             best, lowest = problem.predictor(run.weights), reached
             del problem, run  # the next is four times the size
             _free_memory()
-    return make_fitted(samples, best or _base_rates(samples, options), [], "time_limit", options.C)
+    return make_fitted(samples, best or _base_rates(samples, options), [], "time_limit", C)
 
 
 def _problems(

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import Counter
-from math import log
 from operator import eq
 from typing import Any, NamedTuple, Sequence
 
@@ -13,7 +12,7 @@ from ..errors import InputError, listed, warn_caller
 from ..fitted import Rule
 from ..linalg import Vector, dot
 from ..model import Model, class_scores_of, classifier_of, rule_of, with_labels
-from ..softmax import cross_entropy, softmax
+from ..softmax import cross_entropy, entropy, softmax
 from .ranking import RocCurve, area_under_roc, has_both, mean_precision, point_at, ranked
 from .scores import by_class
 from .wording import against_base_rates, aligned, amount, as_count, figure
@@ -272,9 +271,3 @@ class Judged:
 
 def mean(values: Vector) -> float | None:
     return sum(values) / len(values) if values else None
-
-
-def entropy(totals: Vector) -> float:
-    """The loss of always giving the base rates as the probabilities."""
-    whole = sum(totals)
-    return sum(x / whole * log(whole / x) for x in totals if x)

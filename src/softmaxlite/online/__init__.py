@@ -13,7 +13,7 @@ from ..data.samples import read_weights
 from ..errors import InputError, warn_caller
 from ..fitted import Classifier, Fitted, Predictor
 from ..inputs import Schema, as_input, refuse_label_among_features, schema_of
-from ..options import AUTO, Options
+from ..options import AUTO, FIXED_C, Options
 from ..records.gather import without_label
 from .columns import filled_columns, refuse_ids, rows_to_learn, start_stream, with_columns
 from .learner import Batch, OnlineLearner
@@ -28,12 +28,10 @@ def learn_batch(
     if options.l1_ratio:
         message = "online learning has no L1 penalty, so weights that are 0 may not stay so"
         warn_caller(message)
-    if options.C == AUTO:
-        if not model:
-            raise InputError(
-                'C="auto" needs all the rows at once: call fit first, or give a number'
-            )
-        options = options._replace(C=model.C)
+    if options.C == AUTO and not model:
+        raise InputError('C="auto" needs all the rows at once: call fit first, or give a number')
+    if options.C in (None, AUTO):
+        options = options._replace(C=model.C if model else FIXED_C)
     learner = OnlineLearner(model) if isinstance(model, Fitted) else model
     if isinstance(learner, OnlineLearner):
         refuse_ids(learner.schema.encoder, learner.n_online_rows)

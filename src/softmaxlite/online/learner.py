@@ -107,7 +107,7 @@ class OnlineLearner:
 
         # No input is refused from here on.
         steps = list(compress(zip(cells, batch.labels, batch.sample_weight), batch.sample_weight))
-        past, self.C = self._past(), options.C
+        past, self.C = self._past(), options.given_C
         self.evidence = evidence = self.evidence or self._presumed_evidence(past, options)
         if new_terms:
             self._add_terms(evidence, new_terms)

@@ -23,7 +23,7 @@ def prior(scale: float, options: Options) -> float:
     """The curvature that the regularisation alone gives to a scaled term."""
     if not scale:
         return 0.0
-    strength = max(1 / options.C, WEAKEST_PRIOR)
+    strength = max(1 / options.given_C, WEAKEST_PRIOR)
     return strength if options.standardize else strength * _squared(1 / scale)
 
 

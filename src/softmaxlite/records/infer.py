@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import re
-from typing import Any, Hashable, Iterable, Mapping, Sequence
+from typing import Hashable, Iterable, Mapping, Sequence
 
-from ..data.folds import read_groups
 from ..errors import InputError, listed, shown
 from .cells import AROUND_DIGITS, split_unit
 from .columns import Category, Column, Date, Empty, Number, Text
 from .kinds import ID, UNCLEAR, clashing_units, has_more_dates, kind_of, strays
 from .labels import are_two_capitals
-from .options import NA_VALUES, Features, changed, given_kinds, na_values_of
+from .options import NA_VALUES, Features, given_kinds, na_values_of
 from .survey import FEW_VALUES, Notation, Survey
 from .table import Table
 from .text import level_key
@@ -210,21 +208,3 @@ def check_sparse_strings(rows: Sequence[Mapping[Hashable, object]]) -> None:
             f"the rows differ in their keys, so each string would be a level, but"
             f" {', and '.join(misread)}. Give every row the same keys, with None for a missing cell"
         )
-
-
-def read_times(cells: list[Any], notation: Features) -> list[Any]:
-    """Values that sort in order of time. Text is read as a column is, so "9" is before "10"."""
-    read_groups(cells, len(cells), "times")
-    texts = [cell.strip() for cell in cells if isinstance(cell, str)]
-    if not texts:
-        return cells
-    numeric = "times" if all(map(str.isdecimal, texts)) else ()  # even with leading zeros
-    reading = changed(notation, text=(), categorical=(), use=(), numeric=numeric)
-    table = infer_types(Table({"times": cells}, range(len(cells))), reading)
-    if table.schema[0].kind in ("number", "date"):
-        return read_groups(list(table.column("times")), len(cells), "times")
-    # Periods such as 2024-03 and 2024Q1 are in order as text, if they are all written alike.
-    shapes = {re.sub(r"\d", "0", text) for text in texts}
-    if len(texts) == len(cells) and len(shapes) == 1 and re.fullmatch(r"0000\D+0+", min(shapes)):
-        return texts
-    raise InputError("the times must be all numbers, all dates, or all periods such as 2024-03")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from typing import Any, Hashable, Iterable, Iterator, Sequence
 
-from ..data.rows import DenseRows, Rows, SparseRows, Vocabulary
+from ..data.rows import DenseRows, Rows, SparseRows, Vocabulary, comparable
 from ..data.terms import Term, TermColumn, term_columns
 from ..errors import InputError
 from ..linalg import Vector
@@ -41,6 +41,7 @@ class EncodedRows(Rows):
         self.features = features
         self.table = items if numbers is items.numbers else items.at(numbers)
         self.is_sparse = names is None
+        self.has_fixed_columns = not (encoder.text_columns or encoder.absent_is_zero)
 
     def at(self, numbers: Sequence[int]) -> EncodedRows:
         return EncodedRows(self.items, numbers, self.names, self.encoder, self.features)
@@ -53,6 +54,11 @@ class EncodedRows(Rows):
         if not fill:
             self.table.refuse_missing()
         return term_columns(self.encoder.transform(self.table), self.numbers, fill=fill)
+
+    def contents(self) -> list[Any]:
+        columns = ((x.kind, self.table.iter_column(x.name)) for x in self.encoder.columns)
+        cells = (map(tuple, x) if kind == "text" else comparable(x) for kind, x in columns)
+        return list(zip(*cells)) or [()] * len(self)
 
     def count_cells(self) -> int:
         some = self.at(self.numbers[:: len(self) // ROWS_TO_MEASURE + 1])

@@ -145,7 +145,7 @@ def _fitted(fields: dict[str, object], options: Options) -> Fitted:
     schema = read_schema(fields, predictor.terms)
     windows = _windows(fields.get("windows"), len(predictor.terms))
     n_rows = int(_amounts([fields.get("online_rows", 0)], "online_rows", 1)[0])
-    C = _fitted_C(fields.get("fitted_C", options.C))
+    C = _fitted_C(fields.get("fitted_C", options.given_C))
     return Fitted(schema, predictor, classes, history, reason, C, totals, evidence, windows, n_rows)
 
 

@@ -8,12 +8,12 @@ and is then stretched towards each class's own diagonal.
 from __future__ import annotations
 
 from itertools import chain
-from random import Random
 from typing import Sequence
 
 from ...linalg import Matrix, Vector, split, times
 from ..deadline import watch
 from ..kernels.kernel import Kernel
+from ..leverage import thinned
 from .block import Block
 from .pairs import LEAST_CURVATURE
 from .sampled import Sampled
@@ -59,7 +59,7 @@ class Preconditioner:
         while rank and (rank > most or _build_cost(kernel, rank, len(curvatures)) > budget):
             rank = rank * 7 // 8
 
-        rows, raised = _thinned(curvatures, leverages, _sample_size(kernel, rank))
+        rows, raised = thinned(curvatures, leverages, _sample_size(kernel, rank))
         sample = kernel.take(rows)
         squares = sample.squares(raised)
         # A rare column that these few rows have missed gets its curvature from all of them.
@@ -97,18 +97,3 @@ def _sample_size(kernel: Kernel, rank: int) -> float:
 def _build_cost(kernel: Kernel, rank: int, n_rows: int) -> float:
     product = kernel.cost(min(n_rows, _sample_size(kernel, rank)))
     return rank * (product + kernel.width * (BUILD_COST + BUILD_PIVOT_COST * rank))
-
-
-def _thinned(
-    curvatures: dict[int, float], leverages: Sequence[float], size: float
-) -> tuple[list[int], Vector]:
-    """About `size` rows, drawn by their curvature, which is raised to make up for the rest."""
-    if len(curvatures) > size:
-        random = Random(0).random
-        rate = size / (sum(curvatures.values()) or LEAST_CURVATURE)
-        curvatures = {
-            i: max(curvature, 1 / (rate * leverages[i]))
-            for i, curvature in curvatures.items()
-            if rate * leverages[i] * curvature > random()
-        }
-    return list(curvatures) or [0], list(curvatures.values()) or [0.0]
