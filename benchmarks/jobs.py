@@ -298,30 +298,32 @@ def battery(seeds):
     return {"fits": fits}
 
 
-def automatic(name):
-    """A default fit, then C="auto"; and the least test loss that any C gives."""
+def choices_of_C(name):
+    """The C, test loss and seconds of each way to choose; and the least test loss of any C."""
     from softmaxlite import Model
 
     (X, y), test = sets.held_out_raw(name)
-    default, default_seconds = timed(Model().fit, X, y)
-    model, seconds = timed(Model("auto").fit, X, y)
-    losses = {1.0: default.loss(*test), model.C_: model.loss(*test)}
+    found, losses = {}, {}
+    for way, C in ("default", None), ("1", 1), ("auto", "auto"):
+        model, seconds = timed(Model(C).fit, X, y)
+        losses[model.C_] = model.loss(*test)
+        found[way] = model.C_, losses[model.C_], seconds
+    start = min(losses, key=losses.get)
     grid = [float(f"{10 ** (step / 2):.0e}") for step in range(-8, 9)]
-    for direction in -1, 1:  # on from the chosen C, until the loss has risen
-        for C in sorted(x for x in grid if (x - model.C_) * direction > 0)[::direction]:
+    for direction in -1, 1:  # until the loss has risen
+        for C in sorted(x for x in grid if (x - start) * direction > 0)[::direction]:
             losses[C] = losses.get(C) or Model(C).fit(X, y).loss(*test)
             if losses[C] > 1.002 * min(losses.values()):
                 break
-    found = {"C": model.C_, "loss": losses[model.C_], "best": min(losses.values())}
-    return {"n": len(y), "fit": seconds, "default": default_seconds, "at_1": losses[1], **found}
+    return {"best": min(losses.values()), **found}
 
 
-def peer_automatic(name):
-    """Its default search, of ten C in five folds, but by log loss as ours is."""
+def peer_choices_of_C(name):
+    """The test loss and seconds of its default, and of its search, which is by log loss."""
     import numpy as np
     from sklearn.feature_extraction import DictVectorizer
     from sklearn.feature_extraction.text import TfidfVectorizer
-    from sklearn.linear_model import LogisticRegressionCV
+    from sklearn.linear_model import LogisticRegression, LogisticRegressionCV
     from sklearn.metrics import log_loss
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import MaxAbsScaler, StandardScaler
@@ -333,11 +335,14 @@ def peer_automatic(name):
         X, X_test = ([{str(k): v for k, v in x.items()} for x in rows] for rows in (X, X_test))
         steps = [DictVectorizer(), MaxAbsScaler()]
     else:
-        X, X_test, steps = np.array(X), np.array(X_test), [StandardScaler()]
-    pipeline = make_pipeline(*steps, LogisticRegressionCV(scoring="neg_log_loss"))
-    _, seconds = timed(pipeline.fit, X, y)
-    loss = log_loss(y_test, pipeline.predict_proba(X_test), labels=pipeline.classes_)
-    return {"fit": seconds, "loss": loss}
+        X, X_test = (np.array(list(map(list, rows))) for rows in (X, X_test))
+        steps = [StandardScaler()]
+    found = []
+    for peer in LogisticRegression(), LogisticRegressionCV(scoring="neg_log_loss"):
+        pipeline, seconds = timed(make_pipeline(*steps, peer).fit, X, list(y))
+        probabilities = pipeline.predict_proba(X_test)
+        found.append([log_loss(list(y_test), probabilities, labels=pipeline.classes_), seconds])
+    return {"peers": found}
 
 
 def reader(file, options):

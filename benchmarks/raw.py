@@ -48,19 +48,24 @@ def our_loss(train, test, label):
     return model.loss(held.X, held.y), notable
 
 
-def their_loss(train, test, label, dropped):
-    import pandas
+def their_pipeline(classifier):
     from sklearn.impute import SimpleImputer
-    from sklearn.linear_model import LogisticRegression
-    from sklearn.metrics import log_loss
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import StandardScaler
     from skrub import TableVectorizer
 
+    return make_pipeline(TableVectorizer(), SimpleImputer(), StandardScaler(), classifier)
+
+
+def their_loss(train, test, label, dropped):
+    import pandas
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.metrics import log_loss
+
     tables = (pandas.read_csv(as_file(x), dtype={label: str}) for x in (train, test))
     train, test = (table.drop(columns=dropped) for table in tables)
-    steps = TableVectorizer(), SimpleImputer(), StandardScaler(), LogisticRegression(max_iter=1000)
-    model = make_pipeline(*steps).fit(train.drop(columns=label), train[label])
+    model = their_pipeline(LogisticRegression(max_iter=1000))
+    model.fit(train.drop(columns=label), train[label])
     return log_loss(test[label], model.predict_proba(test.drop(columns=label)))
 
 

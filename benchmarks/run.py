@@ -10,6 +10,7 @@ import platform
 import sys
 
 import bundles
+import choosing
 import contests
 import peers
 import promises
@@ -20,7 +21,7 @@ import tools
 from measure import SOURCES
 
 if __name__ == "__main__":
-    parts = shapes, peers, contests, bundles, promises, raw, tools
+    parts = shapes, peers, contests, bundles, promises, choosing, raw, tools
     sections = {x.__name__: x for part in parts for x in part.SECTIONS}
     if set(sys.argv[1:]) - set(sections):
         sys.exit(f"{__doc__}\nSections: {' '.join(sections)}")

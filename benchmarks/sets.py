@@ -109,7 +109,7 @@ def first_of_each(labels, rows_each, n_classes):
     return [i for rows in list(members.values())[:n_classes] for i in rows[:rows_each]]
 
 
-def embeddings(rows_each, n_classes):
+def embeddings(rows_each, n_classes, part="train"):
     """Read without NumPy, whose import would be counted against us."""
     from array import array
     from ast import literal_eval
@@ -121,10 +121,10 @@ def embeddings(rows_each, n_classes):
             header, _, data = archive.read(f"{name}.npy")[10:].partition(b"\n")
         return literal_eval(header.decode()), data
 
-    header, data = parts("y_train")
+    header, data = parts(f"y_{part}")
     size = len(data) // header["shape"][0]
-    labels = [data[i : i + size].hex() for i in range(0, len(data), size)]
-    header, data = parts("X_train")
+    labels = [data[i : i + size].rstrip(b"\0").hex() for i in range(0, len(data), size)]
+    header, data = parts(f"X_{part}")
     width, kept = header["shape"][1], first_of_each(labels, rows_each, n_classes)
     X = [array("d", unpack_from(f"<{width}e", data, 2 * width * i)) for i in kept]
     return X, [labels[i] for i in kept]
@@ -179,6 +179,13 @@ def held_out_raw(name):
                 return list(zip(*list(csv.reader(lines))[1:]))
             return list(zip(*(line.rstrip("\n").split("\t", 1)[::-1] for line in lines)))
 
+    if name == "Banking77's embeddings":
+        return rows(name), embeddings(10_003, 77, "test")
+    if name == "USPS":
+        from softmaxlite.formats import read
+
+        test = read(path(SETS[name][0].replace("train", "test")), **SETS[name][2])
+        return rows(name), (test.X, test.y)
     if name in EMBEDDINGS:
         return _every_fourth(*embeddings(*EMBEDDINGS[name]))
     if name not in ("SMS", "Reuters-8", "Banking77"):

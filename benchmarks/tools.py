@@ -1,34 +1,11 @@
-"""Sections on what stands round the fit: choosing C, and the readers."""
+"""The section on the readers."""
 
 import random
 import struct
 import tempfile
 from pathlib import Path
 
-from measure import fastest, heading, job, row
-
-# The search's constants were tuned on the first list, and the second was kept to check them.
-# Khan is left out: its classes are separable, so the best loss is near 0 and ratios mean nothing.
-TUNED = "wdbc,spambase,optdigits,pendigits,dna,a9a,letter,SMS,Reuters-8,Banking77,USPS".split(",")
-CHECKED = "heart", "vehicle", "banana", "occupancy", "shuttle", "embeddings, 770 x 384 x 77"
-
-
-def automatic():
-    titles = "Rows,C,Loss,Loss at C = 1,Default fits,Seconds,Their loss,Their seconds".split(",")
-    heading('`C="auto"`; losses are over that of the best C', "Set", *titles)
-    for mean_name, names in (
-        ("mean", [*TUNED, "embeddings, 10,003 x 384 x 77"]),
-        ("mean, not tuned on", CHECKED),
-    ):
-        ratios = []
-        for name in names:
-            x, peer = job("automatic", name), job("peer_automatic", name)
-            ratios.append([loss / x["best"] for loss in (x["loss"], x["at_1"], peer["loss"])])
-            ours, default, theirs = (f"{ratio:.3f}" for ratio in ratios[-1])
-            times = x["fit"] / x["default"], x["fit"]
-            row(name, f"{x['n']:,}", f"{x['C']:g}", ours, default, *times, theirs, peer["fit"])
-        ours, default, theirs = (f"{sum(column) / len(column):.3f}" for column in zip(*ratios))
-        row(mean_name, "", "", ours, default, "", "", theirs, "")
+from measure import fastest, heading, row
 
 
 def readers():
@@ -61,4 +38,4 @@ def readers():
         row(form, large["read"], growth[0], large["grown"], growth[1])
 
 
-SECTIONS = [automatic, readers]
+SECTIONS = [readers]

@@ -176,7 +176,7 @@ def check_adam(_):
     )
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", FitWarning)
-        model, best = Model(solver="adam", max_iter=2000).fit(X, y), Model().fit(X, y)
+        model, best = Model(1, solver="adam", max_iter=2000).fit(X, y), Model(1).fit(X, y)
     expect(
         model.converged_, 'It never ends. Yield the status "converged" once no slope exceeds tol.'
     )
@@ -192,7 +192,7 @@ def check_smoothing(_):
 
     def confidence(backend):
         """The mean probability that the model gives to its own answers."""
-        rows = Model(backend=backend).fit(many_X, many_y).predict_proba(many_X)
+        rows = Model(1, backend=backend).fit(many_X, many_y).predict_proba(many_X)
         return sum(map(max, rows)) / len(rows)
 
     def of_row(scores):

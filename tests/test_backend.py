@@ -13,8 +13,8 @@ from softmaxlite.formats import read
 from softmaxlite.inference import summarize
 from softmaxlite.selection import choose_C
 
-LESSON = {"linalg", "softmax", "objective", "scaling", "solvers.newton", "training"}
-PLUMBING = {"model", "inputs", "options", "problem", "fitted"}  # and what reads the rows
+LESSON = {"linalg", "softmax", "objective", "scaling", "solvers.newton", "evidence", "training"}
+PLUMBING = {"model", "inputs", "options", "choice", "problem", "fitted"}  # and what reads the rows
 
 
 def modules_run(action):

@@ -23,7 +23,7 @@ def test_one_class(lib, backend):
 
 @each_backend
 def test_weights_are_repetitions(lib, backend):
-    model = lib.Model().fit([*FOUR[0], [500]], [*FOUR[1], "a"], [3, 1, 1, 3, 0])
+    model = lib.Model(1).fit([*FOUR[0], [500]], [*FOUR[1], "a"], [3, 1, 1, 3, 0])
     assert [p[1] for p in model.predict_proba([[0], [1]])] == approx(B_PENALISED, abs=1e-9)
     X, y = problem(40, 3, 3)
     counts = [i % 4 for i in range(40)]
@@ -69,7 +69,7 @@ def test_mappings_fit_as_their_dense_twins(lib, backend):
     rows = [{"a": a, "b": b, "c": "low" if low else "up"} for a, b, low, _ in dense]
     model = lib.Model(backend=backend).fit([{k: x for k, x in row.items() if x} for row in rows], y)
     assert sorted(model.terms_) == ["a", "b", "c=low", "c=up"]
-    twin = lib.Model().fit(dense, y)
+    twin = lib.Model(1).fit(dense, y)
     assert flat(model.predict_proba(rows)) == approx(flat(twin.predict_proba(dense)), abs=1e-9)
     unseen = model.predict_proba([{"a": 1, "c": "new", "other": 5}])
     assert unseen == [approx(twin.predict_proba([[1, 0, 0, 0]])[0])]

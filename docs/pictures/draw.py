@@ -26,7 +26,7 @@ def pictures():
     draw, centres = random.Random(1), {"cat": (0, 0), "dog": (3, 1), "hen": (1, 3)}
     y = list(centres) * 30
     X = [[draw.gauss(centre, 1) for centre in centres[label]] for label in y]
-    model = Model().fit(X, y)
+    model = Model(C=1).fit(X, y)
     planes = [[*w, b] for w, b in zip(model.coef_, model.intercept_)]
     numbers = list(map(model.classes_.index, y))
     axes = regions.axes_for(X)

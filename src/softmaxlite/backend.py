@@ -10,7 +10,7 @@ from .data.samples import Samples
 from .fitted import Fitted, Predictor
 from .linalg import Matrix
 from .options import Options, prefers_fast
-from .problem import ListProblem, Problem
+from .problem import ListProblem, Problem, Solve
 from .training import Clock, Monitor
 
 MANY_ROWS = 200  # to predict; fewer do not repay packing, and are too quick to need a deadline
@@ -43,10 +43,10 @@ def subsample(samples: Samples, options: Options, clock: Clock) -> Samples:
     return split_in_time(samples, clock)
 
 
-def fit_fast(samples: Samples, options: Options, monitor: Monitor) -> Fitted:
+def fit_fast(samples: Samples, options: Options, monitor: Monitor, solve: Solve) -> Fitted:
     from .fast import fit
 
-    return fit(samples, options, monitor)
+    return fit(samples, options, monitor, solve)
 
 
 def prepare(samples: Samples, options: Options, clock: Clock) -> Problem:

@@ -28,7 +28,7 @@ def way_to_choose_C(problem: Problem) -> str | None:
     """None if C stays at 1."""
     samples, options, n_terms = problem.samples, problem.options, len(problem.kept)
     is_scaled_ridge = options.standardize and not (options.l1_ratio or options.has_textbook_solver)
-    if not (is_scaled_ridge and samples.X.has_fixed_columns and n_terms and problem.n_weights):
+    if not (is_scaled_ridge and samples.X.has_fixed_columns() and n_terms and problem.n_weights):
         return None
     if samples.n_weight_rows * n_terms**3 <= FEW_WEIGHTS_WORK:
         return EVIDENCE
@@ -51,11 +51,13 @@ def solve_at_own_C(
     first = problem.solve(FIXED_C, monitor, start)
     penalty = problem.penalty(FIXED_C).value(first.weights)
     is_enough = is_long and penalty < SLIGHT_PENALTY * problem.base_loss()
-    if not is_enough and first.reason not in ("time_limit", "callback"):
-        with suppress(OutOfTime):
-            run, C = _choose_and_solve(problem, monitor, first.weights if is_long else start)
-            if run.reason != "time_limit":
-                return run, C
+    if is_enough or first.reason in ("time_limit", "callback"):
+        return first, FIXED_C
+    with suppress(OutOfTime):
+        run, C = _choose_and_solve(problem, monitor, first.weights if is_long else start)
+        if run.reason != "time_limit":
+            return run, C
+    first.reason = "time_limit"
     return first, FIXED_C
 
 

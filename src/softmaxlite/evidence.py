@@ -17,6 +17,7 @@ from .linalg import Matrix, Vector, cholesky, dot, solve_lower
 
 LEAST_C, MOST_C = 0.001, 100.0  # noise would lead to 0, and separable classes to infinity
 MOST_FITS = 5
+HALF_TRUSTED = 50  # spare rows
 FIRST_STRETCH, MOST_STRETCH = 2.0, 4.0  # times MacKay's own step
 AT_STAKE = 0.05  # of the base rates' loss; a step that could change less is the last
 TINY = 1e-12  # stands in for 0, so that it can divide and has a logarithm
@@ -38,10 +39,11 @@ def maximise_evidence(fit_at: Callable[[float], Fit], n_rows: float, base_loss: 
         squares, gamma = dot(fit.weights, fit.weights), count_determined(fit, C)
         better_C = squares / max(gamma, TINY)
         # That holds the curvature still. But as C grows the model gets surer, and its curvature
-        # falls about as its objective does. This matters if the classes nearly separate, and counts
-        # only if there are too many rows for that to happen by chance (Cover's theorem).
-        if n_rows > 2 * len(fit.weights):
-            better_C *= 1 + squares / C / 2 / max(fit.loss, TINY)
+        # falls about as its objective does, which matters if the classes nearly separate. Up to
+        # two rows for each weight do so by chance, so only the rows beyond those are trusted.
+        spare_rows = max(n_rows - 2 * len(fit.weights), 0)
+        objective_over_loss = 1 + squares / C / 2 / max(fit.loss, TINY)
+        better_C *= objective_over_loss ** (spare_rows / (spare_rows + HALF_TRUSTED))
 
         # Each such move falls short. So go to where the moves would end, if they went on shrinking
         # as they did over the last step. That is the secant method, in log C.

@@ -134,7 +134,7 @@ class Model(ScikitHooks):
 
         if prefers_fast(options, samples) and can_use_fast(options):
             # The fast backend has its own copy of the loss. backend="lists" takes the other branch.
-            fitted = fit_fast(samples, options, monitor)
+            fitted = fit_fast(samples, options, monitor, solve_at_own_C)
         else:
             # Scale: centre each column, and divide it by its scale (scaling.py).
             problem = ListProblem(samples, options)

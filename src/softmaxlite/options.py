@@ -89,7 +89,7 @@ class Plan(NamedTuple):
     max_iter: int
     learning_rate: float
     stop: str
-    max_rounds: int | None = None  # of the fast backend's dual, if a rough fit will do
+    rough_rounds: int | None = None  # of the fast backend's dual, after which a rough fit will do
 
 
 def check_options(options: Options) -> Options:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from math import hypot, inf, isfinite, sqrt
-from typing import Iterator
+from typing import Callable, Iterator, Optional, Tuple
 
 from .data.rows import Rows, ValueCounter, filled, with_zeros
 from .data.samples import Samples, class_totals
@@ -123,6 +123,9 @@ class Problem(ABC):
 
     def fitted(self, run: Run, C: float) -> Fitted:
         return make_fitted(self.samples, self.predictor(run.weights), run.history, run.reason, C)
+
+
+Solve = Callable[[Problem, Monitor, Optional[Vector]], Tuple[Run, float]]  # from a start, to its C
 
 
 class ListProblem(Problem):

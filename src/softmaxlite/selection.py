@@ -5,8 +5,9 @@ from __future__ import annotations
 from contextlib import suppress
 from itertools import compress
 from math import inf, nan
-from typing import Any, Callable, NamedTuple, Sequence, TypeVar
+from typing import Any, Callable, Iterable, Mapping, NamedTuple, Sequence, TypeVar
 
+from .choice import solve_at_own_C
 from .data.arrays import as_list, plain_scalar, take_rows
 from .data.folds import (
     Fold,
@@ -33,7 +34,7 @@ from .records.gather import raw_rows
 from .records.options import Features
 from .records.times import read_times
 from .softmax import entropy
-from .training import Clock, Note, advice_for
+from .training import Clock, Monitor, Note, advice_for
 from .tuning import RegularisationPath, best_C
 
 __all__ = ["Choice", "choose_C", "cross_val_score", "forward_folds", "train_test_split"]
@@ -113,8 +114,14 @@ def _comparable_rows(X: Any) -> Rows:
         rows = as_input(X)
         rows.contents()
     except InputError:
-        return plain_rows([{repr(row): 1} for row in raw_rows(X)])
+        return plain_rows([dict(enumerate(map(repr, _cells(row)))) for row in raw_rows(X)])
     return rows
+
+
+def _cells(row: Any) -> Iterable[object]:
+    if isinstance(row, Mapping):
+        return row.items()
+    return row if isinstance(row, Iterable) else [row]
 
 
 def forward_folds(times: Any, n_folds: int = 5) -> list[Split]:
@@ -259,7 +266,7 @@ def _paths(
                 own_Cs = [best_C(samples.reweighted(fold.training), options, inner, clock)]
             path = RegularisationPath(samples, fold, options._replace(C=max(own_Cs)), clock)
             for C in own_Cs:
-                fitted = path.fit(C)
+                fitted = path.fit(C) if C else _default_fit(path)
                 paths[-1].append(score(path, fitted))
                 reasons.add(fitted.stop_reason)
                 clock.note(f"{place}, {len(paths[-1])} of {len(Cs)} values of C")
@@ -274,6 +281,10 @@ def _paths(
     for reason in sorted(reasons & advice.keys()):
         warn_caller(f"in cross-validation, {advice[reason]}")
     return paths
+
+
+def _default_fit(path: RegularisationPath) -> Fitted:
+    return path.finished(*solve_at_own_C(path.problem, Monitor(path.clock)))
 
 
 def _result(path: RegularisationPath, fitted: Fitted) -> Result:

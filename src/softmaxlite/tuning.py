@@ -6,10 +6,9 @@ from contextlib import suppress
 from itertools import count, repeat
 from math import inf, log, log10
 from random import Random
-from typing import Iterable, Iterator, Sequence
+from typing import Callable, Iterable, Iterator, Sequence
 
 from .backend import prepare, score_rows
-from .choice import solve_at_own_C
 from .data.copies import count_independent
 from .data.folds import Fold, Folding, held_out, stratified_folds
 from .data.samples import Samples, class_totals
@@ -18,7 +17,7 @@ from .fitted import Fitted, for_each_class
 from .linalg import Matrix, Vector, add_scaled
 from .options import FIXED_C, Options
 from .softmax import cross_entropy
-from .training import Clock, Monitor, Note
+from .training import Clock, Monitor, Note, Run
 
 HELD_OUT_ROWS = 1500  # are enough to tell two values of C apart, so no more folds are fitted
 SEARCH_FRACTION = 0.5  # of a time limit; the rest is for the fit itself
@@ -37,6 +36,7 @@ ROUNDING = 1e-6  # a smaller fraction of the loss is no change at all
 # The default's sample has a quarter of the rows, within these limits.
 LEAST_SAMPLE_ROWS, MOST_SAMPLE_ROWS, ROWS_PER_SAMPLED = 1000, 3000, 4
 HELD_FRACTION = 1 / 3
+SAMPLE_HIGHEST, STEEP = 4, 0.1  # its last step, and the most gain that it asks of one
 
 
 class RegularisationPath:
@@ -57,13 +57,10 @@ class RegularisationPath:
         self.Cs: Vector = []
         self.solutions: Matrix = []  # for the last two of those
 
-    def fit(self, C: float | None) -> Fitted:
-        """None is the C that the default chooses from this fold's training rows."""
-        monitor = Monitor(self.clock)
-        if C is None:
-            run, C = solve_at_own_C(self.problem, monitor)
-        else:
-            run = self.problem.solve(C, monitor, self._start(C))
+    def fit(self, C: float) -> Fitted:
+        return self.finished(self.problem.solve(C, Monitor(self.clock), self._start(C)), C)
+
+    def finished(self, run: Run, C: float) -> Fitted:
         if run.reason == "time_limit":
             raise OutOfTime
         self.Cs.append(C)
@@ -117,7 +114,7 @@ def best_C(samples: Samples, options: Options, folding: Folding | None, clock: C
             if sum(path.held.n for path in paths) < HELD_OUT_ROWS:
                 clock.note(f"choosing C: measuring fold {len(paths) + 1}")
                 paths.append(_rough_path(samples, fold, options, _C_at(HIGHEST), own_clock))
-        ever_better.extend(_steps(paths, clock.note, HIGHEST, LEAST_GAIN_UP))
+        ever_better.extend(_steps(paths, clock.note, HIGHEST, lambda _: LEAST_GAIN_UP))
         return _C_at(ever_better[-1])
 
     # The loss may have been falling still, so a strong penalty is less safe than the default.
@@ -137,9 +134,12 @@ def search_sample(samples: Samples, options: Options, clock: Clock) -> float:
     unit = count_independent(sample) / sum(sample.weights)
     options = options._replace(solver="auto", tol=None, max_iter=None)
     path = _rough_path(sample, fold, options, unit * _C_at(HIGHEST), clock)
-    # With so many weights C = 1 is weak already. And more rows want, if anything, a smaller C.
-    least_gain = LEAST_GAIN_UP * min(samples.n / sample.n, ROWS_PER_SAMPLED)
-    *_, best = _steps([path], clock.note, 0, least_gain, unit)
+
+    def least_gain(step: int) -> float:
+        """More rows want, if anything, a smaller C. And past C = 1, so many weights fit slowly."""
+        return STEEP if step > 0 else min(LEAST_GAIN_UP * samples.n / sample.n, STEEP)
+
+    *_, best = _steps([path], clock.note, SAMPLE_HIGHEST, least_gain, unit)
     return unit * _C_at(best)
 
 
@@ -162,12 +162,16 @@ def _rough_path(
 ) -> RegularisationPath:
     tol = options.tol if options.has_textbook_solver else max(options.tol or 0, SEARCH_TOL)
     path = RegularisationPath(samples, fold, options._replace(C=largest_C, tol=tol), clock)
-    path.problem.plan = path.problem.plan._replace(max_rounds=SEARCH_ROUNDS)
+    path.problem.plan = path.problem.plan._replace(rough_rounds=SEARCH_ROUNDS)
     return path
 
 
 def _steps(
-    paths: list[RegularisationPath], note: Note, highest: int, least_gain: float, unit: float = 1
+    paths: list[RegularisationPath],
+    note: Note,
+    highest: int,
+    least_gain: Callable[[int], float],
+    unit: float = 1,
 ) -> Iterator[int]:
     """Ever better values of C, as steps from `unit`: to a weaker penalty, or else a stronger."""
 
@@ -184,7 +188,7 @@ def _steps(
         loss = loss_at(best + 1)
         # Too strong a penalty keeps the loss at that of the base rates, and each step gains little
         # or nothing. So near that loss, a step needs less gain.
-        needed = least_gain * min(lowest, abs(base - lowest))
+        needed = least_gain(best + 1) * min(lowest, abs(base - lowest))
         if lowest - loss < needed - ROUNDING * lowest:
             break
         best, lowest = best + 1, loss

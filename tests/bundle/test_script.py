@@ -154,14 +154,20 @@ def test_a_pickle_of_a_model_with_records_is_loaded(bundled, tmp_path, readable)
     assert_alike(*bundled(UNPICKLES, readable=readable))
 
 
-@pytest.mark.parametrize(
-    "model", ["Model(C=options['C'])", "Model(*options.values())", "Model().set_params(**options)"]
-)
-def test_auto_may_come_from_a_file(bundled, write, model):
-    write('{"C": "auto"}', "options.json")
+@pytest.mark.parametrize("C", ['"auto"', "null"])
+def test_C_may_come_from_a_file(bundled, write, C):
+    write(f'{{"C": {C}}}', "options.json")
     source = "import json\nfrom softmaxlite import Model\n"
-    source += "options = json.loads(open('options.json').read())\n"
-    assert_alike(*bundled(f"{ROWS}{source}print({model}.fit(X, y).C_)"))
+    source += "print(Model(**json.loads(open('options.json').read())).fit(X, y).C_)"
+    assert_alike(*bundled(ROWS + source))
+
+
+def test_without_choice_C_is_1(bundled):
+    source = ROWS + "from softmaxlite import Model\nprint(Model({}).fit(X, y).coef_)"
+    script, _ = bundled(source.format(1))
+    expected = run(sys.executable, script)
+    assert alone(bundled(source.format(""), without="choice")[1]) == expected
+    assert "--without" in failure(bundled(source.format("'auto'"), without="choice")[1])
 
 
 def test_without_records_mappings_of_numbers_are_still_taken(bundled):

@@ -57,7 +57,7 @@ def test_on_an_old_stack(version):
 
 def test_iris_is_split_by_class():
     iris = datasets.load_iris(return_X_y=True)
-    assert model_selection.cross_val_score(Model(), *iris, cv=3) == approx([0.98, 0.96, 0.94])
+    assert model_selection.cross_val_score(Model(1), *iris, cv=3) == approx([0.98, 0.96, 0.94])
 
 
 @pytest.mark.parametrize("form", [np.array, pd.DataFrame, sparse.csr_matrix, sparse.coo_array])

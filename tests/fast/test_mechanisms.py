@@ -56,9 +56,9 @@ SAVINGS = {  # the rows, and the most passes over all of them
 def test_it_saves_passes(mechanism):
     rows, ceiling = SAVINGS[mechanism]
     X, y = rows()
-    model = Model().fit(X, y)
+    model = Model(1).fit(X, y)
     with switched_off(mechanism):
-        without = Model().fit(X, y)
+        without = Model(1).fit(X, y)
     assert model.converged_ and model.n_iter_ <= ceiling < without.n_iter_
     assert model.history_[-1].objective < 1.001 * without.history_[-1].objective
 
@@ -66,7 +66,7 @@ def test_it_saves_passes(mechanism):
 @pytest.fixture(scope="module")
 def optima():
     sets = pixels(), with_sentinels(), documents(200, 3000, 8)
-    return [(X, y, Model(tol=1e-8).fit(X, y).history_[-1].objective) for X, y in sets]
+    return [(X, y, Model(1, tol=1e-8).fit(X, y).history_[-1].objective) for X, y in sets]
 
 
 @pytest.mark.sweep
@@ -75,7 +75,7 @@ def test_no_mechanism_changes_the_optimum(optima, mechanism):
     """But a sample that ignores leverage misses the sentinels, so `converged_` needs that one."""
     with switched_off(mechanism):
         for X, y, optimum in optima[::2] if mechanism == "leverage" else optima:
-            assert Model().fit(X, y).history_[-1].objective == approx(optimum, rel=1e-3)
+            assert Model(1).fit(X, y).history_[-1].objective == approx(optimum, rel=1e-3)
 
 
 def test_many_classes_share_their_kernels():
@@ -120,7 +120,7 @@ def test_a_large_summary_takes_its_hessian_from_the_kernel():
 
 def test_l1_takes_only_a_few_times_the_passes_of_l2():
     X, y = problem(800, 25, 12, noise=2)
-    ridge, lasso = (Model(l1_ratio=x).fit(X, y) for x in (0, 1))
+    ridge, lasso = (Model(1, l1_ratio=x).fit(X, y) for x in (0, 1))
     assert lasso.converged_ and lasso.n_iter_ <= 3 * ridge.n_iter_
 
 

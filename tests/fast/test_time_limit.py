@@ -39,9 +39,9 @@ def test_on_the_reference_backend_time_limit_is_one_more_stop_rule(monkeypatch):
     X, y = problem(100, 4, 3)
     ticking(monkeypatch)
     with pytest.warns(softmaxlite.FitWarning, match="time_limit"):
-        limited = softmaxlite.Model(time_limit=6).fit(X, y)
+        limited = softmaxlite.Model(1, time_limit=6).fit(X, y)
     with pytest.warns(softmaxlite.FitWarning, match="max_iter"):
-        counted = softmaxlite.Model(max_iter=limited.n_iter_).fit(X, y)
+        counted = softmaxlite.Model(1, max_iter=limited.n_iter_).fit(X, y)
     assert limited.n_iter_ > 1 and limited.coef_ == counted.coef_
 
 

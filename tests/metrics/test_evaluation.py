@@ -50,7 +50,7 @@ def rare(n=2000):
 
 def test_a_model_that_finds_nothing_is_called_so():
     X, y = rare()
-    model, base_rate = Model().fit(X, y), y.count("late") / len(y)
+    model, base_rate = Model(1).fit(X, y), y.count("late") / len(y)
     result, probabilities = evaluate(model, X, y), [p for _, p in model.predict_proba(X)]
     assert result.accuracy == result.baseline_accuracy == 1 - base_rate
     assert result.baseline_loss == approx(
@@ -128,7 +128,7 @@ def test_the_notice_is_one_short_line_with_the_label_and_the_ids(cli, write, tmp
         f"{100 + i},{'uv'[i % 2]},{'u,' * 14}{['yes', 'Yes', 'no'][i % 3]}\n" for i in range(30)
     ]
     path = write(f"id,{','.join(names)},y\n" + "".join(rows))
-    [first] = cli("train", path, "-o", tmp_path / "m")[1].splitlines()
+    [first] = cli("train", path, "--C", "1", "-o", tmp_path / "m")[1].splitlines()
     assert len(first) < 140 and "30 rows" in first and "label y" in first and "in id" in first
 
 

@@ -84,9 +84,9 @@ def test_a_new_solver_needs_nothing_but_its_file_and_its_entry(solved):
         from support import problem, traced
 
         X, y = problem(1500, 3, 2)
-        best = Model().fit(X, y).history_[-1].objective
+        best = Model(1).fit(X, y).history_[-1].objective
         for backend in "lists", "packed":
-            model = Model(solver="adam", backend=backend, tol=1e-4)
+            model = Model(1, solver="adam", backend=backend, tol=1e-4)
             calls = traced(lambda: model.fit(X, y))
             solvers = {x for x, name in calls if "solvers" in x and name != "newton_cost"}
             assert solvers == {"solvers.adam"}, solvers

@@ -104,7 +104,7 @@ def test_embeddings(tmp_path):
     [script] = blocks("docs/recipes.md", "python", "A classifier on embeddings")
     assert "coverage" in run(sys.executable, "-c", script, cwd=tmp_path)
     loss = Model.load(tmp_path / "embeddings.json").loss(X[200:], y[200:])
-    assert loss < 0.8 * Model().fit(X[:200], y[:200]).loss(X[200:], y[200:])
+    assert loss < 0.8 * Model(1).fit(X[:200], y[:200]).loss(X[200:], y[200:])
 
 
 def test_odds_ratios(follow):

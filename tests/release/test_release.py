@@ -13,6 +13,7 @@ RECORDED = json.loads((usage.HERE / "results.json").read_text("utf-8"))
 # Each upgrade step of CHANGELOG.md, by the words that open it, and the results that it explains.
 # A result is named by a part of its place.
 EXPLAINED = {
+    "Copies of a row stay in one fold": ["selection/2/1", "judging/5"],
     "Mappings with the same keys, and frames, are records": [
         "numbers in strings",
         "a frame's features",
@@ -72,6 +73,7 @@ def test_the_changelog_has_every_step():
 
 @pytest.mark.sweep
 @pytest.mark.parametrize("name", RECORDED)
-def test_only_what_the_changelog_explains_has_changed(name):
+def test_only_what_the_changelog_explains_has_changed(name, monkeypatch):
+    monkeypatch.setattr(usage.Model.__init__, "__defaults__", (1.0,))  # the upgrade step, C=1
     changed = differences(usage.run(name), RECORDED[name], name)
     assert [place for place in changed if not any(x in f"/{place}/" for x in PLACES)] == []

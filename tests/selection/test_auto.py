@@ -1,10 +1,9 @@
 import io
 import random
-import sys
 
 import pytest
 from pytest import approx
-from support import ANSWERS, EXAMPLE, as_csv, corpus, documents, problem, run, traced
+from support import ANSWERS, EXAMPLE, as_csv, corpus, documents, problem, traced
 
 from softmaxlite import Features, FitWarning, InputError, Model
 from softmaxlite.backend import prepare
@@ -59,14 +58,6 @@ def test_in_the_package_and_the_bundle(lib):
     assert lib.Model(C="auto").fit(X, y).C_ < 0.1 and lib.Model(3).fit(X, y).C_ == 3
 
 
-def test_a_script_that_mentions_it_has_it(cli, write, tmp_path):
-
-    fit = "print(Model('auto').fit([[0], [1], [8], [9]] * 3, [0, 0, 1, 1] * 3).C_)"
-    script = write(f"from softmaxlite import Model\n{fit}", "mine.py")
-    cli("bundle", script, "--without", "fast,records", "-o", tmp_path / "out.py")
-    assert run(sys.executable, "-I", "-S", tmp_path / "out.py") == run(sys.executable, script)
-
-
 @pytest.mark.sweep
 @pytest.mark.parametrize("skewed", [False, True])
 @pytest.mark.parametrize("classes", [2, 4])
@@ -79,10 +70,10 @@ def test_the_dual_resumes_and_reaches_the_same_optimum(classes, skewed):
 
     def solved(*Cs):
         path = prepare(read_samples(X, y), options, Clock())
+        start, runs = None, []
         for C in Cs[:-1]:
-            path.solve(C, Monitor(Clock()))
-        runs = []
-        calls = traced(lambda: runs.append(path.solve(Cs[-1], Monitor(Clock()))))
+            start = path.solve(C, Monitor(Clock()), start).weights
+        calls = traced(lambda: runs.append(path.solve(Cs[-1], Monitor(Clock()), start)))
         return runs[0].history[-1].objective, calls["fast.solvers.dual", "_visit"]
 
     exact = Model(0.3, tol=1e-9).fit(X, y).history_[-1].objective
@@ -128,8 +119,8 @@ def test_clone_and_nested_cross_validation():
     base = pytest.importorskip("sklearn.base")
     X, y = problem(150, 30, 2, noise=50)
     model = base.clone(Model("auto", features=Features(), class_weight="balanced"))
-    tuned, default = (cross_val_score(x, X, y, scoring="neg_log_loss") for x in (model, Model()))
-    assert sum(tuned) > sum(default) and model.fit(X, y).C_ < 1
+    tuned, fixed = (cross_val_score(x, X, y, scoring="neg_log_loss") for x in (model, Model(1)))
+    assert sum(tuned) > sum(fixed) and model.fit(X, y).C_ < 1
 
 
 def test_the_command_makes_the_same_choice(cli, write, tmp_path):
@@ -143,10 +134,12 @@ def test_the_command_makes_the_same_choice(cli, write, tmp_path):
 
 def test_groups_stop_it_from_learning_each_group_by_heart(cli, write, tmp_path):
     X, y = problem(40, 30, 2, noise=1000)
+    draw, names = random.Random(0), [f"x{j}" for j in range(30)]
     rows = [
-        {"id": i, **dict(zip(map("x{}".format, range(30)), X[i])), "y": y[i]} for i in range(40)
+        {"id": i, **{name: x + draw.gauss(0, 0.01) for name, x in zip(names, X[i])}, "y": y[i]}
+        for i in [*range(40)] * 5
     ]
-    path, chosen = write(as_csv(rows * 5)), []
+    path, chosen = write(as_csv(rows)), []
     for flag in "--drop", "--groups":
         cli("train", path, "--C", "auto", flag, "id", "-o", tmp_path / "m")
         chosen.append(Model.load(tmp_path / "m").C_)

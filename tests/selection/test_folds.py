@@ -169,6 +169,38 @@ def test_bad_times(times):
         forward_folds(times, 2)
 
 
+@pytest.mark.parametrize(
+    "times",
+    [
+        "2020-01-01T10:00+09:00,2020-01-01T05:00+00:00,2020-01-01T03:00-05:00,2020-01-01T12:00Z",
+        "2020-01-02 00:10 +0530,2020-01-01 18:50 UTC,2020-01-01 15:30-03:30,2020-01-01 19:10 GMT",
+        "2020-01-01 10:00:00,2020-01-01 10:00:00.1,2020-01-01 10:00:00.15,2020-01-01 10:00:00.2",
+        "1/13/2020,1/13/2020 9:00:00.5 AM,1/13/2020 1:00 PM,1/14/2020 12:30 AM",
+    ],
+)
+def test_offsets_and_fractions_of_a_second_count(times):
+    expected = [([3], [2]), ([2, 3], [1]), ([1, 2, 3], [0])]
+    assert forward_folds(times.split(",")[::-1], 3) == expected
+
+
+@pytest.mark.parametrize("zones", [("EST", "PST"), ("", "+01:00")])
+def test_times_on_clocks_that_cannot_be_compared(zones):
+    with pytest.raises(InputError, match="offset"):
+        forward_folds([f"2020-01-0{day} 10:00 {zones[day % 2]}" for day in range(1, 5)], 2)
+
+
+def test_a_fold_may_test_only_classes_that_it_never_saw():
+    rows, y = [*X, [9, 9], [8, 8]], [*Y, 2, 2]
+    known, unseen = (range(40), range(40, 60)), (range(60), [60, 61])
+    alone = choose_C(Model(), rows, y, Cs=[1], cv=[known])
+    with pytest.warns(FitWarning, match="count as wrong"):
+        both = choose_C(Model(), rows, y, Cs=[1], cv=[known, unseen])
+        assert cross_val_score(Model(), rows, y, cv=[known, unseen])[1] == 0
+        with pytest.raises(InputError, match="no fold"):
+            choose_C(Model(), rows, y, Cs=[1], cv=[unseen])
+    assert (both.loss, both.accuracy) == approx((alone.loss, alone.accuracy * 20 / 22))
+
+
 def test_the_flags(cli, write):
     draw, rows = random.Random(0), []
     for i in range(240):

@@ -40,7 +40,7 @@ def test_a_faint_signal_in_wide_columns_that_fraction_a_level(lib):
         level, signal = draw.gauss(0, 1), [draw.gauss(0, 1) for _ in range(400)]
         X.append([level + 0.03 * x for x in signal])
         y.append(sum(signal[:10]) > sum(signal[10:20]))
-    model = lib.Model().fit(X, y)
+    model = lib.Model(1).fit(X, y)
     assert model.converged_ and model.history_[-1].objective == approx(0.63, abs=0.01)
     assert model.score(X, y) > 0.75
 

@@ -59,13 +59,14 @@ def test_one_outlier(lib, how, form):
     assert probabilities(free, X[3:5]) == approx([0.25, 0.75], abs=close)
     raw = lib.Model(standardize=False, **how).fit(X, y)
     assert probabilities(raw, X[3:5]) == approx(B_PENALISED, abs=close)
-    assert probabilities(lib.Model(**how).fit(X, y), X[3:5]) == approx([0.4941, 0.5059], abs=close)
+    scaled = lib.Model(1, **how).fit(X, y)
+    assert probabilities(scaled, X[3:5]) == approx([0.4941, 0.5059], abs=close)
 
 
 @each_solver
 @pytest.mark.parametrize("constant", [[0.1] * 8, [0.3, 0.1 + 0.2] * 4])
 def test_constant_column(lib, how, constant):
-    model = lib.Model(**how).fit([[x, c] for (x,), c in zip(B_X, constant)], B_Y)
+    model = lib.Model(1, **how).fit([[x, c] for (x,), c in zip(B_X, constant)], B_Y)
     assert model.coef_[0][1] == 0
     assert probabilities(model, [[0, 0.2], [1, 0.2]]) == approx(B_PENALISED, abs=2e-7)
 

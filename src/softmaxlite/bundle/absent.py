@@ -10,9 +10,9 @@ class Absent:
 
     def __new__(cls, *args: object, **kwargs: object) -> NoReturn:
         raise ImportError(
-            "this bundle was made --without records or cells, and these rows need them"
+            "this bundle was made --without records, cells or choice, and this call needs that part"
         )
 
 
 def skipped(*_: object) -> None:
-    """In place of a function that only checks columns, or that asks whether it has cells."""
+    """In place of a function that only checks columns, or that asks whether to use the part."""

@@ -133,7 +133,7 @@ def _own_flags(add: AddArgument, command: str) -> None:
             "--without",
             action="append",
             metavar="PARTS",
-            help="leave out fast, cells or records, given as a,b",
+            help="leave out fast, cells, records or choice, given as a,b",
         )
         _flag(add, "--readable", "write plain source, which is larger than the compressed form")
         _flag(add, "--no-main", "with no SCRIPT, define the library's names and run nothing")

@@ -37,7 +37,6 @@ class Rows(ABC):
 
     is_sparse: bool  # true if a plain row is a mapping, and false if it is a sequence
     are_records = False  # did they come as raw records?
-    has_fixed_columns = True  # as a table has; texts and sparse rows name their own terms
 
     def __init__(self, items: Any, numbers: Sequence[int], names: list[Hashable] | None) -> None:
         self.items = items
@@ -69,6 +68,11 @@ class Rows(ABC):
     @abstractmethod
     def contents(self) -> list[Any]:
         """For each row, what equal rows share: its cells in order, or a set of (key, cell)."""
+
+    def has_fixed_columns(self) -> bool:
+        """A table has. Texts and sparse rows name terms of their own."""
+        keys = self.is_sparse and next(iter(self)).keys()
+        return not self.is_sparse or all(row.keys() == keys for row in self)
 
     def count_cells(self) -> int:
         """About how many cells the plain rows have."""
@@ -125,7 +129,6 @@ class SparseRows(Rows):
     """In a mapping an absent key is 0, and a string is a level of a category."""
 
     is_sparse = True
-    has_fixed_columns = False
 
     def iter_columns(self, *, fill: bool) -> Iterable[tuple[Term, TermColumn]]:
         return term_columns(cells_by_key(list(self)), self.numbers, fill=fill)

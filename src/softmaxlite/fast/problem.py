@@ -38,6 +38,7 @@ LARGE_TOL = 4e-3
 
 WEIGHTS_PER_ROW = 4  # data with more is wide
 CELLS_PER_WEIGHT = 25  # and so is data with fewer
+MANY_CLASSES = 5  # the dual visits them all at once, so it is the first to have a rough fit
 LEAST_ROW_CELLS = 12  # a shorter row costs a visit as much as this
 PRECISE_BELOW = 1e-7  # a finer `tol` wants lanes that are built for digits, not for speed
 CELL_STEP = 8  # times the root of tol * ridge: what rounding hides then costs more than it gains
@@ -86,9 +87,8 @@ class FastProblem(Problem):
         n = self.samples.n
         n_weights_served = self.width if self.options.l1_ratio else self.n_weights
         has_few_cells = max(self.n_cells, LEAST_ROW_CELLS * n) < CELLS_PER_WEIGHT * n_weights_served
-        per_row = (
-            1 if self.plan.max_rounds else WEIGHTS_PER_ROW
-        )  # the dual's first rounds gain most
+        is_rough = self.plan.rough_rounds and self.samples.n_weight_rows >= MANY_CLASSES
+        per_row = 1 if is_rough else WEIGHTS_PER_ROW
         return has_few_cells or self.n_weights > per_row * n
 
     @cached_property

@@ -12,7 +12,6 @@ from contextlib import suppress
 from math import inf
 from typing import Iterator
 
-from ..choice import solve_at_own_C
 from ..data.rows import named_terms
 from ..data.samples import Samples, class_totals
 from ..errors import OutOfTime
@@ -20,7 +19,7 @@ from ..fitted import Fitted, Predictor
 from ..linalg import Vector
 from ..objective import Penalty, best_intercepts
 from ..options import Options
-from ..problem import make_fitted
+from ..problem import Solve, make_fitted
 from ..solvers import Iterates, Progress
 from ..solvers.table import LBFGS, NEWTON, SOLVERS
 from ..training import Clock, Monitor, Run
@@ -79,7 +78,8 @@ def _batch_iterates(objective: FastObjective, run: Run) -> Iterates:
     yield Progress(best.weights, best.value, "max_iter")
 
 
-def fit(samples: Samples, options: Options, monitor: Monitor) -> Fitted:
+def fit(samples: Samples, options: Options, monitor: Monitor, solve: Solve) -> Fitted:
+    """`solve` is for the problem of all the rows."""
     clock = monitor.clock
     usable = clock.limit = USABLE_FRACTION * clock.limit
     # Only Newton and L-BFGS go on from the samples' fit. Any other solver shows its own iterates,
@@ -96,7 +96,7 @@ def fit(samples: Samples, options: Options, monitor: Monitor) -> Fitted:
             if best and not problem.is_wide and (carries_on or not is_last):
                 start = problem.start_like(best)
             if is_last:
-                run, C = solve_at_own_C(problem, monitor, start)
+                run, C = solve(problem, monitor, start)
             else:
                 run = problem.solve(C, Monitor(clock), start)
 

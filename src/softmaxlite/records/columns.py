@@ -442,6 +442,8 @@ class Category(Column):
                 spellings.setdefault(self._key(text), []).append(text)
         levels = {found[0] for found in spellings.values()}
         lone = {text for text, *others in spellings.values() if counts[text] == 1 and not others}
+        if lone:  # a row with a whole weight stands for that many
+            lone.difference_update(x for x, n in zip(values, weights) if n > 1 and not n % 1)
         are_most = len(lone) >= MANY_LONE_LEVELS and 2 * len(lone) > sum(counts.values())
         self._add_levels(levels - lone if are_most and self.omits_lone_levels else levels)
 

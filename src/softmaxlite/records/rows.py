@@ -41,7 +41,6 @@ class EncodedRows(Rows):
         self.features = features
         self.table = items if numbers is items.numbers else items.at(numbers)
         self.is_sparse = names is None
-        self.has_fixed_columns = not (encoder.text_columns or encoder.absent_is_zero)
 
     def at(self, numbers: Sequence[int]) -> EncodedRows:
         return EncodedRows(self.items, numbers, self.names, self.encoder, self.features)
@@ -59,6 +58,9 @@ class EncodedRows(Rows):
         columns = ((x.kind, self.table.iter_column(x.name)) for x in self.encoder.columns)
         cells = (map(tuple, x) if kind == "text" else comparable(x) for kind, x in columns)
         return list(zip(*cells)) or [()] * len(self)
+
+    def has_fixed_columns(self) -> bool:
+        return not (self.encoder.text_columns or self.encoder.absent_is_zero)
 
     def count_cells(self) -> int:
         some = self.at(self.numbers[:: len(self) // ROWS_TO_MEASURE + 1])

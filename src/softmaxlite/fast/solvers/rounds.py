@@ -23,6 +23,9 @@ from .newton import MARGIN, SampledNewton, has_stalled
 
 FINEST_GAP = 5e-5  # of the objective; the rounding of the rows hides a smaller one
 OPTIMISM = 1.5  # the gaps that a round sees are about so many times those that it leaves
+ROUGH_GAP = (
+    0.15  # of the objective; on correlated columns, a few rounds do not even give a rough fit
+)
 HALVING_ROUNDS = 48  # a gap that has not halved in so many is left to Newton's method
 
 TURNS_TO_COME = 10  # all later turns may gain so many times what Newton's last turn did
@@ -88,7 +91,9 @@ class Rounds:
         """
         try:
             shows_each = bool(run.monitor.held_out_loss)
-            yield from self._until_within(allowed, run.plan.max_rounds, shows_each=shows_each)
+            yield from self._until_within(
+                allowed, run.plan.rough_rounds or inf, shows_each=shows_each
+            )
         except OutOfTime:
             self._hand_over(run)
             raise
@@ -98,9 +103,7 @@ class Rounds:
         if self.dual.has_moved and not run.history:
             run.weights = self.weights()
 
-    def _until_within(
-        self, allowed: float, max_rounds: int | None, *, shows_each: bool
-    ) -> Iterates:
+    def _until_within(self, allowed: float, rough_rounds: float, *, shows_each: bool) -> Iterates:
         dual, target = self.dual, max(allowed, FINEST_GAP)
         lowest_gaps = [inf] * (HALVING_ROUNDS + 1)
         gap_for_turn = inf
@@ -113,7 +116,7 @@ class Rounds:
             if self.skewed and gap < max(gap_for_turn, enough):
                 to_come = self.skewed.take_turn(dual, max(gap, enough), may_be_last=gap < enough)
                 gap_for_turn = gap / TURN_SPACING
-            if dual.n_rounds == max_rounds:
+            if dual.n_rounds >= rough_rounds and sum(dual.gaps) < ROUGH_GAP * sum(dual.values):
                 yield Progress(self.weights(), sum(dual.values), "max_iter")
             may_be_last = gap + to_come < enough
             if may_be_last or shows_each:
