@@ -16,7 +16,9 @@ from .solvers.table import NEWTON
 from .training import Clock, Monitor, Reporter, Run
 
 EVIDENCE, SEARCH = "evidence", "search"
-FEW_WEIGHTS_WORK = 4e6  # to invert each class's Hessian: 158 terms in two classes, or 73 in ten
+FEW_TERMS_WORK = 4e6  # to invert each class's Hessian: 158 terms in two classes, or 73 in ten
+LEAST_ROWS_TO_SEARCH = 20
+ROWS_TO_COUNT = 1000  # with more, the rule does not spend time on finding their copies
 ROUGH_TOL, ROUGH_ITERATIONS = 0.03, 8  # C settles long before the objective does
 
 # A table is long if its base rates' summed loss is this large, in all and for each weight.
@@ -30,10 +32,13 @@ def way_to_choose_C(problem: Problem) -> str | None:
     is_scaled_ridge = options.standardize and not (options.l1_ratio or options.has_textbook_solver)
     if not (is_scaled_ridge and samples.X.has_fixed_columns() and n_terms and problem.n_weights):
         return None
-    if samples.n_weight_rows * n_terms**3 <= FEW_WEIGHTS_WORK:
+    n_rows = count_independent(samples) if samples.n < ROWS_TO_COUNT else samples.n
+    has_few_terms = samples.n_weight_rows * n_terms**3 <= FEW_TERMS_WORK
+    # With more weights than rows, Laplace's approximation makes the evidence's C far too small.
+    if has_few_terms and (len(samples.classes) - 1) * n_terms < n_rows:
         return EVIDENCE
     is_dense = 2 * samples.X.count_cells() > samples.n * n_terms
-    return SEARCH if is_dense else None
+    return SEARCH if n_rows >= LEAST_ROWS_TO_SEARCH and (has_few_terms or is_dense) else None
 
 
 def solve_at_own_C(
@@ -41,11 +46,12 @@ def solve_at_own_C(
 ) -> tuple[Run, float]:
     """Minimise, at the C of the problem's options or else at one that suits it. Return that too."""
     options = problem.options
-    if options.C or not way_to_choose_C(problem):
+    way = None if options.C else way_to_choose_C(problem)
+    if not way:
         return problem.solve(options.given_C, monitor, start), options.given_C
     is_long = _is_long(problem)
     if not (is_long or options.time_limit):
-        return _choose_and_solve(problem, monitor, start)
+        return _choose_and_solve(way, problem, monitor, start)
 
     # C = 1 comes first. A long table seldom needs another, and a time limit may allow no other.
     first = problem.solve(FIXED_C, monitor, start)
@@ -54,7 +60,7 @@ def solve_at_own_C(
     if is_enough or first.reason in ("time_limit", "callback"):
         return first, FIXED_C
     with suppress(OutOfTime):
-        run, C = _choose_and_solve(problem, monitor, first.weights if is_long else start)
+        run, C = _choose_and_solve(way, problem, monitor, first.weights if is_long else start)
         if run.reason != "time_limit":
             return run, C
     first.reason = "time_limit"
@@ -70,10 +76,10 @@ def _is_long(problem: Problem) -> bool:
 
 
 def _choose_and_solve(
-    problem: Problem, monitor: Monitor, start: Vector | None
+    way: str, problem: Problem, monitor: Monitor, start: Vector | None
 ) -> tuple[Run, float]:
     samples, options, clock = problem.samples, problem.options, monitor.clock
-    if way_to_choose_C(problem) == SEARCH:
+    if way == SEARCH:
         from .tuning import search_sample
 
         C = search_sample(samples, options, clock)

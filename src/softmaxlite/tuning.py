@@ -10,7 +10,7 @@ from typing import Callable, Iterable, Iterator, Sequence
 
 from .backend import prepare, score_rows
 from .data.copies import count_independent
-from .data.folds import Fold, Folding, held_out, stratified_folds
+from .data.folds import Fold, Folding, stratified_folds
 from .data.samples import Samples, class_totals
 from .errors import InputError, OutOfTime, warn_caller
 from .fitted import Fitted, for_each_class
@@ -35,7 +35,7 @@ ROUNDING = 1e-6  # a smaller fraction of the loss is no change at all
 
 # The default's sample has a quarter of the rows, within these limits.
 LEAST_SAMPLE_ROWS, MOST_SAMPLE_ROWS, ROWS_PER_SAMPLED = 1000, 3000, 4
-HELD_FRACTION = 1 / 3
+SAMPLE_FOLDS, SAMPLE_HELD_ROWS = 3, 20
 SAMPLE_HIGHEST, STEEP = 4, 0.1  # its last step, and the most gain that it asks of one
 
 
@@ -105,15 +105,12 @@ def best_C(samples: Samples, options: Options, folding: Folding | None, clock: C
     if len(samples.classes) == 1 or len(samples.classes) == samples.n:
         return FIXED_C  # there is nothing to learn, or no class has a row to spare
     folds = folding(samples) if folding else stratified_folds(samples, None, options.random_state)
-    own_clock = Clock(SEARCH_FRACTION * (clock.limit - clock.elapsed()))
+    own_clock = Clock(SEARCH_FRACTION * (clock.limit - clock.elapsed()), clock.note)
 
     ever_better = [0]  # `extend` keeps the steps that it has taken, if time runs out
     with suppress(OutOfTime):
-        paths: list[RegularisationPath] = []
-        for fold in folds:
-            if sum(path.held.n for path in paths) < HELD_OUT_ROWS:
-                clock.note(f"choosing C: measuring fold {len(paths) + 1}")
-                paths.append(_rough_path(samples, fold, options, _C_at(HIGHEST), own_clock))
+        weakest = options._replace(C=_C_at(HIGHEST))
+        paths = _rough_paths(samples, folds, weakest, HELD_OUT_ROWS, own_clock)
         ever_better.extend(_steps(paths, clock.note, HIGHEST, lambda _: LEAST_GAIN_UP))
         return _C_at(ever_better[-1])
 
@@ -124,22 +121,21 @@ def best_C(samples: Samples, options: Options, folding: Folding | None, clock: C
 
 
 def search_sample(samples: Samples, options: Options, clock: Clock) -> float:
-    """The default for many dense weights: the same search, on one split of a sample of the rows."""
-    clock.note("choosing C: measuring a sample")
+    """The default for many dense weights: the same search, on a sample of the rows, with fewer folds."""
     sample = _sample(samples)
     try:
-        fold = held_out(sample.X, sample.y, sample.sample_weight, HELD_FRACTION, seed=0)
-    except InputError:  # no class has a row to spare
+        folds = stratified_folds(sample, SAMPLE_FOLDS, seed=0)
+    except InputError:  # too few classes have a row to spare
         return FIXED_C
     unit = count_independent(sample) / sum(sample.weights)
     options = options._replace(solver="auto", tol=None, max_iter=None)
-    path = _rough_path(sample, fold, options, unit * _C_at(HIGHEST), clock)
+    paths = _rough_paths(sample, folds, options, SAMPLE_HELD_ROWS, clock)
 
     def least_gain(step: int) -> float:
         """More rows want, if anything, a smaller C. And past C = 1, so many weights fit slowly."""
         return STEEP if step > 0 else min(LEAST_GAIN_UP * samples.n / sample.n, STEEP)
 
-    *_, best = _steps([path], clock.note, SAMPLE_HIGHEST, least_gain, unit)
+    *_, best = _steps(paths, clock.note, SAMPLE_HIGHEST, least_gain, unit)
     return unit * _C_at(best)
 
 
@@ -157,13 +153,19 @@ def _sample(samples: Samples) -> Samples:
     return samples.take(sorted(order[:size]))
 
 
-def _rough_path(
-    samples: Samples, fold: Fold, options: Options, largest_C: float, clock: Clock
-) -> RegularisationPath:
+def _rough_paths(
+    samples: Samples, folds: list[Fold], options: Options, held_rows: int, clock: Clock
+) -> list[RegularisationPath]:
+    """For as many of the folds as it takes to hold out so many rows."""
     tol = options.tol if options.has_textbook_solver else max(options.tol or 0, SEARCH_TOL)
-    path = RegularisationPath(samples, fold, options._replace(C=largest_C, tol=tol), clock)
-    path.problem.plan = path.problem.plan._replace(rough_rounds=SEARCH_ROUNDS)
-    return path
+    paths: list[RegularisationPath] = []
+    for fold in folds:
+        if sum(path.held.n for path in paths) < held_rows:
+            clock.note(f"choosing C: measuring fold {len(paths) + 1}")
+            paths.append(RegularisationPath(samples, fold, options._replace(tol=tol), clock))
+            problem = paths[-1].problem
+            problem.plan = problem.plan._replace(rough_rounds=SEARCH_ROUNDS)
+    return paths
 
 
 def _steps(

@@ -61,7 +61,9 @@ def test_each_row_of_the_rule():
     assert Model().partial_fit(*table).C_ == 1
     assert way(*corpus(40, 2, vocabulary=10)) == way(*documents(40, 10, 2)) == 1
     assert way(*table) == way([dict(enumerate(x)) for x in table[0]], table[1]) == "evidence"
-    assert (way(*problem(30, 158, 2)), way(*problem(30, 159, 2))) == ("evidence", "search")
+    assert (way(*problem(170, 158, 2)), way(*problem(170, 159, 2))) == ("evidence", "search")
+    assert (way(*problem(41, 20, 3)), way(*problem(39, 20, 3))) == ("evidence", "search")
+    assert (way(*problem(21, 30, 2)), way(*problem(19, 30, 2))) == ("search", 1)
     for n_levels, expected in (150, "evidence"), (160, 1):
         towns = [{"town": f"t{i // 2}"} for i in range(2 * n_levels)]
         assert way(towns, [i % 3 == 0 for i in range(2 * n_levels)]) == expected
@@ -139,6 +141,15 @@ def test_what_does_not_change_it(backend, shape):
     for weight in 3, 1e4, 1 / n:
         assert flat(model.fit(X, y, [weight] * n).predict_proba(X)) == approx(expected, abs=0.02)
     assert C / 4 < 3 * model.fit(X * 3, y * 3).C_ < 4 * C  # the search holds out other rows
+
+
+def test_a_few_examples_of_each_class_are_not_shrunk_away():
+    draw = random.Random(0)
+    means = [[draw.gauss(0, 0.6) for _ in range(90)] for _ in range(4)]
+    for sizes in [1, 2, 3, 6], [2, 4, 8, 16]:
+        y, tested = [k for k, n in enumerate(sizes) for _ in range(n)], [0, 1, 2, 3] * 30
+        X, T = ([[x + draw.gauss(0, 1) for x in means[k]] for k in ks] for ks in (y, tested))
+        assert Model().fit(X, y).score(T, tested) > Model(1).fit(X, y).score(T, tested) - 0.02
 
 
 def test_a_table_of_counts_is_as_many_rows():
