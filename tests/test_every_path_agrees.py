@@ -172,7 +172,7 @@ def test_the_two_sizes_are_on_each_side_of_the_switch_and_the_backends_agree(see
     small = Case(seed)
     small.options.update(curves=False, interactions=[])
     assert is_fast(Case(seed, LARGE)) and not is_fast(small)
-    lists, packed = (Case(seed, 80).fit(backend=x) for x in ("lists", "packed"))
+    lists, packed = (Case(seed, 80).fit(C=1, backend=x) for x in ("lists", "packed"))
     assert lists.terms_ == packed.terms_
     assert flat(lists.predict_proba(small.X)) == approx(
         flat(packed.predict_proba(small.X)), abs=1e-5

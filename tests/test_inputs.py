@@ -53,9 +53,9 @@ FORMS = {
 @pytest.mark.parametrize("backend", ["lists", "packed"])
 def test_records_in_any_form_give_the_model_of_their_one_hot_columns(form, backend):
     one_hot = [{"age": x["age"], f"town {x['town']}": 1} for x in PEOPLE]
-    expected = flat(Model(tol=1e-14).fit(one_hot, OLD).predict_proba(one_hot))
+    expected = flat(Model(1, tol=1e-14).fit(one_hot, OLD).predict_proba(one_hot))
     for features in None, Features():
-        model = Model(features=features, backend=backend, tol=1e-14).fit(form(PEOPLE), OLD)
+        model = Model(1, features=features, backend=backend, tol=1e-14).fit(form(PEOPLE), OLD)
         assert list(model.features_.values()) == ["number", "category, 2 levels"]
         assert flat(model.predict_proba(form(PEOPLE))) == approx(expected, abs=1e-6)
 

@@ -16,7 +16,8 @@ from .solvers.table import NEWTON
 from .training import Clock, Monitor, Reporter, Run
 
 EVIDENCE, SEARCH = "evidence", "search"
-FEW_TERMS_WORK = 4e6  # to invert each class's Hessian: 158 terms in two classes, or 73 in ten
+# To invert a class's Hessian is cubic work. It must be slight, or in proportion to the fit's own.
+SLIGHT_WORK, WORK_PER_CELL = 4e6, 6
 LEAST_ROWS_TO_SEARCH = 20
 ROWS_TO_COUNT = 1000  # with more, the rule does not spend time on finding their copies
 ROUGH_TOL, ROUGH_ITERATIONS = 0.03, 8  # C settles long before the objective does
@@ -33,11 +34,12 @@ def way_to_choose_C(problem: Problem) -> str | None:
     if not (is_scaled_ridge and samples.X.has_fixed_columns() and n_terms and problem.n_weights):
         return None
     n_rows = count_independent(samples) if samples.n < ROWS_TO_COUNT else samples.n
-    has_few_terms = samples.n_weight_rows * n_terms**3 <= FEW_TERMS_WORK
+    n_cells = samples.X.count_cells()
+    has_few_terms = n_terms**3 <= max(SLIGHT_WORK / samples.n_weight_rows, WORK_PER_CELL * n_cells)
     # With more weights than rows, Laplace's approximation makes the evidence's C far too small.
     if has_few_terms and (len(samples.classes) - 1) * n_terms < n_rows:
         return EVIDENCE
-    is_dense = 2 * samples.X.count_cells() > samples.n * n_terms
+    is_dense = 2 * n_cells > samples.n * n_terms
     return SEARCH if n_rows >= LEAST_ROWS_TO_SEARCH and (has_few_terms or is_dense) else None
 
 

@@ -111,11 +111,9 @@ def train_test_split(
 def _comparable_rows(X: Any) -> Rows:
     """As a model would read them, which leaves out their ids; or else as they are written."""
     try:
-        rows = as_input(X)
-        rows.contents()
+        return as_input(X)
     except InputError:
         return plain_rows([dict(enumerate(map(repr, _cells(row)))) for row in raw_rows(X)])
-    return rows
 
 
 def _cells(row: Any) -> Iterable[object]:

@@ -121,20 +121,22 @@ def best_C(samples: Samples, options: Options, folding: Folding | None, clock: C
 
 
 def search_sample(samples: Samples, options: Options, clock: Clock) -> float:
-    """The default for many dense weights: the same search, on a sample of the rows, with fewer folds."""
+    """The default for many weights: the same search, on a sample and with fewer folds."""
     sample = _sample(samples)
+    options = options._replace(solver="auto", tol=None, max_iter=None)
     try:
         folds = stratified_folds(sample, SAMPLE_FOLDS, seed=0)
+        paths = _rough_paths(sample, folds, options, SAMPLE_HELD_ROWS, clock)
     except InputError:  # too few classes have a row to spare
         return FIXED_C
-    unit = count_independent(sample) / sum(sample.weights)
-    options = options._replace(solver="auto", tol=None, max_iter=None)
-    paths = _rough_paths(sample, folds, options, SAMPLE_HELD_ROWS, clock)
+    # With more weights than rows, a larger C changes few answers and slows the fit. So it must gain
+    # more, the larger that fit is than these. Past C = 1 it slows any fit of many weights.
+    extra = samples.n / sample.n if paths[0].problem.n_weights > samples.n else 1
 
     def least_gain(step: int) -> float:
-        """More rows want, if anything, a smaller C. And past C = 1, so many weights fit slowly."""
-        return STEEP if step > 0 else min(LEAST_GAIN_UP * samples.n / sample.n, STEEP)
+        return STEEP if step > 0 else min(LEAST_GAIN_UP * extra, STEEP)
 
+    unit = count_independent(sample) / sum(sample.weights)
     *_, best = _steps(paths, clock.note, SAMPLE_HIGHEST, least_gain, unit)
     return unit * _C_at(best)
 
@@ -144,7 +146,8 @@ def _sample(samples: Samples) -> Samples:
     order = list(range(samples.n))
     if samples.n <= LEAST_SAMPLE_ROWS:
         contents = samples.X.contents()
-        order.sort(key=lambda i: [(type(x) is str, x) for x in contents[i]])
+        if not isinstance(contents[0], frozenset):  # whose cells have no order
+            order.sort(key=lambda i: [(type(x) is str, x) for x in contents[i]])
         return samples.take(order)
     Random(0).shuffle(order)
     counters = [count() for _ in samples.classes]
@@ -185,7 +188,6 @@ def _steps(
     best = first = _first_step(paths[0])
     lowest, base = loss_at(first), sum(path.base_loss() for path in paths)
     yield best
-    loss = inf
     while best < highest:
         loss = loss_at(best + 1)
         # Too strong a penalty keeps the loss at that of the base rates, and each step gains little

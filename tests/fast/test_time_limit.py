@@ -71,7 +71,7 @@ def test_more_time_is_never_clearly_worse(monkeypatch, lib, kind):
     }[kind]()
     clock = lib.Model.fit.__globals__["Clock"].__init__.__globals__  # the bundle has its own
     monkeypatch.setitem(clock, "perf_counter", count().__next__)
-    scores, model = [], lib.Model(time_limit=1000)
+    scores, model = [], lib.Model(1, time_limit=1000)
     while not scores or model.stop_reason_ == "time_limit":
         model.set_params(time_limit=2 * model.time_limit).fit(X[2000:], y[2000:])
         scores.append(model.score(X[:2000], y[:2000]))

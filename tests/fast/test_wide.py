@@ -41,7 +41,7 @@ def wide(kind, classes):
 
 def judged(kind, X, y, weights=None, **options):
     """The calls that a fit makes, once it is seen to keep its promise."""
-    results = []
+    results, options = [], {"C": 1, **options}
     weights = np.ones(len(y)) if weights is None else weights
     calls = traced(lambda: results.extend(battery.judge(Model, kind, X, y, weights, options)))
     model, fraction_of_promise = results

@@ -633,10 +633,10 @@ def exports():
 USES_A_BUNDLE = """
 import json
 names = Features, FitWarning, InputError, Model, read_contest, sigmoid, softmax, words
-model = Model(features=Features()).fit([{"fee": "$5"}, {"fee": "$900"}], ["low", "high"])
-results = [model.predict_proba([{"fee": 7}]), Model().fit(["a b", "c"], [0, 1]).predict(["c"])]
+model = Model(C=1, features=Features()).fit([{"fee": "$5"}, {"fee": "$900"}], ["low", "high"])
+results = [model.predict_proba([{"fee": 7}]), Model(C=1).fit(["a b", "c"], [0, 1]).predict(["c"])]
 try:
-    results.append(Model().partial_fit(["a b", "c"], [0, 1]).predict(["c"]))
+    results.append(Model(C=1).partial_fit(["a b", "c"], [0, 1]).predict(["c"]))
 except ImportError:
     results.append("left out")
 print(json.dumps([results, read_contest(["1 a", "2 ?"]), Model.__module__.split(".")[0]]))

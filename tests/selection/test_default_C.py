@@ -62,6 +62,7 @@ def test_each_row_of_the_rule():
     assert way(*corpus(40, 2, vocabulary=10)) == way(*documents(40, 10, 2)) == 1
     assert way(*table) == way([dict(enumerate(x)) for x in table[0]], table[1]) == "evidence"
     assert (way(*problem(170, 158, 2)), way(*problem(170, 159, 2))) == ("evidence", "search")
+    assert way(*problem(1200, 80, 10)) == "evidence"
     assert (way(*problem(41, 20, 3)), way(*problem(39, 20, 3))) == ("evidence", "search")
     assert (way(*problem(21, 30, 2)), way(*problem(19, 30, 2))) == ("search", 1)
     for n_levels, expected in (150, "evidence"), (160, 1):

@@ -23,9 +23,12 @@ def find_copies(rows: Rows, y: Sequence[int], weights: Vector) -> Sequence[int] 
     A weight above 1 repeats its row. Repeats are copies if they are far more than independent
     columns would give, and seldom differ in their labels. A text is never repeated by chance.
     """
-    contents, counts = rows.contents(), _counts(weights)
     first: dict[Hashable, int] = {}
-    originals = list(map(first.setdefault, contents, range(len(contents))))
+    try:
+        contents, counts = rows.contents(), _counts(weights)
+        originals = list(map(first.setdefault, contents, range(len(contents))))
+    except (TypeError, ValueError):  # a cell is a list or an array, which the fit will refuse
+        return range(len(y))
     if rows.text_columns() or len(first) == sum(counts):
         return originals
     agreeing = _count_pairs(zip(originals, y), counts)

@@ -121,8 +121,7 @@ class DenseRows(Rows):
         return zip(named_terms(self.names), columns)
 
     def contents(self) -> list[Any]:
-        rows = zip(self.numbers, self)
-        return [x if type(x) is bytes else comparable(float_row(x, i, fill=True)) for i, x in rows]
+        return [row if type(row) is bytes else comparable(row) for row in self]
 
 
 class SparseRows(Rows):
@@ -139,7 +138,7 @@ class SparseRows(Rows):
 
 def comparable(cells: Iterable[Any]) -> tuple[Any, ...]:
     """NaN equals nothing, so infinity stands for a missing cell."""
-    return tuple([x if x == x else inf for x in cells])
+    return tuple([inf if x is None or x != x else x for x in cells])
 
 
 def plain_rows(rows: list[Any], names: list[Hashable] | None = None) -> Rows:
