@@ -2,13 +2,14 @@
 
 import time
 import warnings
+from itertools import islice
 from statistics import mean, median
 
 from measure import heading, job, row
 from raw import as_file, public_tables, their_pipeline
 
 WAYS = "`Model()`", "`C=1`", '`C="auto"`', "`LogisticRegression`", "`LogisticRegressionCV`"
-N_TABLES = 60  # the first of the section `raw`; no constant was tuned on any of those
+TABLES = 40, 100  # these of the section `raw`'s, on which no constant was tuned
 GRID = [10 ** (step / 2) for step in range(-6, 9)]
 SETS = [
     "Banking77's embeddings",
@@ -64,7 +65,7 @@ def tables_C():
     warnings.simplefilter("ignore")
     heading("Regret on public tables", "Table", "Best C", *WAYS, "Default's time over C = 1's")
     regrets, seconds = [], []
-    for name, frame, label in public_tables(N_TABLES, seed=0):
+    for name, frame, label in islice(public_tables(max(TABLES), seed=0), *TABLES):
         try:
             data = read(as_file(frame), label=label)
             folds = list(StratifiedKFold(4, shuffle=True, random_state=0).split(data.y, data.y))

@@ -187,7 +187,8 @@ def ours_images(name, options, target=None):
     stop = target and (lambda step: step.objective <= target)
     model, seconds = timed(Model(**options).fit, *sets.images(name, "train"), callback=stop)
     accuracy = model.score(*sets.images(name, "t10k"))
-    return {"fit": seconds, "accuracy": accuracy, "converged": model.converged_, **weights(model)}
+    state = {"converged": model.converged_, "C": model.C_}
+    return {"fit": seconds, "accuracy": accuracy, **state, **weights(model)}
 
 
 def peer_images(name):
@@ -275,7 +276,7 @@ def without(mechanism, name, options):
     from softmaxlite import Model
 
     X, y = sets.rows(name)
-    options = {"missing": "median", **options}
+    options = {"C": 1, "missing": "median", **options}
     on, off = [], []
     while sum(on) < 3 and len(on) < 15:
         on.append(timed(Model(**options, time_limit=1e6).fit, X, y)[1])

@@ -35,7 +35,9 @@ def _images(name):
 
     show("scikit-learn's default", peer, _gap(peer["coef"], peer["intercept"], X, y))
     scaled, scales = truth.in_our_scales(X, None)
-    show("`Model()`", ours, _gap(ours["coef"] * scales * 255, ours["intercept"], scaled, y))
+    root = ours["C"] ** 0.5  # columns that are so much larger have the same optimum at C = 1
+    coef = ours["coef"] * scales * 255 / root
+    show("`Model()`", ours, _gap(coef, ours["intercept"], root * scaled, y))
     show("to scikit-learn's objective", level)
     show("with a twentieth of its time", early)
 

@@ -9,7 +9,7 @@ from .data.samples import class_totals
 from .errors import OutOfTime
 from .evidence import Fit, maximise_evidence
 from .linalg import Vector, split
-from .options import FIXED_C, choose_solver
+from .options import FIXED_C, SECONDS_PER_UNIT, choose_solver
 from .problem import Problem
 from .softmax import entropy
 from .solvers.table import NEWTON
@@ -109,6 +109,8 @@ def _by_evidence(
     n_rows = count_independent(samples)
     row_weights = [n_rows * weight for weight in problem.normalised_weights]
     C_per_variance = n_rows / sum(samples.weights)
+    # The evidence's own arithmetic does not look at the clock.
+    seconds_to_invert = SECONDS_PER_UNIT * problem.n_weights * problem.width**2 / 3
 
     def fit_at(variance: float) -> Fit:
         nonlocal weights
@@ -117,7 +119,7 @@ def _by_evidence(
         problem.plan = rough
         run = problem.solve(C, Monitor(clock), weights)
         problem.plan = plan
-        if run.reason == "time_limit":
+        if run.reason == "time_limit" or clock.elapsed() + seconds_to_invert > clock.limit:
             raise OutOfTime
         weights = run.weights
         loss = run.history[-1].objective - penalty.value(weights)

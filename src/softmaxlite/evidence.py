@@ -18,7 +18,7 @@ from .linalg import Matrix, Vector, cholesky, dot, solve_lower
 LEAST_C, MOST_C = 0.001, 100.0  # noise would lead to 0, and separable classes to infinity
 MOST_FITS = 5
 HALF_TRUSTED = 50  # spare rows
-FIRST_STRETCH, MOST_STRETCH = 2.0, 4.0  # times MacKay's own step
+FIRST_STRETCH, MOST_STRETCH = 2.5, 4.0  # times MacKay's own step
 AT_STAKE = 0.05  # of the base rates' loss; a step that could change less is the last
 TINY = 1e-12  # stands in for 0, so that it can divide and has a logarithm
 
@@ -48,7 +48,8 @@ def maximise_evidence(fit_at: Callable[[float], Fit], n_rows: float, base_loss: 
         # Each such move falls short. So go to where the moves would end, if they went on shrinking
         # as they did over the last step. That is the secant method, in log C.
         move = log(max(better_C, TINY) / C)
-        shrinkage = (last_move - move) / step if step else 1 / FIRST_STRETCH
+        guess = 1 / FIRST_STRETCH if move > 0 else 1.0  # to overshoot downwards costs more
+        shrinkage = (last_move - move) / step if step else guess
         step = move / min(max(shrinkage, 1 / MOST_STRETCH), 1)
         step = min(max(step, log(LEAST_C / C)), log(MOST_C / C))
         C, last_move = C * exp(step), move
