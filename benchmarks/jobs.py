@@ -320,7 +320,7 @@ def choices_of_C(name):
 
 
 def peer_choices_of_C(name):
-    """The test loss and seconds of its default, and of its search, which is by log loss."""
+    """The test loss and seconds of its default, and of its search by log loss, on one core."""
     import numpy as np
     from sklearn.feature_extraction import DictVectorizer
     from sklearn.feature_extraction.text import TfidfVectorizer
@@ -328,7 +328,9 @@ def peer_choices_of_C(name):
     from sklearn.metrics import log_loss
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import MaxAbsScaler, StandardScaler
+    from threadpoolctl import threadpool_limits
 
+    threadpool_limits(1)
     (X, y), (X_test, y_test) = sets.held_out_raw(name)
     if isinstance(X[0], str):
         steps = [TfidfVectorizer(sublinear_tf=True)]

@@ -185,7 +185,8 @@ def held_out_raw(name):
         from softmaxlite.formats import read
 
         test = read(path(SETS[name][0].replace("train", "test")), **SETS[name][2])
-        return rows(name), (test.X, test.y)
+        pairs = rows(name), (test.X, test.y)
+        return [(X, [int(float(label)) for label in y]) for X, y in pairs]  # 9.0000 and 9
     if name in EMBEDDINGS:
         return _every_fourth(*embeddings(*EMBEDDINGS[name]))
     if name not in ("SMS", "Reuters-8", "Banking77"):
