@@ -7,7 +7,9 @@ import pytest
 from pytest import approx
 from support import defined, run, runtime
 
+from softmaxlite import Model
 from softmaxlite.formats import read_idx
+from softmaxlite.metrics import f1_score
 
 REFERENCES = [
     ("uci/optdigits.tra", "uci/optdigits.tes", 0.952),
@@ -100,6 +102,15 @@ def test_text_messages(data, evaluated, write):
     training, held = write(b"".join(lines[:4000]), "a"), write(b"".join(lines[4000:]), "b")
     result = evaluated([training, "--label", 1, "--text", 2], [held])
     assert sum(result["support"]) == 1574 and result["accuracy"] == approx(0.989, abs=0.004)
+
+
+def test_mnists_ones(data):
+    (X, y), (held, truth) = (
+        [read_idx(data / f"mnist/{x}-{part}-ubyte.gz") for part in ("images-idx3", "labels-idx1")]
+        for x in ("train", "t10k")
+    )
+    answers = Model().fit(X, [int(digit == 1) for digit in y]).predict(held)
+    assert f1_score([int(digit == 1) for digit in truth], answers) >= 0.97
 
 
 def test_parser_fixtures(data, cli):
