@@ -143,7 +143,7 @@ class ListProblem(Problem):
             columns.append(TermColumn(range(samples.n), [1.0] * samples.n))
         self.X: Dense | Sparse
         if samples.X.is_sparse:
-            self.X = Sparse([dict(zip(*column)) for column in columns], samples.n)
+            self.X = Sparse([{i: x for i, x in zip(*cells) if x} for cells in columns], samples.n)
         else:
             self.X = Dense([list(column.values) for column in columns])
 

@@ -72,9 +72,27 @@ def test_statsmodels():
     [
         ([[3, 5] for _ in B_X], B_Y, "no column varies"),
         ([[1, -2], [0, -1], [1, 1], [0, 2]], list("aabb"), "separation: v .*--firth"),
-        ([*([*x, 0] for x in B_X), [0, 1]], [*B_Y, "b"], "separation: v "),
     ],
 )
 def test_a_refusal_names_the_columns(X, y, message):
     with pytest.raises(InputError, match=message):
         summarize(X, y, feature_names=["u", "v"])
+
+
+def test_the_table_shows_a_small_unit_and_has_distinct_headings():
+    result = summarize([[1e7 * x] for [x] in B_X], B_Y)
+    *_, headings, _, money = str(result).split("\n\n")[1].splitlines()
+    titles = [title.strip() for title in headings.split("  ") if title.strip()]
+    assert len(set(titles)) == len(titles) == len(money.split())
+    assert log(float(money.split()[titles.index("odds ratio")])) == approx(log(9) / 1e7, rel=1e-3)
+
+
+def test_a_categorical_label_has_its_own_order():
+    pd = pytest.importorskip("pandas")
+    X, y = problem(90, 1, 3, noise=4)
+    order = ["low", "mid", "high"]
+    grade = pd.Series(pd.Categorical([order[k] for k in y], ["none", *order]), name="grade")
+    frame = pd.DataFrame({"x": flat(X), "grade": grade})
+    for result in summarize(X, grade), summarize(frame, "grade"):
+        assert [result.label, result.base, *result.classes] == ["grade", *order]
+        assert flat(result.coef) == approx(flat(summarize(X, y).coef))

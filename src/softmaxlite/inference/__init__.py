@@ -6,26 +6,29 @@ less the data say about that weight: the estimates' covariance is the inverse of
 
 from __future__ import annotations
 
-from math import erfc, exp, hypot, inf, lgamma, log, nan, sqrt
+from math import hypot, inf, log, nan, sqrt
 from typing import Any, Mapping
 
 from ..backend import prepare
 from ..data.arrays import is_frame
 from ..data.folds import read_groups
-from ..data.labels import Label, class_numbers, read_labels, sorted_classes
-from ..data.samples import class_totals
-from ..errors import InputError, warn_caller
+from ..data.labels import Label, class_numbers, read_labels
+from ..data.rows import named_sequences, plain_rows, with_zeros
+from ..data.samples import class_totals, make_samples
+from ..errors import InputError
 from ..inputs import RECORDS, kind_of_rows, read_samples, split_label
-from ..linalg import Matrix, matvec, solve_lower, split
-from ..metrics.wording import as_count
+from ..linalg import Matrix, Sparse, matvec, solve_lower, split, transpose
 from ..model import Model, options_of
-from ..records.frames import declared_levels
+from ..problem import Problem
+from ..records.frames import declared_levels, levels_of
 from ..records.gather import without_label
+from ..records.labels import label_name
 from ..records.options import Features, changed
 from ..scaling import Scaling
 from ..training import Clock, Monitor
-from .design import Levels, design_matrix
-from .diagnostics import redundant_columns, separation_error
+from .design import Design, Levels, make_design
+from .diagnostics import independent_columns, runaway_terms, separation_error
+from .distributions import chi2_tail, critical_value, two_tails
 from .firth import firth_weights
 from .likelihood import AgainstBase
 from .sandwich import sandwich_errors
@@ -34,11 +37,7 @@ from .summary import Summary, odds
 __all__ = ["Summary", "summarize"]
 
 TOL = 1e-14  # as near to the maximum as floats can show
-Z_95 = 1.959963984540054  # 95% of a normal distribution lies within this many deviations
-FRACTIONAL_WEIGHTS = (
-    "the weights are taken as counts of rows, but some are not whole. If they are sampling weights,"
-    " these standard errors are wrong: pass --survey (in Python, survey=True)"
-)
+SPARSE = 0.25  # of the cells; with fewer filled, lists that skip the zeros are the quickest
 
 
 def summarize(
@@ -68,50 +67,48 @@ def summarize(
         raise InputError("a survey needs its sampling weights: pass --weights (or sample_weight)")
     if not isinstance(reference or {}, Mapping):
         raise InputError("reference must be a mapping from column to level")
-    options = options_of(Model(inf, solver="newton", tol=TOL, features=features, missing="error"))
+    options_of(Model(features=features))  # which checks them
+    declared = declared_levels(X) if is_frame(X) else {}
+    order = declared.get(y) if isinstance(y, str) else levels_of(y)
     X, y = split_label(X, y, features)
     features = without_label(features, y)
     if reference and kind_of_rows(X, features) == RECORDS:  # such a column is a category
         features = features or Features()
         features = changed(features, categorical=[*features.categorical, *reference])
-    declared = declared_levels(X) if is_frame(X) else {}
     labels = read_labels(y)
     given = read_samples(X, labels, sample_weight, feature_names, features=features)
-    design = design_matrix(given, Levels(reference or {}, declared))
+    if not survey and any(weight % 1 for weight in given.sample_weight):
+        raise InputError(
+            "a weight counts rows, but some are not whole. If they are sampling weights, pass"
+            " --survey (in Python, survey=True)"
+        )
+    design = make_design(given, Levels(reference or {}, declared), firth=firth, survey=survey)
+    used = design.used
     units = None  # that are independent, if a row of weight s is not s of them
     if cluster is not None:
         ids = read_groups(cluster, len(labels), "cluster")
-        units = [ids[position] for position in design.positions]
+        units = [ids[position] for position in used.positions]
     elif survey:
-        units = list(design.positions)
-    if not survey and any(weight % 1 for weight in design.weights):
-        warn_caller(FRACTIONAL_WEIGHTS)
-    present = sorted_classes(design.labels)
-    if len(present) < 2:
-        raise InputError(f"there is only one class, {present[0]!r}: a summary needs two")
+        units = list(used.positions)
+    ranks = {label: rank for rank, label in enumerate(order or ())}
+    present = sorted(used.classes, key=lambda label: ranks.get(label, 0))
     first = present[0 if base is None else class_numbers([base], present)[0]]
     classes = [first, *(label for label in present if label != first)]
-    numbers, n = class_numbers(design.labels, classes), sum(design.weights)
+    numbers, n = class_numbers(used.labels(), classes), sum(used.weights)
 
-    omitted = redundant_columns(design.rows)
-    kept = [j for j in range(len(design.terms)) if j not in omitted]
-    if not kept:
-        raise InputError("no column varies in the complete rows, so there is nothing to summarize")
+    problem, kept = _identified(design, numbers)
     terms = [design.terms[j] for j in kept]
-    rows = [[row[j] for j in kept] for row in design.rows] if omitted else design.rows
-    clock = Clock()
-    problem = prepare(read_samples(rows, numbers, design.weights), options, clock)
     likelihood = AgainstBase(problem)
     if firth:
         weights = firth_weights(likelihood, n)
     else:
-        run = problem.solve(inf, Monitor(clock))
+        run = problem.solve(inf, Monitor(Clock()))
         if run.reason not in ("converged", "stalled"):
-            raise separation_error(problem, run.weights, terms)
+            raise separation_error(runaway_terms(run.weights, terms), design.n_incomplete)
         weights = likelihood.own_weights(run.weights)
     lower = likelihood.hessian_root(weights)
     if lower is None:
-        raise separation_error(problem, weights, terms)
+        raise separation_error(runaway_terms(weights, terms), design.n_incomplete)
 
     mixes, starts = _mixes(problem.scalings), range(0, len(weights), problem.width)
     coef = [matvec(mixes, row) for row in split(weights, problem.width)]
@@ -122,13 +119,15 @@ def summarize(
         errors = [hypot(*solve_lower(lower, a)) / sqrt(n) for a in padded]
     se = split(errors, problem.width)
     z = [[b / s if s else nan for b, s in zip(*pair)] for pair in zip(coef, se)]
+    df = len(set(units)) - 1 if units else None  # so few units leave the errors uncertain too
+    reach = critical_value(df)
 
     loglik = -n * likelihood.at(weights).value
     size = len(weights)
     degrees = size - len(coef)
-    null = sum(x * log(x / n) for x in class_totals(numbers, design.weights, len(classes)))
+    null = sum(x * log(x / n) for x in class_totals(numbers, used.weights, len(classes)))
     chi2 = nan if is_robust else max(0.0, 2 * (loglik - null))  # that test assumes the model
-    intervals = [[[b - Z_95 * s, b + Z_95 * s] for b, s in zip(*pair)] for pair in zip(coef, se)]
+    intervals = [[[b - reach * s, b + reach * s] for b, s in zip(*pair)] for pair in zip(coef, se)]
     sandwich = "robust" if cluster is None else "clustered"
     return Summary(
         base=first,
@@ -137,11 +136,11 @@ def summarize(
         coef=coef,
         se=se,
         z=z,
-        p=[[erfc(abs(x) / sqrt(2)) for x in row] for row in z],
+        p=[[two_tails(x, df) for x in row] for row in z],
         conf_int=intervals,
         odds_ratio=[list(map(odds, row)) for row in coef],
-        n=len(numbers) if survey else as_count(n),
-        n_incomplete=given.n - len(numbers) if survey else as_count(design.n_incomplete),
+        n=design.n,
+        n_incomplete=design.n_incomplete,
         loglik=loglik,
         loglik_null=null,
         lr_chi2=chi2,
@@ -151,12 +150,42 @@ def summarize(
         aic=nan if survey else 2 * size - 2 * loglik,
         bic=nan if survey else size * log(n) - 2 * loglik,
         odds_ratio_conf_int=[[list(map(odds, x)) for x in row] for row in intervals],
-        omitted=[design.terms[j] for j in omitted],
+        omitted=[term for j, term in enumerate(design.terms) if j not in kept],
         firth=bool(firth),
         standard_errors=sandwich if is_robust else "model-based",
         survey=bool(survey),
         n_clusters=None if cluster is None else len(set(units or ())),
+        df=df,
+        label=label_name(y),
+        separated=design.separated,
+        n_separated=design.n_separated,
+        left_out=design.left_out,
     )
+
+
+def _identified(design: Design, numbers: list[int]) -> tuple[Problem, list[int]]:
+    """The problem without the terms that are constant or collinear; and the places of the rest."""
+    whole = _problem(design, list(range(len(design.terms))), numbers)
+    # At weights of 0, every block of the Hessian is a multiple of X^T X.
+    hessian = whole.objective(inf).hessian([0.0] * whole.n_weights)
+    products = [row[: whole.width] for row in hessian[: whole.width]]
+    kept = [whole.kept[j] for j in independent_columns(products)]
+    if not kept:
+        raise InputError("no column varies in the complete rows, so there is nothing to summarize")
+    return whole if len(kept) == len(design.terms) else _problem(design, kept, numbers), kept
+
+
+def _problem(design: Design, kept: list[int], numbers: list[int]) -> Problem:
+    columns, n = [design.columns[j] for j in kept], len(numbers)
+    is_sparse = sum(len(column.rows) for column in columns) < SPARSE * n * len(columns)
+    if is_sparse:
+        mappings = Sparse([dict(zip(*column)) for column in columns], n).rows
+        rows = plain_rows(mappings, list(range(len(columns))))
+    else:
+        rows = named_sequences(transpose(with_zeros(x, n).values for x in columns), names=None)
+    model = Model(inf, solver="newton", tol=TOL, backend="lists" if is_sparse else "auto")
+    samples = make_samples(rows, numbers, design.used.weights, class_weight=None)
+    return prepare(samples, options_of(model), Clock())
 
 
 def _mixes(scalings: list[Scaling]) -> Matrix:
@@ -166,22 +195,3 @@ def _mixes(scalings: list[Scaling]) -> Matrix:
         mixes.append([0.0] * (len(scalings) + 1))
         mixes[-1][j] = 1 / scaling.scale
     return mixes
-
-
-def chi2_tail(x: float, degrees: int) -> float:
-    """The probability that a chi-squared variable exceeds x: a finite sum, for whole degrees.
-
-    >>> round(chi2_tail(3.841459, 1), 6), chi2_tail(2, 2) == exp(-1)
-    (0.05, True)
-    """
-    if x <= 0:
-        return 1.0
-    half = x / 2
-    if degrees % 2:
-        tail = erfc(sqrt(half))
-        powers = [i + 0.5 for i in range(degrees // 2)]
-    else:
-        tail = 0.0
-        powers = list(range(degrees // 2))
-    tail += sum(exp(power * log(half) - half - lgamma(power + 1)) for power in powers)
-    return min(1.0, tail)

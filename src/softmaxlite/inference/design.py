@@ -2,32 +2,38 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from copy import copy
-from typing import Any, Hashable, Mapping, NamedTuple, Sequence
+from itertools import chain
+from typing import Any, Hashable, Mapping, NamedTuple
 
-from ..data.labels import Label, sorted_classes
+from ..data.labels import sorted_classes
 from ..data.rows import Rows, ValueCounter, filled, float_row, with_zeros
 from ..data.samples import Samples
-from ..data.terms import Term, term_title
+from ..data.terms import Term, TermColumn, term_title
 from ..errors import InputError, listed
-from ..linalg import Matrix, Vector, transpose
-from ..records.columns import Category, Column, Number, Terms
+from ..metrics.wording import as_count
+from ..records.columns import MANY_LONE_LEVELS, Category, Column, Number, Terms
 from ..records.encoder import Encoder, Interaction
 from ..records.rows import EncodedRows
 from ..scaling import lower_median
+from .diagnostics import separated_rows, separation_error
 
 MAX_WEIGHTS = 1000
+LONE_FRACTION = 1 / 3  # of a column's levels or words; in ordinary prose, about half come once
 
 
 class Design(NamedTuple):
-    """The complete rows, with their labels and weights; and the weight of the others."""
+    """The terms, and the rows that can estimate them; and what was left out on the way."""
 
     terms: list[str]
-    rows: Matrix
-    labels: list[Label]
-    weights: Vector
-    positions: Sequence[int]  # among the caller's rows
+    columns: list[TermColumn]
+    used: Samples
+    left_out: list[str]  # columns
+    separated: list[str]  # terms
+    n: float
     n_incomplete: float
+    n_separated: float
 
 
 class Levels(NamedTuple):
@@ -53,35 +59,102 @@ class Levels(NamedTuple):
             level = Category(name, set(), levels=found[name], ignores_case=True).parse(cell)
             if level not in found[name]:
                 raise InputError(
-                    f"{name!r} has no level {cell!r} in the complete rows: use one of"
-                    f" {listed(sorted(found[name]))}"
+                    f"{name!r} has no level {cell!r} that is complete and has both classes:"
+                    f" use one of {listed(sorted(found[name]))}"
                 )
             first[name] = str(level)
         return first
 
 
-def design_matrix(samples: Samples, choices: Levels) -> Design:
-    is_complete = _find_complete(samples.X)
-    complete = samples.take([i for i in range(samples.n) if is_complete[i]])
-    rows = complete.X
-    if isinstance(rows, EncodedRows):
-        rows = _with_every_level(rows).fit_encoder(complete.sample_weight)
-        rows = rows.with_encoder(_identifiable(rows, choices))
-    all_terms, all_columns = rows.columns(fill=True)
-    terms = _without_reference_levels(all_terms, choices)
-    _check_size(terms, complete)
+def make_design(given: Samples, choices: Levels, *, firth: bool, survey: bool) -> Design:
+    """As in Stata, an indicator that predicts one of two classes is left out, with its rows.
 
-    # A value that is still missing has an indicator, so any constant would do in its place.
-    column_of, counter = dict(zip(all_terms, all_columns)), ValueCounter(complete.sample_weight)
-    columns = (filled(column_of[x], lower_median(*counter.count(column_of[x]))) for x in terms)
+    Its best weight is infinite, and at that weight those rows say nothing about the others.
+    """
+
+    def count(samples: Samples) -> float:
+        return samples.n if survey else as_count(sum(samples.sample_weight))
+
+    rows, left_out = _without_fine_columns(given.X)
+    used = complete = _only(given._replace(X=rows), _find_complete(rows))
+    n_incomplete = count(given) - count(complete)
+    if len(complete.classes) == 1:
+        raise InputError(f"there is only one class, {complete.classes[0]!r}: a summary needs two")
+    separated: list[str] = []
+    while True:  # without some rows, another term may predict all of its own
+        column_of = {
+            x: column for x, column in _columns(used, choices) if _title(x) not in separated
+        }
+        terms = _without_reference_levels(list(column_of), choices)
+        if separated and not terms:
+            raise separation_error(separated, n_incomplete)
+        _check_size(terms, used)
+        rows_of = {} if firth else {x: separated_rows(x, column_of[x], used) for x in column_of}
+        found = [term for term, its_rows in rows_of.items() if its_rows]
+        if not found:
+            break
+        numbers = [x for x in found if len(set(with_zeros(column_of[x], used.n).values)) > 2]
+        separated += map(_title, found)
+        predicted = set(chain.from_iterable(rows_of.values()))
+        used = _only(used, [i not in predicted for i in range(used.n)])
+        if numbers or len(complete.classes) > 2 or len(used.classes) < 2:
+            raise separation_error(list(map(_title, numbers)) or separated, n_incomplete)
     return Design(
-        terms=[str(term_title(term)) for term in terms],
-        rows=transpose(with_zeros(column, complete.n).values for column in columns),
-        labels=complete.labels(),
-        weights=complete.sample_weight,
-        positions=complete.positions,
-        n_incomplete=sum(x for x, kept in zip(samples.sample_weight, is_complete) if not kept),
+        terms=list(map(_title, terms)),
+        columns=[column_of[term] for term in terms],
+        used=used,
+        left_out=left_out,
+        separated=separated,
+        n=count(used),
+        n_incomplete=n_incomplete,
+        n_separated=count(complete) - count(used),
     )
+
+
+def _title(term: Term) -> str:
+    return str(term_title(term))
+
+
+def _only(samples: Samples, are_kept: list[bool]) -> Samples:
+    return samples.reweighted([x if kept else 0.0 for x, kept in zip(samples.weights, are_kept)])
+
+
+def _columns(samples: Samples, choices: Levels) -> list[tuple[Term, TermColumn]]:
+    """Each term with its column, a category's reference level too."""
+    if not samples.n:
+        return []
+    rows, counter = samples.X, ValueCounter(samples.sample_weight)
+    if isinstance(rows, EncodedRows):
+        rows = _with_every_level(rows).fit_encoder(samples.sample_weight)
+        rows = rows.with_encoder(_identifiable(rows, choices))
+    # A value that is still missing has an indicator, so any constant would do in its place.
+    return [
+        (term, filled(column, lower_median(*counter.count(column))))
+        for term, column in zip(*rows.columns(fill=True))
+    ]
+
+
+def _without_fine_columns(rows: Rows) -> tuple[Rows, list[str]]:
+    """A level or a word that one row has predicts that row. Tickets and texts have little else."""
+    if not isinstance(rows, EncodedRows):
+        return rows, []
+    encoder, table = rows.encoder, rows.table
+    paired = {x.name for pair in encoder.interactions for x in (pair.left, pair.right)}
+
+    def is_too_fine(column: Column) -> bool:
+        counts: Counter[Any] = Counter()
+        if column.kind == "text":
+            counts.update(chain.from_iterable(map(set, table.column(column.name))))
+        elif isinstance(column, Category) and column.omits_lone_levels:  # the user did not name it
+            counts.update(x for x in table.column(column.name) if x == x)
+        n_lone = list(counts.values()).count(1)
+        return n_lone >= max(MANY_LONE_LEVELS, LONE_FRACTION * len(counts))
+
+    fine = [x.name for x in encoder.columns if x.name not in paired and is_too_fine(x)]
+    if len(fine) in (0, len(encoder.columns)):
+        return rows, []
+    columns = [column for column in encoder.columns if column.name not in fine]
+    return rows.with_encoder(Encoder(columns, encoder.interactions)), list(map(str, fine))
 
 
 def _find_complete(rows: Rows) -> list[bool]:

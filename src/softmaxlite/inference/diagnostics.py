@@ -1,63 +1,70 @@
-"""The two reasons why a term may have no standard error."""
+"""The two reasons why a term may have no standard error: collinearity and separation."""
 
 from __future__ import annotations
 
-from math import hypot, sqrt
+from math import sqrt
+from typing import Sequence
 
+from ..data.rows import with_zeros
+from ..data.samples import Samples
+from ..data.terms import Term, TermColumn
 from ..errors import InputError, listed
 from ..linalg import Matrix, Vector, dot, solve_lower
-from ..problem import Problem
-from ..scaling import measure
+from ..metrics.wording import amount
 
 INDEPENDENT = 1e-5  # the fraction of a column's length that the earlier ones must leave unexplained
 RUNAWAY = 0.2  # of the largest weight, from which a column is named as having run away too
 
 
-def redundant_columns(rows: Matrix) -> list[int]:
-    """Those that are linear combinations of the intercept and earlier columns.
+def independent_columns(products: Sequence[Vector]) -> list[int]:
+    """Those that do not combine the intercept and earlier ones, from X^T X. The intercept is last.
 
-    >>> redundant_columns([[1, 7, 3, 0], [2, 7, 5, 0], [4, 7, 9, 1]])
-    [1, 2]
+    >>> independent_columns([[5, 10, 3], [10, 20, 6], [3, 6, 2]])
+    [0]
     """
-    ones = [1.0] * len(rows)
-    kept = [_of_length_one(ones)]
-    lower = [[1.0]]  # Cholesky's factor of the kept columns' products
-    redundant = []
-    for j, values in enumerate(zip(*rows)):
-        centre, scale, _ = measure(list(values), ones, centred=True)
-        column = _of_length_one([x - centre for x in values]) if scale else kept[0]
-        explained = solve_lower(lower, [dot(column, other) for other in kept])
-        unexplained = sqrt(max(1 - dot(explained, explained), 0))
-        if unexplained > INDEPENDENT:
-            kept.append(column)
-            lower.append([*explained, unexplained])
-        else:
-            redundant.append(j)
-    return redundant
+    kept: list[int] = []
+    lower: Matrix = []  # Cholesky's factor of the kept columns' products
+    for j in range(-1, len(products) - 1):
+        explained = solve_lower(lower, [products[j][other] for other in kept])
+        unexplained = products[j][j] - dot(explained, explained)
+        if unexplained > INDEPENDENT**2 * products[j][j]:
+            kept.append(j)
+            lower.append([*explained, sqrt(unexplained)])
+    return kept[1:]
 
 
-def _of_length_one(column: Vector) -> Vector:
-    length = hypot(*column)
-    return [x / length for x in column]
+def separated_rows(term: Term, column: TermColumn, samples: Samples) -> Sequence[int]:
+    """The rows for which this term alone rules out a class. Its best weight is then infinite.
+
+    For a number there is a cut, with some classes at or below it and the others at or above it.
+    """
+    _, level = term
+    if level is not None:
+        lacks_a_class = len({samples.y[i] for i in column.rows}) < len(samples.classes)
+        return column.rows if lacks_a_class else ()
+    values = with_zeros(column, samples.n).values
+    groups: Matrix = [[] for _ in samples.classes]
+    for label, x in zip(samples.y, values):
+        groups[label].append(x)
+    lows, highs = zip(*sorted((min(group), max(group)) for group in groups))
+    for k in range(1, len(groups)):
+        if max(highs[:k]) <= lows[k]:
+            cut = (max(highs[:k]) + lows[k]) / 2
+            return [i for i, x in enumerate(values) if x != cut]
+    return ()
 
 
-def separation_error(problem: Problem, weights: Vector, terms: list[str]) -> InputError:
-    """Names the columns that separate a class alone, or else those whose weights ran away."""
-    culprits = []
-    for j, term in enumerate(terms):
-        groups: dict[int, Vector] = {}
-        for label, x in zip(problem.samples.y, problem.column(j)):
-            groups.setdefault(label, []).append(x)
-        spans = sorted((min(group), max(group)) for group in groups.values())
-        cuts = range(1, len(spans))
-        if any(max(high for _, high in spans[:k]) <= spans[k][0] for k in cuts):
-            culprits.append(term)
+def runaway_terms(weights: Vector, terms: list[str]) -> list[str]:
+    """Those that separate the classes together, by the weights at which a fit gave up."""
     sizes = [max(map(abs, weights[j :: len(terms) + 1])) for j in range(len(terms))]
-    culprits = culprits or [
-        term for term, size in zip(terms, sizes) if size >= RUNAWAY * max(sizes)
-    ]
+    return [term for term, size in zip(terms, sizes) if size >= RUNAWAY * max(sizes)]
+
+
+def separation_error(culprits: list[str], n_incomplete: float) -> InputError:
+    left_out = f" ({amount(n_incomplete)} rows were left out as incomplete)" if n_incomplete else ""
     return InputError(
-        f"separation: {listed(culprits, str)} can tell a class from the others without error, so"
-        " the best weights are infinite and have no standard errors. For finite estimates, pass"
-        " --firth (in Python, firth=True). Or drop such columns, or merge rare categories"
+        f"separation: {listed(culprits, str)} can tell a class from the others without error"
+        f"{left_out}, so the best weights are infinite and have no standard errors. For finite"
+        " estimates, pass --firth (in Python, firth=True). Or drop such columns, or merge rare"
+        " categories"
     )

@@ -7,13 +7,25 @@ over the independent units, where g is one unit's part of the log-likelihood's g
 
 from __future__ import annotations
 
-from math import hypot, sqrt
+from math import hypot, inf, sqrt
 from typing import Hashable, Sequence
 
 from ..errors import InputError
-from ..linalg import Matrix, Vector, add_scaled, cholesky_solve, matvec, split, transpose
+from ..linalg import (
+    Dense,
+    Matrix,
+    Vector,
+    add_scaled,
+    cholesky,
+    cholesky_solve,
+    matvec,
+    split,
+    transpose,
+)
 from ..softmax import softmax
 from .likelihood import AgainstBase
+
+NO_VARIATION = 1e-7  # of the root of the curvature: what is left of a gradient at the optimum
 
 
 def sandwich_errors(
@@ -38,11 +50,22 @@ def sandwich_errors(
         for cluster, row, count in zip(clusters, gradients, counts):
             sums[cluster] = add_scaled(sums.get(cluster, [0.0] * len(row)), count, row)
         n_units, units = len(sums), list(sums.values())
-    if n_units <= 1:
-        cause = "the weights sum to 1 or less" if clusters is None else "there is only one cluster"
-        raise InputError(f"robust standard errors need two independent rows or more, but {cause}")
+        if not _vary_every_way(units, lower, total):
+            raise InputError(
+                f"{n_units:,} {'cluster is' if n_units == 1 else 'clusters are'} too few for these"
+                f" terms: there must be more than the {len(lower):,} weights, and no term may"
+                " single out one cluster. Use fewer terms, or merge rare levels"
+            )
     factor = sqrt(n_units / (n_units - 1)) / total  # with Stata's correction for few units
     return [factor * hypot(*matvec(units, cholesky_solve(lower, mix))) for mix in mixes]
+
+
+def _vary_every_way(gradients: Matrix, lower: Matrix, total: float) -> bool:
+    """They sum to zero. So if just one has a part in some direction, that error comes out as 0."""
+    if len(gradients) <= len(lower):
+        return False
+    spread = cholesky(Dense(transpose(gradients)).sum_of_squares([1.0] * len(gradients)))
+    return all(NO_VARIATION * own[-1] < row[-1] / total < inf for row, own in zip(spread, lower))
 
 
 def _row_gradients(likelihood: AgainstBase, weights: Vector) -> Matrix:

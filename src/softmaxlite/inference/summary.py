@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from math import exp, inf, log
+from math import exp, floor, inf, log, log10
 from sys import float_info
 from typing import NamedTuple
 
 from ..data.labels import Label
+from ..errors import printable
 from ..linalg import Matrix
 from ..metrics.wording import aligned, amount
 
 MAX_EXPONENT = log(float_info.max)
-FEW_CLUSTERS = 30
+DIGITS, MOST_DIGITS = 6, 16
 WALD_NOTE = "Intervals and p are Wald's: from the estimate and its standard error."
 FIRTH_NOTE = f"""\
 The estimates have Firth's correction, and the log-likelihood is the plain one at those estimates.
@@ -47,26 +48,46 @@ class Summary(NamedTuple):
     standard_errors: str  # "model-based", "robust" or "clustered"
     survey: bool
     n_clusters: int | None
+    df: int | None  # of the t distribution that p and the intervals come from; None for the normal
+    label: str | None
+    separated: list[str]
+    n_separated: float
+    left_out: list[str]
 
     def __str__(self) -> str:
+        predicted = f"omitted with their {amount(self.n_separated)} rows"
+        lists = {
+            "left out, as many of their levels or words come only once:": self.left_out,
+            f"{predicted}, as they predict a class without error:": self.separated,
+            "omitted, as they are collinear with earlier terms:": self.omitted,
+        }
         parts = [_heading(self)]
-        if self.omitted:
-            parts.append(
-                "\n  ".join(["omitted, as they are collinear with earlier terms:", *self.omitted])
-            )
-        titles = "term,coef,95% from,to,std err,z,p,odds ratio,95% from,to".split(",")
+        parts += ["\n  ".join([title, *map(printable, x)]) for title, x in lists.items() if x]
+        titles = ["term", "coef", "2.5%", "97.5%", "std err", "t" if self.df else "z", "p"]
+        titles += ["odds ratio", "OR 2.5%", "OR 97.5%"]
         results = self.coef, self.conf_int, self.se, self.z, self.p
         for label, *tables in zip(self.classes, *results):
             rows = [
                 [term, f"{b:.7g}", *(f"{x:.6g}" for x in ends), f"{se:.7g}", f"{z:.3f}", f"{p:.3g}"]
-                + [f"{odds(x):.6g}" for x in (b, *ends)]
+                + [_odds_ratio(x) for x in (b, *ends)]
                 for term, b, ends, se, z, p in zip(self.terms, *tables)
             ]
-            parts.append(f"{label} against {self.base}\n" + aligned([titles, *rows]))
+            title = f"{self.label + ': ' if self.label else ''}{label} against {self.base}"
+            parts.append(f"{printable(title)}\n{aligned([titles, *rows])}")
         parts.append(FIRTH_NOTE if self.firth else WALD_NOTE)
-        if self.n_clusters and self.n_clusters < FEW_CLUSTERS:
-            parts[-1] += f"\nWith under {FEW_CLUSTERS} clusters, both tend to be too small."
+        if self.df:
+            parts[-1] += f"\nThey use the t distribution, with {self.df:,} degrees of freedom."
         return "\n\n".join(parts)
+
+
+def _odds_ratio(log_odds: float) -> str:
+    """For a small unit, such as a dollar, all that it says comes after many zeros or nines.
+
+    >>> _odds_ratio(2), _odds_ratio(1.234e-7)
+    ('7.38906', '1.0000001234')
+    """
+    digits = 4 - floor(log10(abs(log_odds))) if log_odds else DIGITS
+    return f"{odds(log_odds):.{min(max(digits, DIGITS), MOST_DIGITS)}g}"
 
 
 def _heading(x: Summary) -> str:
