@@ -148,7 +148,7 @@ def test_y_may_name_a_column_wherever_it_is_taken(form, tmp_path):
         ]
 
     records = copy.deepcopy(LABELLED)
-    assert results(form(records), "old") == results(form(PEOPLE), OLD)
+    assert results(form(records), "old") == results(form(PEOPLE), pd.Series(OLD, name="old"))
     assert records == LABELLED
 
 

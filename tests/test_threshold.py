@@ -64,6 +64,8 @@ def test_overriding():
         ({"threshold": "0.5"}, Y),
         ({"threshold": float("nan")}, Y),
         ({"positive": "awful"}, Y),
+        ({"threshold": 0.03}, Y),  # for which class?
+        ({"threshold": 0.03}, [k + 1 for k in NUMBERS]),
         ({"threshold": 0.2}, ["so-so", *Y[1:]]),
     ],
 )
@@ -100,3 +102,27 @@ def test_the_commands(cli, write, tmp_path, online):
         assert [row["answer"] == "0" for row in rows] == [float(x["0"]) >= threshold for x in rows]
         result = json.loads(cli("evaluate", tmp_path / "m", path, "--json", *flags)[0])
         assert (result["threshold"], result["positive"]) == (threshold, "0")
+
+
+@pytest.mark.parametrize(
+    "no, yes", [(0, 1), ("-1", "+1"), ("no", "Yes"), ("FALSE", "TRUE"), (False, True), ("N", "Y")]
+)
+def test_labels_that_say_which_is_positive(no, yes):
+    y = [yes if i % 9 else no for i in range(120)]  # though it is the commoner
+    model = Model().fit(X, y)
+    assert evaluate(model, X, y).positive == yes
+    assert set(model.set_params(threshold=0.03).predict(X)) == {yes}
+
+
+@pytest.mark.parametrize("rare", ["fraud", "theft"])
+def test_the_class_that_was_rarer_in_training_is_judged(rare, cli, write, tmp_path):
+    records = [{"x": i % 1009 / 1009, "kind": "ok"} for i in range(2000)]
+    path = write(as_csv(records + [{"x": x, "kind": rare} for x in (0.9, 1.1, 1.2)]))
+    cli("train", path, "-o", tmp_path / "m")
+    result = json.loads(cli("evaluate", tmp_path / "m", path, "--json")[0])
+    assert (result["positive"], result["label"]) == (rare, "kind")
+    assert 2 / 3 < result["average_precision"] < 0.7
+    assert any(0 < flagged <= 4 / 2003 for *_, flagged in result["thresholds"])
+    assert "--positive" in cli("predict", tmp_path / "m", path, "--threshold", 0.03, status=2)[1]
+    others = write(as_csv(records[:1] + [{"x": 1, "kind": rare}] * 3))
+    assert json.loads(cli("evaluate", tmp_path / "m", others, "--json")[0])["positive"] == rare

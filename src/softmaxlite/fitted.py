@@ -11,7 +11,7 @@ from .data.labels import Label, class_numbers, read_labels
 from .data.rows import Rows, float_row
 from .data.samples import LEAST_CLASS_WEIGHT
 from .data.terms import LARGEST, Term, number
-from .errors import InputError
+from .errors import InputError, listed
 from .inputs import Schema, as_input
 from .linalg import (
     Matrix,
@@ -24,7 +24,7 @@ from .linalg import (
     sparse_matvec,
 )
 from .options import FIXED_C
-from .records.labels import in_type_of
+from .records.labels import affirmative, in_type_of
 from .softmax import class_scores, softmax
 
 REASONS = "converged max_iter time_limit validation callback separation stalled online".split()
@@ -214,6 +214,9 @@ class Classifier(Protocol):
     @property
     def C(self) -> float: ...
 
+    @property
+    def totals(self) -> Sequence[float]: ...
+
 
 class Rule(NamedTuple):
     """From a row's scores to its answer: the likeliest class, or one of two by a threshold."""
@@ -238,8 +241,24 @@ def make_rule(classes: list[Label], threshold: float | None, positive: Label | N
         return Rule()
     if len(classes) > 2:
         raise InputError(f"a threshold or a positive class is for two classes, not {len(classes)}")
-    labels = classes[1:] if positive is None else in_type_of(classes, read_labels([positive]))
-    return Rule(class_numbers(labels, classes)[0], None if threshold is None else float(threshold))
+    if positive is None:
+        k = affirmative(classes)
+    else:
+        [k] = class_numbers(in_type_of(classes, read_labels([positive])), classes)
+    if k is None:
+        raise InputError(
+            f"the threshold could be for either of {listed(classes)}: name its class with"
+            " --positive (in Python, positive=)"
+        )
+    return Rule(k, None if threshold is None else float(threshold))
+
+
+def usual_positive(classes: list[Label], totals: Sequence[float]) -> int:
+    """The class to report on: the one that means yes, or else the rarer in training."""
+    k = affirmative(classes)
+    if k is None:
+        return 0 if totals and totals[0] < totals[-1] else 1
+    return k
 
 
 def transform(classifier: Classifier, X: object) -> Rows:

@@ -24,6 +24,7 @@ from .fitted import (
     likeliest,
     make_rule,
     transform,
+    usual_positive,
     with_unweighted_classes,
 )
 from .inputs import Schema, as_input, read_samples, schema_of, split_label
@@ -133,7 +134,7 @@ class Model(ScikitHooks):
             options = options._replace(C=best_C(samples, options, self._folding, clock))
 
         if prefers_fast(options, samples) and can_use_fast(options):
-            # The fast backend has its own copy of the loss. backend="lists" takes the other branch.
+            # An edit to softmax.py has no effect here. backend="lists" takes the other branch.
             fitted = fit_fast(samples, options, monitor, solve_at_own_C)
         else:
             # Scale: centre each column, and divide it by its scale (scaling.py).
@@ -349,12 +350,15 @@ def with_labels(model: Model, X: Any, y: Any) -> tuple[Any, Any]:
 
 def rule_of(model: Model, threshold: float | None = None, positive: Label | None = None) -> Rule:
     """The model's own rule, unless these override it."""
-    classes = classifier_of(model).classes
+    classes, totals = classifier_of(model).classes, classifier_of(model).totals
+    positive = model.positive if positive is None else positive
+    if threshold is not None:
+        return make_rule(classes, threshold, positive)
     own = make_rule(classes, model.threshold, model.positive)
-    if threshold is None and positive is None:
-        return own
-    given = make_rule(classes, threshold, model.positive if positive is None else positive)
-    if threshold is not None or own.threshold is None:
+    if positive is None:
+        return Rule(usual_positive(classes, totals)) if own.threshold is None else own
+    given = make_rule(classes, None, positive)
+    if own.threshold is None:
         return given
     # The same answers, seen from the class that is now the positive one.
     return own if given.positive == own.positive else Rule(given.positive, 1 - own.threshold)
@@ -378,7 +382,8 @@ def class_scores_of(model: Model, X: Any) -> Sequence[Sequence[float]]:
 
 
 def _answers(model: Model, X: Any) -> list[Label]:
-    classes, rule = classifier_of(model).classes, rule_of(model)
+    classes = classifier_of(model).classes
+    rule = make_rule(classes, model.threshold, model.positive)
     return [classes[rule.answer(z)] for z in class_scores_of(model, X)]
 
 

@@ -31,6 +31,7 @@ from .metrics.wording import against_base_rates, aligned, figure
 from .model import Model, options_of, with_fitted
 from .options import AUTO, Options, check_options
 from .records.gather import raw_rows
+from .records.labels import LabelColumn
 from .records.options import Features
 from .records.times import read_times
 from .softmax import entropy
@@ -105,7 +106,10 @@ def train_test_split(
         ids = read_groups(groups, n, "groups")
         fold = held_out_groups(ids, numbers, weights, fraction, random_state)
     train, test = (list(compress(range(n), side)) for side in (fold.training, fold.held))
-    return take_rows(X, train), take_rows(X, test), take_rows(y, train), take_rows(y, test)
+    y_train, y_test = take_rows(y, train), take_rows(y, test)
+    if isinstance(y, LabelColumn):
+        y_train, y_test = LabelColumn(y_train, y.name), LabelColumn(y_test, y.name)
+    return take_rows(X, train), take_rows(X, test), y_train, y_test
 
 
 def _comparable_rows(X: Any) -> Rows:

@@ -4,7 +4,7 @@ import pytest
 from pytest import approx
 from support import flat, problem
 
-from softmaxlite import FitWarning, InputError, Model, metrics, softmax
+from softmaxlite import InputError, Model, metrics, softmax
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -39,7 +39,7 @@ def test_the_order_of_labels_does_not_change_the_positive_class():
     assert metrics.roc_auc_score([0, 0, 1, 1], scores, labels=[1, 0]) == 0.75
     assert metrics.roc_auc_score([0, 0, 1, 1], [[p, 1 - p] for p in scores], labels=[1, 0]) == 0.75
     assert metrics.average_precision_score(list("aabb"), scores, labels=["b", "a"]) == approx(5 / 6)
-    with pytest.warns(FitWarning, match="sorted"):
+    with pytest.raises(InputError, match="order"):
         metrics.log_loss([0, 1], [[0.5, 0.5]] * 2, labels=[1, 0])
 
 
@@ -75,3 +75,10 @@ def test_multi_label_targets():
     for given in y, [{"a"}, {"a", "b"}], np.array(y), pd.DataFrame(y), sparse.csr_matrix(y):
         with pytest.raises(InputError, match="fit one model for each label"):
             Model().fit([[0], [1]], given)
+
+
+@pytest.mark.parametrize("name", ["accuracy_score", "f1_score", "confusion_matrix"])
+def test_probabilities_are_not_taken_for_labels(name):
+    with pytest.raises(InputError, match="probabilities"):
+        getattr(metrics, name)([0, 1, 1], [0.2, 0.7, 0.9])
+    assert metrics.accuracy_score([0.5, 1], [0.5, 1.5]) == metrics.accuracy_score([0, 1], [1.0] * 2)

@@ -64,7 +64,9 @@ def test_a_model_that_finds_nothing_is_called_so():
         expected = peer.precision_recall_fscore_support(y, answers, zero_division=0)
         assert (precision, recall) == approx((expected[0][1], expected[1][1]))
         assert flagged == approx(answers.count("late") / len(y))
-        assert evaluate(model, X, y, threshold=threshold).recall[1] == approx(recall)
+        assert evaluate(model, X, y, threshold=threshold, positive="late").recall[1] == approx(
+            recall
+        )
     assert evaluate(model, X, y, threshold=0.999, positive="fine").recall[0] < 0.1
 
     good, labels = problem(200, 3, 2)
@@ -111,12 +113,12 @@ def test_a_label_that_training_never_saw_counts_as_wrong(tmp_path):
     assert result.accuracy == approx(2 / 3) and result.loss == approx(model.loss(X[:2], y[:2]))
 
 
-def test_the_report_leads_with_the_decision_and_spreads_rare_events(tmp_path):
+def test_the_report_shows_the_decision_early_and_spreads_rare_events(tmp_path):
     X, y = rare()
     model, path = Model().fit(X, y), tmp_path / "page.html"
-    write_report(model, X, y, path, threshold=0.03)
+    write_report(model, X, y, path, threshold=0.03, positive="late")
     titles = [part.split("<")[0] for part in path.read_text("utf-8").split("<h2>")[1:]]
-    assert titles[:2] == ["ROC curve", "Precision and recall"] and titles[-1] == "Loss curve"
+    assert titles[1:3] == ["ROC curve", "Precision and recall"] and titles[-1] == "Loss curve"
     assert "0.03" in Page(path).texts
     rows = [(p, label == "late", 1) for (_, p), label in zip(model.predict_proba(X), y)]
     assert [weight for _, _, weight in calibration_dots(rows)] == [200] * 10

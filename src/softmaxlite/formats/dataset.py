@@ -10,7 +10,7 @@ from ..data.labels import sorted_classes, to_float
 from ..data.rows import numbered_names
 from ..errors import InputError, some
 from ..model import Model, classifier_of
-from ..records.labels import as_classes
+from ..records.labels import LabelColumn, as_classes
 from ..records.options import NAMING, Features, changed, na_values_of
 from ..records.table import Table
 from . import notices
@@ -40,7 +40,8 @@ class Dataset:
             hint = "pass --labels FILE" if self.layout.format == "idx" else hint
             raise InputError(f"no labelled row: {hint}")
         self._X, self.unlabelled = batch.labelled(), batch.unlabelled()
-        self.y = as_classes(labels, classifier_of(like).classes) if like else labels
+        spelt = as_classes(labels, classifier_of(like).classes) if like else labels
+        self.y = LabelColumn(spelt, self.layout.label)
         self.weights = batch.weights
         self.feature_names = rows.names and list(rows.names)
         self.batch = batch

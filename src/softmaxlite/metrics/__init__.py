@@ -2,6 +2,7 @@
 
 from .evaluation import Evaluation, evaluate
 from .losses import log_loss
+from .permutation import importance
 from .ranking import average_precision_score, roc_auc_score, roc_curve
 from .scores import accuracy_score, confusion_matrix, f1_score, precision_score, recall_score
 
@@ -12,6 +13,7 @@ __all__ = [
     "confusion_matrix",
     "evaluate",
     "f1_score",
+    "importance",
     "log_loss",
     "precision_score",
     "recall_score",

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections import Counter
+from math import sqrt
 from operator import eq
 from typing import Any, NamedTuple, Sequence
 
 from ..data.labels import Label, read_labels, sorted_classes
 from ..data.samples import class_totals, read_weights
-from ..errors import InputError, listed, warn_caller
+from ..errors import InputError, listed, printable, warn_caller
 from ..fitted import Rule
 from ..linalg import Vector, dot
 from ..model import Model, class_scores_of, classifier_of, rule_of, with_labels
+from ..records.labels import label_name
 from ..softmax import cross_entropy, entropy, softmax
 from .ranking import RocCurve, area_under_roc, has_both, mean_precision, point_at, ranked
 from .scores import by_class
@@ -63,6 +65,7 @@ class Evaluation(NamedTuple):
     min_probability: float | None
     coverage: float
     covered_accuracy: float | None
+    label: str | None  # the name of the labels' column
 
     def __str__(self) -> str:
         scores = zip(self.classes, self.precision, self.recall, self.f1, self.support)
@@ -78,9 +81,8 @@ class Evaluation(NamedTuple):
                 for threshold, precision, recall, flagged in self.thresholds
             ]
             titles = ["threshold", "precision", "recall", "flagged"]
-            parts.append(
-                f"thresholds on the probability of {self.positive}\n{aligned([titles, *rows])}"
-            )
+            title = f"thresholds on the probability of {printable(self.positive)}"
+            parts.append(f"{title}\n{aligned([titles, *rows])}")
         if self.coverages:
             rows = [[f"{x:g}", f"{part:.1%}", figure(right)] for x, part, right in self.coverages]
             titles = ["min probability", "coverage", "accuracy"]
@@ -92,6 +94,8 @@ class Evaluation(NamedTuple):
 
 def _headline(x: Evaluation) -> str:
     lines = [f"accuracy {x.accuracy:.4f}, loss {x.loss:.4f}, on {amount(sum(x.support))} rows"]
+    if x.label:
+        lines[0] += f" labelled by {x.label}"
     if x.threshold is not None:
         lines[0] += f", answering {x.positive} from a probability of {x.threshold:g}"
     if x.min_probability is not None:
@@ -101,10 +105,11 @@ def _headline(x: Evaluation) -> str:
         )
     if x.auc is not None:
         lines.append(f"AUC {x.auc:.4f}, average precision {figure(x.average_precision)}")
+        lines[-1] += "" if x.positive is None else f" for {x.positive}"
     base = x.baseline_accuracy, x.baseline_loss
     lines.append("the base rates alone: accuracy {:.4f}, loss {:.4f}".format(*base))
     lines.append(against_base_rates(x.accuracy, x.loss, x.auc, *base))
-    return "\n".join(filter(None, lines))
+    return "\n".join(map(printable, filter(None, lines)))
 
 
 def _confusions(x: Evaluation) -> str:
@@ -139,11 +144,17 @@ def evaluate(
 
 
 def judge(model: Model, X: Any, y: Any, sample_weight: Any) -> Judged:
-    return Judged(class_scores_of(model, X), y, sample_weight, classifier_of(model).classes)
+    classifier = classifier_of(model)
+    judged = Judged(class_scores_of(model, X), y, sample_weight, classifier.classes)
+    layout = classifier.schema.layout
+    judged.label = label_name(y) or (layout.label if layout else None)
+    return judged
 
 
 class Judged:
     """Rows with a score for each of a model's classes. `classes` has any other labels last."""
+
+    label: str | None = None
 
     def __init__(
         self, scores: Sequence[Sequence[float]], y: object, weights: object, known: list[Label]
@@ -213,6 +224,7 @@ class Judged:
             min_probability=min_probability,
             coverage=coverage,
             covered_accuracy=covered_accuracy,
+            label=self.label,
         )
 
     def loss(self) -> float:
@@ -251,7 +263,11 @@ class Judged:
         curve = ranked([p[rule.positive] for p in self.probabilities], is_positive, self.weights)
         total = curve[-1].flagged
         tried = {0.5, 0.5 if rule.threshold is None else rule.threshold}
-        for fraction in FLAGGED_FRACTIONS:
+        fractions, rate = list(FLAGGED_FRACTIONS), curve[-1].true_positives / total
+        if rate < fractions[0]:
+            tried.add(float(f"{rate:.2g}"))
+            fractions += [rate, sqrt(rate * fractions[0])]
+        for fraction in fractions:
             probability = next(x.score for x in curve if x.flagged >= fraction * total)
             tried.add(min(float(f"{probability:.2g}"), TOP_THRESHOLD))
         table = []

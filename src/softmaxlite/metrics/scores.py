@@ -34,7 +34,13 @@ def _read_both(y_true: object, y_pred: object) -> tuple[list[Label], list[Label]
     answers = read_labels(y_pred, len(truth))
     if len({isinstance(label, str) for label in truth}) == 1:
         check_comparable(answers, sorted_classes(truth))
+    if not any(map(_is_fractional, set(truth))) and any(map(_is_fractional, set(answers))):
+        raise InputError("y_pred holds probabilities or scores: pass labels, as `predict` gives")
     return truth, answers
+
+
+def _is_fractional(label: Label) -> bool:
+    return isinstance(label, float) and not label.is_integer()
 
 
 def confusion_matrix(y_true: Any, y_pred: Any, *, labels: Any = None) -> list[list[int]]:

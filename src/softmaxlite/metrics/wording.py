@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from typing import Iterable
 
+from ..errors import printable
+
 NO_GAIN = 1e-4  # in accuracy or loss: too little to show in the figures
 RANKS_WELL = 0.6  # an AUC that is well above guessing
 
 
 def aligned(rows: Iterable[Iterable[object]], names: int = 1) -> str:
     """A text table: so many columns of `names` to the left, and the rest to the right."""
-    cells = [list(map(str, row)) for row in rows]
+    cells = [list(map(printable, row)) for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells)]
     pads = [str.ljust] * names + [str.rjust] * len(widths)
     lines = ([pad(*cell) for pad, cell in zip(pads, zip(row, widths))] for row in cells)

@@ -101,7 +101,7 @@ def declared_table(frame: Any, given: list[Hashable] | None, features: Features)
     cells: dict[Hashable, Any] = {}
     categories = []
     for name, column in zip(names, _columns(frame) if numbers is None else numbers.T):
-        if numbers is None and _levels(column) is not None:
+        if numbers is None and levels_of(column) is not None:
             categories.append(name)
             cells[name] = cells_of(column)
         elif name not in spelt and holds_numbers(values := column.__array__()):
@@ -120,11 +120,11 @@ def _as_array(values: Any) -> array[Any]:
 
 def declared_levels(frame: Any) -> dict[Hashable, list[Any]]:
     """For each column that the frame itself calls a category, its levels in their order."""
-    found = zip(map(unpadded_name, column_names(frame)), map(_levels, _columns(frame)))
+    found = zip(map(unpadded_name, column_names(frame)), map(levels_of, _columns(frame)))
     return {name: levels for name, levels in found if levels is not None}
 
 
-def _levels(column: Any) -> list[Any] | None:
+def levels_of(column: Any) -> list[Any] | None:
     """None if it is no category."""
     dtype = getattr(column, "dtype", None)
     if hasattr(dtype, "pyarrow_dtype"):  # pandas, around a column of pyarrow's

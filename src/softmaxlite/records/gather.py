@@ -120,9 +120,7 @@ def take_out_column(
     if not (isinstance(features, Features) and name in features.categorical):
         remedy = None if classes else f"pass Features(categorical={name!r})"
         labels = merged_labels(labels, classes, remedy)
-    column = LabelColumn(labels)
-    column.name = name
-    return rows, column
+    return rows, LabelColumn(labels, name)
 
 
 def without_label(features: Features | None, y: object) -> Features | None:

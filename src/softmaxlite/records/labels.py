@@ -11,12 +11,21 @@ from .cells import EXACT_DIGITS, meaning, plain_number
 from .text import level_key, simplified
 
 UNLABELLED = {"", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan"}  # the cells that are no label
+NO_AND_YES = (0, 1), (-1, 1), ("no", "yes"), ("n", "y")  # false and true mean 0 and 1
 
 
 class LabelColumn(List[Any]):
     """The labels that were taken out of the records, and the `name` of their column."""
 
-    name: str
+    def __init__(self, labels: Iterable[Any] = (), name: str | None = None) -> None:
+        super().__init__(labels)
+        self.name = name
+
+
+def label_name(y: object) -> str | None:
+    """That of a `LabelColumn`, or of a frame's column."""
+    name = getattr(y, "name", None)
+    return name if name and isinstance(name, str) else None
 
 
 def are_two_capitals(cells: Collection[object]) -> bool:
@@ -56,6 +65,16 @@ def merged_labels(labels: list[Any], classes: Collection[Label], remedy: str | N
                     f" them alike, or to keep them apart {remedy}"
                 )
     return [merged.get(x, x) if isinstance(x, str) else x for x in labels] if merged else labels
+
+
+def affirmative(classes: list[Label]) -> int | None:
+    """Which of two classes is the positive one, if their spelling says so.
+
+    >>> affirmative(["-1", "+1"]), affirmative(["Yes", "no"]), affirmative(["bad", "good"])
+    (1, 0, None)
+    """
+    senses = [meaning(str(label).lower().rstrip(".")) for label in classes]
+    return next((senses.index(yes) for no, yes in NO_AND_YES if {*senses} == {no, yes}), None)
 
 
 def as_classes(labels: Sequence[Label], classes: Iterable[Label]) -> list[Label]:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from functools import partial
 from heapq import nlargest
 from itertools import islice
-from math import isqrt
+from math import inf, isqrt
 from os import PathLike
-from typing import Any
+from typing import Any, Hashable
 
 from ..data.labels import Label
 from ..data.rows import Rows
@@ -16,6 +16,7 @@ from ..files import write_whole
 from ..fitted import Fitted, Rule, transform
 from ..linalg import Matrix, times
 from ..metrics.evaluation import Evaluation, judge
+from ..metrics.permutation import rises_in_loss
 from ..metrics.wording import against_base_rates, amount
 from ..model import Model, fitted_of, rule_of, with_labels
 from . import charts, regions, results, shapes
@@ -25,6 +26,7 @@ from .svg import COLOURS, XY, safe, span
 __all__ = ["write_report"]
 
 MAX_DRAWN = 40  # classes; past that, the commonest are drawn
+MOST_BARS = 15
 LEAST_IMAGE_SIDE = 8  # pixels; a smaller square of columns is likelier to be a table
 ROWS_TO_TELL_IMAGES = 100  # whose cells must all look like pixels
 FULL_COLOUR_PERCENTILE = 98  # so that a few extreme pixels do not wash out the rest
@@ -59,7 +61,10 @@ def report_page(
     if len(classes) == 2:  # what speaks for one class speaks against the other
         effects = [[-x for x in effects[0]], effects[0]]
     width = _image_width(fitted, rows)
+    rises = rises_in_loss(fitted, X, judged)
+    directions = "" if width else _directions(fitted, effects, drawn, dict(rises))
     sections = [
+        _importance(fitted, rises, width) if len(rises) > 1 else directions,
         *results.trade_offs(judged, result, rule.positive),
         *results.coverage(result),
         results.commonest(result),
@@ -69,12 +74,12 @@ def report_page(
         _regions(fitted, rule, rows, judged.truth),
         _images(classes, effects, drawn, width) if width else "",
         _curves(fitted, result),
-        _features(fitted, effects, drawn, width),
+        directions if len(rises) > 1 else "",
         _loss_curve(fitted),
     ]
     about = (
-        f"Logistic regression, with {len(classes)} classes and {len(predictor.terms):,} terms."
-        f" {about_rows}{model}"
+        f"Logistic regression{f' of {result.label}' if result.label else ''}, with {len(classes)}"
+        f" classes and {len(predictor.terms):,} terms. {about_rows}{model}"
     )
     warning = against_base_rates(
         result.accuracy, result.loss, result.auc, result.baseline_accuracy, result.baseline_loss
@@ -125,27 +130,46 @@ def _curves(fitted: Fitted, result: Evaluation) -> str:
     return section("Curves", note, f'{key}<div class="panels">{pictures}</div>', wide=True)
 
 
-def _features(fitted: Fitted, effects: Matrix, drawn: list[int], image_width: int | None) -> str:
-    names = _term_titles(fitted)
+def _importance(
+    fitted: Fitted, rises: list[tuple[Hashable, float]], image_width: int | None
+) -> str:
+    names: dict[Hashable, str] = {}
     if image_width:
-        pixels = (divmod(j, image_width) for j in range(len(names)))
-        names = [f"row {row + 1}, column {column + 1}" for row, column in pixels]
-    binary = len(effects) == 2
-    if binary:
-        n_bars = 15
-    elif image_width or len(drawn) >= MANY_CLASSES:
-        n_bars = 5
-    else:
-        n_bars = 8
+        for j, (name, _) in enumerate(fitted.predictor.terms):
+            names[name] = f"row {j // image_width + 1}, column {j % image_width + 1}"
+    bars = [(names.get(name, str(name)), rise) for name, rise in rises[:MOST_BARS]]
+    if not any(rise for _, rise in bars):
+        return ""
+    note = "A bar is the rise in the log loss on these rows when that column alone is shuffled."
+    note += " Columns that say the same thing share their importance."
+    chart = charts.bars(bars, max(abs(rise) for _, rise in bars), decimals=3)
+    return section("Strongest features", note, chart)
+
+
+def _directions(
+    fitted: Fitted, effects: Matrix, drawn: list[int], rises: dict[Hashable, float]
+) -> str:
+    """Each class's largest weights, in the order of their columns' importance."""
+    names, encoder, binary = _term_titles(fitted), fitted.schema.encoder, len(effects) == 2
+    n_bars = MOST_BARS if binary else 5 if len(drawn) >= MANY_CLASSES else 8
+
+    def rise_of(j: int) -> float:
+        name, _ = fitted.predictor.terms[j]
+        columns = encoder.columns_of(name) if encoder else [name]
+        return max((rises[column] for column in columns), default=inf)  # words come first
+
     strongest = []
     for k in drawn:
         # With two classes, what speaks against one is in the other's panel.
-        wanted = [(name, x) for name, x in zip(names, effects[k]) if x > 0 or (x and not binary)]
-        strongest.append((fitted.classes[k], nlargest(n_bars, wanted, key=lambda bar: abs(bar[1]))))
+        sizes = {j: abs(x) for j, x in enumerate(effects[k]) if x > 0 or (x and not binary)}
+        places = sorted(nlargest(n_bars, sizes, key=sizes.__getitem__), key=rise_of, reverse=True)
+        strongest.append((fitted.classes[k], [(names[j], effects[k][j]) for j in places]))
     largest = max((abs(x) for _, values in strongest for _, x in values), default=1)
-    note = "A bar is the change in a class's score when a feature rises by its typical spread."
+    note = "A bar is the change in a class's score when a term rises by its typical spread."
     figures = [(label, charts.bars(values, largest)) for label, values in strongest if values]
-    return section("Strongest features", note, panels(figures), wide=True)
+    # One column, such as a text, has nothing to be ranked against, so its terms take that place.
+    title = "What speaks for each class" if len(rises) > 1 else "Strongest features"
+    return section(title, note, panels(figures), wide=True)
 
 
 def _term_titles(fitted: Fitted) -> list[str]:

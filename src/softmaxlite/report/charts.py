@@ -133,18 +133,18 @@ def confusion(classes: list[Label], counts: list[Vector], totals: Vector) -> str
     return picture(width, top + size + 2, "confusion matrix", parts)
 
 
-def bars(values: list[tuple[str, float]], largest: float) -> str:
+def bars(values: list[tuple[str, float]], largest: float, decimals: int = 2) -> str:
     """Named values on one scale, each with its sign written out."""
     parts = []
     for i, (name, value) in enumerate(values):
-        y, length = 10 + 20 * i, 1 + 170 * abs(value) / largest
+        y, length = 10 + 20 * i, 1 + 164 * abs(value) / largest
         parts.append(
             tag("g", tag("title", safe(name)) + text(236, y, _shortened(name), "end", ROOMY))
         )
         colour = BLUE if value > 0 else ORANGE
         parts.append(tag("rect", x=243, y=y - 6, width=length, height=12, rx=2, fill=colour))
-        parts.append(text(248 + length, y, f"{value:+.2f}", "start", ROOMY, fill=GREY))
-    return picture(464, 20 * len(values), "strongest features", parts)
+        parts.append(text(248 + length, y, f"{value:+.{decimals}f}", "start", ROOMY, fill=GREY))
+    return picture(464, 20 * len(values), "bar chart", parts)
 
 
 def _shortened(name: str) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 from ..data.terms import Term
 from ..records.columns import Category, Column, Number, Text, WordCounts, plain_columns
 from ..records.encoder import Encoder
+from ..records.labels import affirmative
 from ..records.options import NA_VALUES
 from .schema import encoder_as_json, read_encoder, read_layout, read_terms
 from .values import checked_list
@@ -23,6 +24,11 @@ def migrated(fields: dict[str, Any], version: int) -> dict[str, Any]:
         for column in checked_list(encoder.get("columns"), "encoder", dict):
             if "frequencies" in column:
                 column["token_rules"] = 1
+    options, classes = fields.get("options"), fields.get("classes")
+    if version < 4 and isinstance(options, dict) and isinstance(classes, list) and classes[1:]:
+        is_unnamed = options.get("threshold") is not None and options.get("positive") is None
+        if is_unnamed and affirmative(classes) != 1:
+            options["positive"] = classes[1]  # a threshold was for the second class
     if version < 3 and fields.get("layout") is not None and "encoder" in fields:
         _, kinds = read_layout(fields["layout"])
         if kinds and encoder is not None and version == 2:
