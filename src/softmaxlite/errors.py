@@ -6,6 +6,10 @@ import sys
 from typing import Any, Callable, Hashable, Iterable, Sequence
 from warnings import warn
 
+# What a terminal would obey, and not show: the controls, and the marks that reorder a line.
+CONTROLS = [*range(32), *range(127, 160), *range(0x202A, 0x202F), *range(0x2066, 0x206A)]
+ESCAPES = {code: ascii(chr(code))[1:-1] for code in CONTROLS}
+
 
 class InputError(ValueError):
     """Data, an option or a file cannot be used. The message says where, and what to do."""
@@ -32,6 +36,11 @@ def shown(value: object) -> str:
     return repr(value)[:60]
 
 
+def printable(value: object) -> str:
+    """A user's text, for a terminal. It stays on one line."""
+    return str(value).translate(ESCAPES)
+
+
 def listed(names: Sequence[Hashable], show: Callable[[Any], str] = shown) -> str:
     """The first few names, for a message."""
     more = f" and {len(names) - 10} more" if len(names) > 10 else ""
@@ -40,4 +49,4 @@ def listed(names: Sequence[Hashable], show: Callable[[Any], str] = shown) -> str
 
 def some(items: Iterable[Hashable]) -> str:
     """The first few, on one line."""
-    return " ".join(listed(list(items), lambda item: f"{item!s:.30}").split())
+    return printable(" ".join(listed(list(items), lambda item: f"{item!s:.30}").split()))

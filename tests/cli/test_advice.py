@@ -79,6 +79,7 @@ def test_every_flag_that_is_advised_helps(cli, capsys, write, tmp_path, content,
     main(command)
     assert flags_in(capsys.readouterr().err) == flags_in(" ".join(remedies))
     for remedy in remedies:
+        (tmp_path / "m").unlink(missing_ok=True)
         assert not flags_in(cli(*command, *remedy.split())[1])
 
 

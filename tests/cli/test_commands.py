@@ -132,3 +132,17 @@ def test_progress_on_a_terminal_and_a_quiet_interrupt():
                 shown += more
     assert b"iteration 1, objective" in shown and b"Traceback" not in shown
     assert process.returncode == 130
+
+
+def test_no_command_sends_a_terminal_the_controls_in_a_file(cli, write, tmp_path, monkeypatch):
+    red = "\x1b[31m\x9b\u202e"
+    rows = [f"{i % 5},{red}{i % 3},{red}{'ab'[i % 7 < 3]}" for i in range(42)]
+    path, model = write("\n".join([f"{red}x,{red}c,{red}y", *rows])), tmp_path / "m"
+    printed = [*cli("train", path, "-o", model), *cli("summary", path)]
+    printed += cli("evaluate", model, path, "--threshold", 0.5, "--positive", f"{red}a")
+    assert red in cli("predict", model, path)[0]  # a program gets the label itself
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    for flags in [], ["--proba", "--explain", "--keep", 2]:
+        printed += cli("predict", model, path, *flags)
+    printed += cli("evaluate", model, path, "--json")
+    assert not set("\x1b\x9b\u202e") & set("".join(printed))

@@ -221,3 +221,15 @@ def test_a_predictor_defines_every_name_that_it_uses(path, write, budget):
     assert not {"knots", "lru_cache", "Counter"} & set(path.read_text().replace("(", " ").split())
     found = map(defined(path)["predict_proba"], data.X)
     assert flat(found) == approx(flat(model.predict_proba(data.X)), abs=1e-4)
+
+
+def test_a_small_export_of_penguins_takes_their_records_or_is_refused(path, data):
+    penguins = read(data / "tables/penguins.csv", label="species")
+    model, records = penguins.fit(), [dict(row) for row in penguins.X]
+    with pytest.raises(InputError, match="at least") as refusal:
+        write_predictor(model, path, max_bytes=2500, X=records)
+    least = int(str(refusal.value).split()[-1].replace(",", ""))
+    for budget in least, least + 100, least + 1000:
+        notice = write_predictor(model, path, max_bytes=budget, X=records)
+        pairs = zip(map(defined(path)["predict"], records), model.predict(records))
+        assert f"on {sum(a == b for a, b in pairs) / len(records):.2%} of" in notice

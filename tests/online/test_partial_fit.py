@@ -70,7 +70,7 @@ def test_a_version_1_model_goes_on(cli, tmp_path):
     folder, path = ROOT / "tests" / "fixtures", tmp_path / "m.json"
     for name, rows in ("", ".csv"), ("-text", ".tsv"), ("-libsvm", ".txt"):
         old, rows = folder / f"model-v1{name}.json", folder / f"model-v1{name}{rows}"
-        cli("train", rows, "--resume", old, "-o", path)
+        cli("train", rows, "--resume", old, "--l1-ratio", 0, "-o", path)
         data = read(rows, like=Model.load(old))
         assert Model.load(path).loss(data.X, data.y) < Model.load(old).loss(data.X, data.y)
 

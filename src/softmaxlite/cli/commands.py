@@ -5,6 +5,7 @@ Each imports what it needs, so that the bare one starts quickly.
 
 from __future__ import annotations
 
+import os
 import re
 import sys
 from typing import Any, Callable, Iterable, Iterator, Sequence
@@ -29,7 +30,7 @@ from .flags import Flags, between_commas
 from .output import is_open, print_labels, print_result, progress, say
 
 FOLD_FLAGS = "folds", "groups", "ordered_by"
-NOT_ONLINE = [*"l1_ratio solver tol max_iter time_limit learning_rate stop".split(), *FOLD_FLAGS]
+NOT_ONLINE = [*"solver tol max_iter time_limit learning_rate stop".split(), *FOLD_FLAGS]
 SETTLED_BY_MODEL = (
     "ngrams curves interactions missing missing_indicators fit_intercept standardize".split()
 )
@@ -51,7 +52,7 @@ def _train(flags: Flags) -> None:
         _train_online(flags)
     else:
         model = _fit(_read(flags), flags)
-        model.save(flags["output"])
+        _save(model, flags)
         if "C" not in flags:
             say(f"fitted with C = {model.C_:g}")
 
@@ -73,8 +74,25 @@ def _train_online(flags: Flags) -> None:
         model.set_params(**_model_options(flags, classifier_of(model).classes))
     options = ReadOptions(**_chosen(flags, ReadOptions._fields))
     model, n_rows, notices = learn_file(_source(flags), options, start)
-    model.save(flags["output"])
+    _save(model, flags)
     say(f"learnt from {n_rows:,} rows; the model has {len(model.classes_)} classes", *notices)
+
+
+def _save(model: Model, flags: Flags) -> None:
+    """A model that gives every row the same answer must not replace one that works."""
+    classifier, path = classifier_of(model), flags["output"]
+    is_random = model.solver == "gd" and not model.n_iter_  # as its start is
+    has_weights = any(map(any, classifier.predictor.weights)) and not is_random
+    replaces_another = os.path.isfile(path) and path != flags.get("resume")
+    if model.stop_reason_ == "time_limit" and not has_weights:
+        cause = "--time-limit ran out before the first step"
+    elif replaces_another and len(list(filter(None, classifier.totals))) == 1:
+        cause = "all the rows are of one class"
+    elif replaces_another and not has_weights:
+        cause = "no column has any weight" + (" under this L1 penalty" if model.l1_ratio else "")
+    else:
+        return model.save(path)
+    raise InputError(f"{cause}, so the model has learnt nothing, and {path} is left as it was")
 
 
 def _predict(flags: Flags) -> None:

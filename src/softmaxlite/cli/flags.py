@@ -116,7 +116,7 @@ def _own_flags(add: AddArgument, command: str) -> None:
     if command in (*FITTING, "predict"):
         text = "answer the positive class when its probability is at least P"
         add("--threshold", type=float, metavar="P", help=text)
-        add("--positive", metavar="CLASS", help="which of two is positive (default: the second)")
+        add("--positive", metavar="CLASS", help="which of two to flag, and to report on")
     if command == "summary":
         add("--base", metavar="CLASS", help="the class to compare against (default: the first)")
         text = "the level of a category to compare against (default: its first)"

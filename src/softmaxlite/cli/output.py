@@ -10,6 +10,7 @@ from time import perf_counter
 from typing import Iterable, Iterator, NamedTuple, TextIO
 
 from ..data.labels import Label, to_float
+from ..errors import printable
 from ..training import Reporter
 
 PROGRESS_WIDTH = 70  # characters: each progress line covers the last, and fits any terminal
@@ -20,7 +21,7 @@ def say(*messages: str) -> None:
         _overwrite("")
     for message in messages:
         for line in message.split("\n"):
-            _tell(f"softmaxlite: {line}\n")
+            _tell(f"softmaxlite: {printable(line)}\n")
 
 
 def _tell(text: str) -> None:
@@ -75,7 +76,9 @@ def _overwrite(line: str) -> None:
 
 
 def print_labels(labels: Iterable[Label]) -> None:
-    print("\n".join(str(label).replace("\n", "\\n") for label in labels))
+    """A file or a program gets them as they are, but for their line breaks."""
+    spell = printable if sys.stdout.isatty() else str
+    print("\n".join(spell(label).replace("\n", "\\n") for label in labels))
 
 
 def print_result(result: NamedTuple, *, as_json: bool) -> None:
@@ -86,7 +89,7 @@ def print_result(result: NamedTuple, *, as_json: bool) -> None:
 
     # JSON has no infinity.
     fields = json.loads(json.dumps(result._asdict()), parse_constant=lambda _: None)
-    print(json.dumps(fields, ensure_ascii=False))
+    print(json.dumps(fields, ensure_ascii=sys.stdout.isatty()))
 
 
 def as_text(cell: str) -> str:

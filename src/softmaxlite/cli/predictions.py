@@ -7,6 +7,7 @@ import sys
 from heapq import nlargest
 from typing import Any, Hashable, Iterable, Iterator, Sequence
 
+from ..errors import printable
 from ..explain import Explainer
 from ..fitted import Rule, transform
 from ..formats.batches import Batch
@@ -32,6 +33,7 @@ def print_predictions(model: Model, batches: Iterable[Batch], rule: Rule, flags:
     titles += classes if "proba" in flags else ()
     titles += [f"reason {i + 1}" for i in range(N_REASONS)] if explainer else ()
     writer = csv.writer(sys.stdout, lineterminator="\n")
+    spell = printable if sys.stdout.isatty() else str
 
     for count, batch in enumerate(batches):
         kept = batch.kept
@@ -45,7 +47,7 @@ def print_predictions(model: Model, batches: Iterable[Batch], rule: Rule, flags:
             print_labels(labels)
             continue
         if not count:
-            writer.writerow(map(as_text, [*kept, *titles]))
+            writer.writerow(spell(as_text(title)) for title in [*kept, *titles])
         reasons = list(_reasons(explainer, batch, all_scores, answers)) if explainer else []
         for i, (scores, k) in enumerate(zip(all_scores, answers)):
             cells: list[object] = [as_text(column[i]) for column in kept.values()]
@@ -57,7 +59,7 @@ def print_predictions(model: Model, batches: Iterable[Batch], rule: Rule, flags:
                 cells += softmax(scores)
             if explainer:
                 cells += map(as_text, reasons[i] + [""] * (N_REASONS - len(reasons[i])))
-            writer.writerow(cells)
+            writer.writerow(map(spell, cells))
 
 
 def _top_cells(classes: list[str], scores: Sequence[float], answer: int, n: int) -> list[object]:

@@ -3,16 +3,25 @@
 from __future__ import annotations
 
 from collections import Counter
+from heapq import nsmallest
+from itertools import groupby
+from operator import itemgetter
+from random import Random
 from typing import Any, Callable, Hashable, Iterator, Sequence
 
+from ..data.labels import Label
 from ..errors import InputError
 from ..model import Model, classifier_of
 from ..records.labels import as_classes
 from ..records.table import Table
+from ..softmax import entropy
 from . import notices
 from .batches import Batch, open_data
 from .dataset import Dataset
 from .options import Hints, ReadOptions, Row, Source
+
+SAMPLE_ROWS = 200
+STRAY_RUNS = 2  # that one row out of place adds to a sample that is in order of class
 
 
 def stream(source: Source, *, like: Model, **options: Any) -> Iterator[list[Row]]:
@@ -51,12 +60,11 @@ def learn_file(
     Returns the model, the number of labelled rows, and any notices.
     """
     model = start if isinstance(start, Model) else None
-    n_rows = 0
+    witness = Witness()
     with open_data(source, flags, model, Hints()) as file:
         for batch in file.batches:
             if not batch.labels or (batch.weights and not any(batch.weights)):
                 continue
-            n_rows += len(batch.labels)
             if model:
                 labels = as_classes(batch.labels, classifier_of(model).classes)
                 model.partial_fit(batch.labelled(), labels, None, batch.weights)
@@ -64,6 +72,55 @@ def learn_file(
                 data = Dataset(batch, flags, like=None)
                 model = start(data)
                 model.partial_fit(data.X, data.y, None, data.weights)
-    if not (n_rows and model):
+            witness.see(batch)
+    if not (witness.n_rows and model):
         raise InputError("no labelled row: the label column is absent, or holds no label but ?")
-    return model, n_rows, file.notices
+    if witness.shows_harm(model):
+        raise InputError(
+            "the rows come in order of class, so the model has unlearnt the earlier classes, and is"
+            " not saved. Shuffle the rows, with old ones among any new class's, or train on"
+            " them all at once"
+        )
+    return model, witness.n_rows, file.notices
+
+
+class Witness:
+    """Follows the order of a stream's classes, and keeps a random sample of its rows."""
+
+    def __init__(self) -> None:
+        self.n_rows = self.n_batches = 0
+        self.runs: list[Label] = []  # the class of each run of rows, until one has had two runs
+        self.sample: list[tuple[int, float, Row, Label]] = []  # the rows that drew the least
+        self.draw = Random(0).random
+
+    def see(self, batch: Batch) -> None:
+        self.n_batches += 1
+        if self._is_sorted():
+            self.runs = [label for label, _ in groupby(self.runs + batch.labels)]
+        draws = [self.draw() for _ in batch.labels]
+        bar = self.sample[-1][1] if len(self.sample) == SAMPLE_ROWS else 1.0
+        chosen = [i for i, x in enumerate(draws) if x < bar]
+        rows = batch.labelled().take(chosen).plain()
+        drawn = [(self.n_rows + i, draws[i], x, batch.labels[i]) for i, x in zip(chosen, rows)]
+        self.sample = nsmallest(SAMPLE_ROWS, self.sample + drawn, key=itemgetter(1))
+        self.n_rows += len(batch.labels)
+
+    def _is_sorted(self) -> bool:
+        return len(self.runs) == len(set(self.runs))
+
+    def shows_harm(self, model: Model) -> bool:
+        """Were the rows sorted, or nearly? Or so uneven that the base rates beat the model?"""
+        from ..online.learner import OnlineLearner
+
+        learner = classifier_of(model)
+        assert isinstance(learner, OnlineLearner)
+        if self.n_batches > 1 and len(self.runs) > 1 and self._is_sorted():
+            return True
+        if not learner.checks.has_drifted:
+            return False
+        _, _, rows, labels = zip(*sorted(self.sample))
+        n_runs, n_classes = len(list(groupby(labels))), len(set(labels))
+        if self.n_batches > 1 and n_classes > 1 and n_runs <= n_classes + STRAY_RUNS:
+            return True
+        loss = model.loss(rows, as_classes(labels, learner.classes))
+        return loss >= entropy(list(Counter(labels).values()))

@@ -10,7 +10,7 @@ from typing import Any
 from ..data.labels import read_labels
 from ..data.rows import Rows, named_terms
 from ..data.samples import read_weights
-from ..errors import InputError, warn_caller
+from ..errors import InputError
 from ..fitted import Classifier, Fitted, Predictor
 from ..inputs import Schema, as_input, refuse_label_among_features, schema_of
 from ..options import AUTO, FIXED_C, Options
@@ -26,8 +26,10 @@ def learn_batch(
 ) -> OnlineLearner:
     """Go on from a learner, from a `Fitted`, or from nothing. Return the learner."""
     if options.l1_ratio:
-        message = "online learning has no L1 penalty, so weights that are 0 may not stay so"
-        warn_caller(message)
+        raise InputError(
+            "online learning has no L1 penalty: use fit, or let the zeros go with --l1-ratio 0 (in"
+            " Python, l1_ratio=0)"
+        )
     if options.C == AUTO and not model:
         raise InputError('C="auto" needs all the rows at once: call fit first, or give a number')
     if options.C in (None, AUTO):
