@@ -49,4 +49,4 @@ def listed(names: Sequence[Hashable], show: Callable[[Any], str] = shown) -> str
 
 def some(items: Iterable[Hashable]) -> str:
     """The first few, on one line."""
-    return printable(" ".join(listed(list(items), lambda item: f"{item!s:.30}").split()))
+    return " ".join(listed(list(items), lambda item: f"{item!s:.30}").split())

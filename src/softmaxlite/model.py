@@ -252,7 +252,7 @@ class Model(ScikitHooks):
         """The log-odds of one row's answer against the runner-up, split among its columns."""
         from .explain import explain
 
-        return explain(classifier_of(self), rule_of(self), row)
+        return explain(classifier_of(self), _own_rule(self), row)
 
     def loss(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The mean cross-entropy, without the penalty."""
@@ -348,13 +348,17 @@ def with_labels(model: Model, X: Any, y: Any) -> tuple[Any, Any]:
     return split_label(X, y, model.features, current.classes if current else ())
 
 
+def _own_rule(model: Model) -> Rule:
+    return make_rule(classifier_of(model).classes, model.threshold, model.positive)
+
+
 def rule_of(model: Model, threshold: float | None = None, positive: Label | None = None) -> Rule:
     """The model's own rule, unless these override it."""
     classes, totals = classifier_of(model).classes, classifier_of(model).totals
     positive = model.positive if positive is None else positive
     if threshold is not None:
         return make_rule(classes, threshold, positive)
-    own = make_rule(classes, model.threshold, model.positive)
+    own = _own_rule(model)
     if positive is None:
         return Rule(usual_positive(classes, totals)) if own.threshold is None else own
     given = make_rule(classes, None, positive)
@@ -382,8 +386,7 @@ def class_scores_of(model: Model, X: Any) -> Sequence[Sequence[float]]:
 
 
 def _answers(model: Model, X: Any) -> list[Label]:
-    classes = classifier_of(model).classes
-    rule = make_rule(classes, model.threshold, model.positive)
+    classes, rule = classifier_of(model).classes, _own_rule(model)
     return [classes[rule.answer(z)] for z in class_scores_of(model, X)]
 
 

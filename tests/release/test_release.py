@@ -30,6 +30,11 @@ EXPLAINED = {
     "A model of texts takes no counts of words": ["counts for a text", "words in an export"],
     "Strings of numbers sort as numbers": ["strings of numbers as labels"],
     "Ids are left out": ["readers/3", "commands_on_folds/0"],
+    "Clustered and survey errors use t": [
+        f"{summary}/{field}"
+        for summary in ("folds_and_sandwiches/3", "commands_on_folds/1")
+        for field in ("p", "conf_int", "odds_ratio_conf_int")
+    ],
     "Results have more fields": [
         "an evaluation unpacks",
         "a choice unpacks",

@@ -719,7 +719,8 @@ def commands_on_folds():
     write_files()
     table, few = written("table.csv", TABLE), ["loans.csv", "--drop", "note,opened"]
     command("train", table, "--groups", "id", "--C", "auto", "-o", "m")
-    command("train", *few, "--missing-indicators", "--threshold", 0.4, "-o", "t")
+    threshold = ["--threshold", 0.4, "--positive", "paid"]
+    command("train", *few, "--missing-indicators", *threshold, "-o", "t")
     sure = ["--min-probability", 0.6]
     return [
         json.loads(command("cv", table, "--ordered-by", "id", "--folds", 2, "--C", 1, "--json")),
