@@ -81,17 +81,19 @@ def _train_online(flags: Flags) -> None:
 def _save(model: Model, flags: Flags) -> None:
     """A model that gives every row the same answer must not replace one that works."""
     classifier, path = classifier_of(model), flags["output"]
-    is_random = model.solver == "gd" and not model.n_iter_  # as its start is
-    has_weights = any(map(any, classifier.predictor.weights)) and not is_random
+    is_at_random_start = model.solver == "gd" and not model.n_iter_
+    has_weights = any(map(any, classifier.predictor.weights)) and not is_at_random_start
+    classes_seen = [k for k, total in enumerate(classifier.totals) if total]
     replaces_another = os.path.isfile(path) and path != flags.get("resume")
     if model.stop_reason_ == "time_limit" and not has_weights:
         cause = "--time-limit ran out before the first step"
-    elif replaces_another and len(list(filter(None, classifier.totals))) == 1:
+    elif replaces_another and len(classes_seen) == 1:
         cause = "all the rows are of one class"
     elif replaces_another and not has_weights:
         cause = "no column has any weight" + (" under this L1 penalty" if model.l1_ratio else "")
     else:
-        return model.save(path)
+        model.save(path)
+        return
     raise InputError(f"{cause}, so the model has learnt nothing, and {path} is left as it was")
 
 

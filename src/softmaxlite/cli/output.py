@@ -7,7 +7,7 @@ import sys
 from contextlib import contextmanager, suppress
 from math import isnan
 from time import perf_counter
-from typing import Iterable, Iterator, NamedTuple, TextIO
+from typing import Callable, Iterable, Iterator, NamedTuple, TextIO
 
 from ..data.labels import Label, to_float
 from ..errors import printable
@@ -75,9 +75,13 @@ def _overwrite(line: str) -> None:
     _tell(line.ljust(PROGRESS_WIDTH) + "\r")
 
 
+def stdout_spelling() -> Callable[[object], str]:
+    """A terminal gets control characters escaped. A file or a program gets them as they are."""
+    return printable if sys.stdout.isatty() else str
+
+
 def print_labels(labels: Iterable[Label]) -> None:
-    """A file or a program gets them as they are, but for their line breaks."""
-    spell = printable if sys.stdout.isatty() else str
+    spell = stdout_spelling()
     print("\n".join(spell(label).replace("\n", "\\n") for label in labels))
 
 

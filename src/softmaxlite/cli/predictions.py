@@ -7,14 +7,13 @@ import sys
 from heapq import nlargest
 from typing import Any, Hashable, Iterable, Iterator, Sequence
 
-from ..errors import printable
 from ..explain import Explainer
 from ..fitted import Rule, transform
 from ..formats.batches import Batch
 from ..model import Model, class_scores_of, classifier_of
 from ..softmax import softmax
 from .flags import Flags
-from .output import as_text, print_labels
+from .output import as_text, print_labels, stdout_spelling
 
 N_REASONS = 3
 UNSURE = "?"
@@ -33,7 +32,7 @@ def print_predictions(model: Model, batches: Iterable[Batch], rule: Rule, flags:
     titles += classes if "proba" in flags else ()
     titles += [f"reason {i + 1}" for i in range(N_REASONS)] if explainer else ()
     writer = csv.writer(sys.stdout, lineterminator="\n")
-    spell = printable if sys.stdout.isatty() else str
+    spell = stdout_spelling()
 
     for count, batch in enumerate(batches):
         kept = batch.kept

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from heapq import nsmallest
 from itertools import groupby
-from operator import itemgetter
+from operator import attrgetter
 from random import Random
-from typing import Any, Callable, Hashable, Iterator, Sequence
+from typing import Any, Callable, Hashable, Iterator, NamedTuple, Sequence
 
 from ..data.labels import Label
 from ..errors import InputError
@@ -21,7 +21,7 @@ from .dataset import Dataset
 from .options import Hints, ReadOptions, Row, Source
 
 SAMPLE_ROWS = 200
-STRAY_RUNS = 2  # that one row out of place adds to a sample that is in order of class
+STRAY_RUNS = 2  # one row out of place splits a run in two, and is a run itself
 
 
 def stream(source: Source, *, like: Model, **options: Any) -> Iterator[list[Row]]:
@@ -60,7 +60,7 @@ def learn_file(
     Returns the model, the number of labelled rows, and any notices.
     """
     model = start if isinstance(start, Model) else None
-    witness = Witness()
+    order = OrderCheck()
     with open_data(source, flags, model, Hints()) as file:
         for batch in file.batches:
             if not batch.labels or (batch.weights and not any(batch.weights)):
@@ -72,43 +72,53 @@ def learn_file(
                 data = Dataset(batch, flags, like=None)
                 model = start(data)
                 model.partial_fit(data.X, data.y, None, data.weights)
-            witness.see(batch)
-    if not (witness.n_rows and model):
+            order.see(batch)
+    if not (order.n_rows and model):
         raise InputError("no labelled row: the label column is absent, or holds no label but ?")
-    if witness.shows_harm(model):
+    if order.has_harmed(model):
         raise InputError(
             "the rows come in order of class, so the model has unlearnt the earlier classes, and is"
             " not saved. Shuffle the rows, with old ones among any new class's, or train on"
             " them all at once"
         )
-    return model, witness.n_rows, file.notices
+    return model, order.n_rows, file.notices
 
 
-class Witness:
-    """Follows the order of a stream's classes, and keeps a random sample of its rows."""
+class SampledRow(NamedTuple):
+    position: int  # in the stream
+    key: float  # a random number; the sample is the rows with the least keys
+    row: Row
+    label: Label
+
+
+class OrderCheck:
+    """Follows the order of a stream's classes, and keeps a reservoir sample of its rows.
+
+    A *run* is a stretch of rows of one class. A sorted stream has one run for each class.
+    """
 
     def __init__(self) -> None:
         self.n_rows = self.n_batches = 0
-        self.runs: list[Label] = []  # the class of each run of rows, until one has had two runs
-        self.sample: list[tuple[int, float, Row, Label]] = []  # the rows that drew the least
+        self.runs: list[Label] = []  # the class of each run, until one has had two runs
+        self.sample: list[SampledRow] = []  # in the order of their keys
         self.draw = Random(0).random
 
     def see(self, batch: Batch) -> None:
         self.n_batches += 1
         if self._is_sorted():
             self.runs = [label for label, _ in groupby(self.runs + batch.labels)]
-        draws = [self.draw() for _ in batch.labels]
-        bar = self.sample[-1][1] if len(self.sample) == SAMPLE_ROWS else 1.0
-        chosen = [i for i, x in enumerate(draws) if x < bar]
-        rows = batch.labelled().take(chosen).plain()
-        drawn = [(self.n_rows + i, draws[i], x, batch.labels[i]) for i, x in zip(chosen, rows)]
-        self.sample = nsmallest(SAMPLE_ROWS, self.sample + drawn, key=itemgetter(1))
+        keys = [self.draw() for _ in batch.labels]
+        key_to_beat = self.sample[-1].key if len(self.sample) == SAMPLE_ROWS else 1.0
+        chosen = [i for i, key in enumerate(keys) if key < key_to_beat]
+        for i, row in zip(chosen, batch.labelled().take(chosen).plain()):
+            self.sample.append(SampledRow(self.n_rows + i, keys[i], row, batch.labels[i]))
+        self.sample = nsmallest(SAMPLE_ROWS, self.sample, key=attrgetter("key"))
         self.n_rows += len(batch.labels)
 
     def _is_sorted(self) -> bool:
         return len(self.runs) == len(set(self.runs))
 
-    def shows_harm(self, model: Model) -> bool:
+    def has_harmed(self, model: Model) -> bool:
         """Were the rows sorted, or nearly? Or so uneven that the base rates beat the model?"""
         from ..online.learner import OnlineLearner
 
@@ -118,7 +128,8 @@ class Witness:
             return True
         if not learner.checks.has_drifted:
             return False
-        _, _, rows, labels = zip(*sorted(self.sample))
+        sample = sorted(self.sample, key=attrgetter("position"))
+        rows, labels = [x.row for x in sample], [x.label for x in sample]
         n_runs, n_classes = len(list(groupby(labels))), len(set(labels))
         if self.n_batches > 1 and n_classes > 1 and n_runs <= n_classes + STRAY_RUNS:
             return True

@@ -119,15 +119,18 @@ def summarize(
         errors = [hypot(*solve_lower(lower, a)) / sqrt(n) for a in padded]
     se = split(errors, problem.width)
     z = [[b / s if s else nan for b, s in zip(*pair)] for pair in zip(coef, se)]
-    df = len(set(units)) - 1 if units else None  # so few units leave the errors uncertain too
-    reach = critical_value(df)
+    n_units = len(set(units)) if units else None
+    df = n_units - 1 if n_units else None  # t allows for errors that come from only a few units
+    critical = critical_value(df)
 
     loglik = -n * likelihood.at(weights).value
     size = len(weights)
     degrees = size - len(coef)
     null = sum(x * log(x / n) for x in class_totals(numbers, used.weights, len(classes)))
     chi2 = nan if is_robust else max(0.0, 2 * (loglik - null))  # that test assumes the model
-    intervals = [[[b - reach * s, b + reach * s] for b, s in zip(*pair)] for pair in zip(coef, se)]
+    intervals = [
+        [[b - critical * s, b + critical * s] for b, s in zip(*pair)] for pair in zip(coef, se)
+    ]
     sandwich = "robust" if cluster is None else "clustered"
     return Summary(
         base=first,
@@ -154,7 +157,7 @@ def summarize(
         firth=bool(firth),
         standard_errors=sandwich if is_robust else "model-based",
         survey=bool(survey),
-        n_clusters=None if cluster is None else len(set(units or ())),
+        n_clusters=None if cluster is None else n_units,
         df=df,
         label=label_name(y),
         separated=design.separated,

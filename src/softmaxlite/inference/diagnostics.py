@@ -17,14 +17,17 @@ RUNAWAY = 0.2  # of the largest weight, from which a column is named as having r
 
 
 def independent_columns(products: Sequence[Vector]) -> list[int]:
-    """Those that do not combine the intercept and earlier ones, from X^T X. The intercept is last.
+    """The columns that are no linear combination of the intercept and earlier columns.
+
+    `products` is X^T X, with the intercept last.
 
     >>> independent_columns([[5, 10, 3], [10, 20, 6], [3, 6, 2]])
     [0]
     """
     kept: list[int] = []
     lower: Matrix = []  # Cholesky's factor of the kept columns' products
-    for j in range(-1, len(products) - 1):
+    *columns, intercept = range(len(products))
+    for j in [intercept, *columns]:
         explained = solve_lower(lower, [products[j][other] for other in kept])
         unexplained = products[j][j] - dot(explained, explained)
         if unexplained > INDEPENDENT**2 * products[j][j]:

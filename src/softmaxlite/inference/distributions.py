@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from math import erfc, exp, lgamma, log, log1p, sqrt
+from math import erfc, exp, isnan, lgamma, log, log1p, sqrt
 
+SIGNIFICANCE = 0.05
 FRACTION_DEPTH = 200  # of the continued fraction, which has all of a float's digits well before
 
 
@@ -13,15 +14,16 @@ def two_tails(t: float, degrees: int | None) -> float:
     >>> round(two_tails(1.959964, None), 6), round(two_tails(1, degrees=1), 6)
     (0.05, 0.5)
     """
-    if degrees is None or not t or t != t:
+    if degrees is None or t == 0 or isnan(t):
         return erfc(abs(t) / sqrt(2))
     # It is the incomplete beta function I_x(a, 1/2), at x = 1 / (1 + ratio).
     a, ratio = degrees / 2, t * t / degrees
     log_beta = lgamma(a) + lgamma(0.5) - lgamma(a + 0.5)
     front = abs(t) / sqrt(degrees) * exp(-(a + 0.5) * log1p(ratio) - log_beta)
+    # The fraction converges quickly for x < (a + 1) / (a + b + 2). Past that, use 1 - x.
     if ratio > 1.5 / (a + 1):
         return front / _beta_fraction(a, 0.5, 1 / (1 + ratio))
-    return 1 - front / _beta_fraction(0.5, a, ratio / (1 + ratio))  # this side converges sooner
+    return 1 - front / _beta_fraction(0.5, a, ratio / (1 + ratio))
 
 
 def _beta_fraction(a: float, b: float, x: float) -> float:
@@ -42,7 +44,10 @@ def critical_value(degrees: int | None) -> float:
     """
     low, high = 1.0, 13.0  # for one degree of freedom, it is 12.7
     while low < (middle := (low + high) / 2) < high:
-        low, high = (middle, high) if two_tails(middle, degrees) > 0.05 else (low, middle)
+        if two_tails(middle, degrees) > SIGNIFICANCE:
+            low = middle
+        else:
+            high = middle
     return middle
 
 

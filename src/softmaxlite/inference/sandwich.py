@@ -50,7 +50,7 @@ def sandwich_errors(
         for cluster, row, count in zip(clusters, gradients, counts):
             sums[cluster] = add_scaled(sums.get(cluster, [0.0] * len(row)), count, row)
         n_units, units = len(sums), list(sums.values())
-        if not _vary_every_way(units, lower, total):
+        if not _have_full_rank(units, lower, total):
             raise InputError(
                 f"{n_units:,} {'cluster is' if n_units == 1 else 'clusters are'} too few for these"
                 f" terms: there must be more than the {len(lower):,} weights, and no term may"
@@ -60,12 +60,19 @@ def sandwich_errors(
     return [factor * hypot(*matvec(units, cholesky_solve(lower, mix))) for mix in mixes]
 
 
-def _vary_every_way(gradients: Matrix, lower: Matrix, total: float) -> bool:
-    """They sum to zero. So if just one has a part in some direction, that error comes out as 0."""
+def _have_full_rank(gradients: Matrix, lower: Matrix, total: float) -> bool:
+    """Do the clusters' gradients vary in every direction? If not, some standard error is 0.
+
+    They sum to zero, so a direction in which only one cluster could vary has no variation at all.
+    """
     if len(gradients) <= len(lower):
         return False
-    spread = cholesky(Dense(transpose(gradients)).sum_of_squares([1.0] * len(gradients)))
-    return all(NO_VARIATION * own[-1] < row[-1] / total < inf for row, own in zip(spread, lower))
+    factor = cholesky(Dense(transpose(gradients)).sum_of_squares([1.0] * len(gradients)))
+    for row, hessian_row in zip(factor, lower):
+        variation = row[-1] / total  # inf where `cholesky` finds none
+        if not NO_VARIATION * hessian_row[-1] < variation < inf:
+            return False
+    return True
 
 
 def _row_gradients(likelihood: AgainstBase, weights: Vector) -> Matrix:

@@ -12,7 +12,8 @@ from ..linalg import Matrix
 from ..metrics.wording import aligned, amount
 
 MAX_EXPONENT = log(float_info.max)
-DIGITS, MOST_DIGITS = 6, 16
+DIGITS, MOST_DIGITS = 6, 16  # of an odds ratio
+TELLING_DIGITS = 4  # that follow the zeros or nines of one that is near 1
 WALD_NOTE = "Intervals and p are Wald's: from the estimate and its standard error."
 FIRTH_NOTE = f"""\
 The estimates have Firth's correction, and the log-likelihood is the plain one at those estimates.
@@ -86,7 +87,7 @@ def _odds_ratio(log_odds: float) -> str:
     >>> _odds_ratio(2), _odds_ratio(1.234e-7)
     ('7.38906', '1.0000001234')
     """
-    digits = 4 - floor(log10(abs(log_odds))) if log_odds else DIGITS
+    digits = TELLING_DIGITS - floor(log10(abs(log_odds))) if log_odds else DIGITS
     return f"{odds(log_odds):.{min(max(digits, DIGITS), MOST_DIGITS)}g}"
 
 

@@ -105,7 +105,8 @@ def _headline(x: Evaluation) -> str:
         )
     if x.auc is not None:
         lines.append(f"AUC {x.auc:.4f}, average precision {figure(x.average_precision)}")
-        lines[-1] += "" if x.positive is None else f" for {x.positive}"
+        if x.positive is not None:
+            lines[-1] += f" for {x.positive}"
     base = x.baseline_accuracy, x.baseline_loss
     lines.append("the base rates alone: accuracy {:.4f}, loss {:.4f}".format(*base))
     lines.append(against_base_rates(x.accuracy, x.loss, x.auc, *base))
@@ -145,20 +146,23 @@ def evaluate(
 
 def judge(model: Model, X: Any, y: Any, sample_weight: Any) -> Judged:
     classifier = classifier_of(model)
-    judged = Judged(class_scores_of(model, X), y, sample_weight, classifier.classes)
     layout = classifier.schema.layout
-    judged.label = label_name(y) or (layout.label if layout else None)
-    return judged
+    label = label_name(y) or (layout.label if layout else None)
+    return Judged(class_scores_of(model, X), y, sample_weight, classifier.classes, label)
 
 
 class Judged:
     """Rows with a score for each of a model's classes. `classes` has any other labels last."""
 
-    label: str | None = None
-
     def __init__(
-        self, scores: Sequence[Sequence[float]], y: object, weights: object, known: list[Label]
+        self,
+        scores: Sequence[Sequence[float]],
+        y: object,
+        weights: object,
+        known: list[Label],
+        label: str | None = None,
     ) -> None:
+        self.label = label  # the name of the labels' column
         labels = read_labels(y, len(scores))
         if not labels:
             raise InputError("X has no rows: an evaluation needs at least one")
@@ -264,7 +268,7 @@ class Judged:
         total = curve[-1].flagged
         tried = {0.5, 0.5 if rule.threshold is None else rule.threshold}
         fractions, rate = list(FLAGGED_FRACTIONS), curve[-1].true_positives / total
-        if rate < fractions[0]:
+        if rate < fractions[0]:  # a rare class: go down to its base rate, in two even ratios
             tried.add(float(f"{rate:.2g}"))
             fractions += [rate, sqrt(rate * fractions[0])]
         for fraction in fractions:

@@ -66,14 +66,15 @@ def _pairs(judged: Judged, n_draws: int) -> list[tuple[int, int, float]]:
     pairs = []
     for rows in members.values():
         weights = [judged.weights[i] for i in rows]
-        others = _evenly(judged.weights, each, random)
+        others = _stratified_draws(judged.weights, each, random)
         random.shuffle(others)
         share = sum(weights) / total / each
-        pairs += [(rows[k], i, share) for k, i in zip(_evenly(weights, each, random), others)]
+        own = _stratified_draws(weights, each, random)
+        pairs += [(rows[k], other, share) for k, other in zip(own, others)]
     return pairs
 
 
-def _evenly(weights: Vector, count: int, random: Random) -> list[int]:
+def _stratified_draws(weights: Vector, count: int, random: Random) -> list[int]:
     """A place from each of `count` equal slices of the weight. A heavy row may come many times."""
     totals = list(accumulate(weights))
     points = ((k + random.random()) / count * totals[-1] for k in range(count))

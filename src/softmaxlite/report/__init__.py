@@ -27,6 +27,7 @@ __all__ = ["write_report"]
 
 MAX_DRAWN = 40  # classes; past that, the commonest are drawn
 MOST_BARS = 15
+BARS_AMONG_FEW, BARS_AMONG_MANY = 8, 5  # for each class, among so many classes
 LEAST_IMAGE_SIDE = 8  # pixels; a smaller square of columns is likelier to be a table
 ROWS_TO_TELL_IMAGES = 100  # whose cells must all look like pixels
 FULL_COLOUR_PERCENTILE = 98  # so that a few extreme pixels do not wash out the rest
@@ -62,9 +63,13 @@ def report_page(
         effects = [[-x for x in effects[0]], effects[0]]
     width = _image_width(fitted, rows)
     rises = rises_in_loss(fitted, X, judged)
-    directions = "" if width else _directions(fitted, effects, drawn, dict(rises))
+    weights = "" if width else _largest_weights(fitted, effects, drawn, dict(rises))
+    if len(rises) > 1:
+        strongest = _importance(fitted, rises, width)
+    else:  # one column, such as a text, has no others to be ranked against, so its terms lead
+        strongest, weights = weights, ""
     sections = [
-        _importance(fitted, rises, width) if len(rises) > 1 else directions,
+        strongest,
         *results.trade_offs(judged, result, rule.positive),
         *results.coverage(result),
         results.commonest(result),
@@ -74,11 +79,12 @@ def report_page(
         _regions(fitted, rule, rows, judged.truth),
         _images(classes, effects, drawn, width) if width else "",
         _curves(fitted, result),
-        directions if len(rises) > 1 else "",
+        weights,
         _loss_curve(fitted),
     ]
+    of_label = f" of {result.label}" if result.label else ""
     about = (
-        f"Logistic regression{f' of {result.label}' if result.label else ''}, with {len(classes)}"
+        f"Logistic regression{of_label}, with {len(classes)}"
         f" classes and {len(predictor.terms):,} terms. {about_rows}{model}"
     )
     warning = against_base_rates(
@@ -146,12 +152,14 @@ def _importance(
     return section("Strongest features", note, chart)
 
 
-def _directions(
+def _largest_weights(
     fitted: Fitted, effects: Matrix, drawn: list[int], rises: dict[Hashable, float]
 ) -> str:
     """Each class's largest weights, in the order of their columns' importance."""
     names, encoder, binary = _term_titles(fitted), fitted.schema.encoder, len(effects) == 2
-    n_bars = MOST_BARS if binary else 5 if len(drawn) >= MANY_CLASSES else 8
+    n_bars = BARS_AMONG_MANY if len(drawn) >= MANY_CLASSES else BARS_AMONG_FEW
+    if binary:
+        n_bars = MOST_BARS
 
     def rise_of(j: int) -> float:
         name, _ = fitted.predictor.terms[j]
@@ -167,7 +175,6 @@ def _directions(
     largest = max((abs(x) for _, values in strongest for _, x in values), default=1)
     note = "A bar is the change in a class's score when a term rises by its typical spread."
     figures = [(label, charts.bars(values, largest)) for label, values in strongest if values]
-    # One column, such as a text, has nothing to be ranked against, so its terms take that place.
     title = "What speaks for each class" if len(rises) > 1 else "Strongest features"
     return section(title, note, panels(figures), wide=True)
 
