@@ -7,6 +7,7 @@ four times faster than `dot`. For vectors of length 1,  a . b = 1 - dist(a, b)^2
 from __future__ import annotations
 
 from math import dist, hypot, sqrt
+from operator import sub
 from sys import implementation
 from typing import Iterable, Sequence
 
@@ -31,6 +32,10 @@ class Dots:
             return matvec(self.rows, vector)
         b, size = _unit_vector(vector)
         return [(1 - dist(a, b) ** 2 / 2) * length * size for a, length in self.unit_rows]
+
+
+def squared_distance(a: Vector, b: Vector) -> float:
+    return dist(a, b) ** 2 if CPYTHON else sum([x * x for x in map(sub, a, b)])
 
 
 def sum_of_squares(columns: Iterable[Sequence[float]], amounts: Vector, clock: Clock) -> Matrix:

@@ -7,28 +7,27 @@ gradient is zero, so
 
 So let the q_i, the dual variables, be the unknowns, and let W follow from them. A visit to a row
 moves its q_i part of the way to its probabilities p_i, which changes only the weights of its own
-columns. A column's K weights share the lanes of one integer, so all classes cost little more than
-one. The objective is above its minimum by at most the duality gap, sum_i s_i KL(q_i, p_i).
+columns. The objective is above its minimum by at most the duality gap, sum_i s_i KL(q_i, p_i).
 """
 
 from __future__ import annotations
 
 from array import array
-from math import dist, exp, inf, log, sqrt
-from operator import add, mul, sub
+from itertools import chain
+from math import exp, inf, log, sqrt
+from operator import add, sub
 from random import Random
-from struct import Struct
-from sys import byteorder
 from typing import Iterable, Sequence
 
-from ...linalg import Vector, dot, times
+from ...linalg import Vector, add_scaled, dot, times
 from ...training import Clock
 from ..deadline import watch
+from ..kernels.dots import CPYTHON, squared_distance
 from ..rows import CodedRows
+from .weights import LaneWeights, ListWeights
 
 LANE_LIMIT = 2**62
 MOST_ONE, LEAST_ONE = 2**28, 2**16  # a probability of 1, in fixed point
-ROUNDER = 1.5 * 2**52  # adding this rounds a float, whose low bits are then that integer
 
 SETTLED = 0.3  # of the mean gap; a row with less may be passed over
 REVISITS = 0.25  # the probability that it is not, since other rows may have unsettled it
@@ -61,9 +60,6 @@ class Dual:
             return
         self.weight_quantum = 1 / (rows.codes_per_unit * self.one)
         self.quantum = self.weight_quantum / rows.codes_per_unit  # of a score
-        self.integers, self.floats = Struct(f"{n_classes}q"), Struct(f"{n_classes}d")
-        self.signs = int.from_bytes((bytes(7) + b"\x80") * n_classes, "little")
-        self.zeros = int.from_bytes(self.floats.pack(*[ROUNDER] * n_classes), byteorder)
 
         one_hot = [array("d", [0.0]) * n_classes for _ in intercepts]
         for k, q in enumerate(one_hot):
@@ -71,16 +67,16 @@ class Dual:
         self.duals = [one_hot[label] for label in labels]
         self.gaps = [0.0] * len(labels)  # each row's part, when it was last seen
         self.values = [0.0] * len(labels)  # and of the objective
-        self.sums = [0] * len(rows.factors)  # each column's weights
+        self.sums = (LaneWeights if CPYTHON else ListWeights)(len(rows.factors), n_classes)
         self.offsets: list[Sequence[float]] = []  # each row's scores from columns that are not here
         self.small_gap = -inf
 
         # The dual needs every weight to be penalised, and intercepts are not. So each round
         # penalises their distance from the last round's values (a proximal step).
-        self.centre = 0
+        self.centre = [0.0] * n_classes
         if rows.has_intercept:
-            step = self.weight_quantum * rows.factors[-1]
-            self.sums[-1] = self.centre = self._packed([ROUNDER + x / step for x in intercepts])
+            self.centre = [x / self.weight_quantum / rows.factors[-1] for x in intercepts]
+            self.sums.add([-1], [1], 1.0, self.centre)
 
     def resume(self, earlier: Dual, growth: float) -> None:
         """Carry on from the solution for the same rows, with a C that was `growth` times smaller.
@@ -94,20 +90,24 @@ class Dual:
             self.duals[i] = array("d", [kept * x for x in q])
             self.duals[i][label] += 1 - kept
 
-        def scaled(packed: int, ratio: float) -> int:
-            return self._packed([ROUNDER + ratio * x for x in earlier._unpacked(packed)])
-
         quanta = earlier.weight_quantum / self.weight_quantum
         ratios = [old / new for old, new in zip(earlier.rows.factors, self.rows.factors)]
-        self.sums = [scaled(x, weight_growth * quanta * r) for x, r in zip(earlier.sums, ratios)]
+        self.sums.add([-1], [1], -1.0, self.centre)
+        for j, ratio in enumerate(ratios):
+            self.sums.add([j], [1], weight_growth * quanta * ratio, earlier.sums.column(j))
         if self.rows.has_intercept:  # its distance from its centre is a sum of the y - q too
-            distance = earlier.sums[-1] - earlier.centre
-            self.centre = self.sums[-1] - scaled(distance, kept * quanta / ratios[-1])
+            size = kept * quanta / ratios[-1]
+            self.centre = add_scaled(self.sums.column(-1), -size, earlier._pull())
+
+    def _pull(self) -> Vector:
+        """The intercepts, less their centre."""
+        return add_scaled(self.sums.column(-1), -1, self.centre)
 
     def visit_rows(self, clock: Clock) -> None:
         """One round. From the third on, it passes over most of the rows whose gap is small."""
         if self.rows.has_intercept:
-            self.sums[-1], self.centre = 2 * self.sums[-1] - self.centre, self.sums[-1]
+            pull, self.centre = self._pull(), list(self.sums.column(-1))
+            self.sums.add([-1], [1], 1.0, pull)
         self.draw.shuffle(self.order)
         for i in watch(clock, self.order):
             if self.gaps[i] > self.small_gap or self.draw.random() < REVISITS:
@@ -122,7 +122,7 @@ class Dual:
         scores = self._scores(i)
         p, loss = self._softmax(i, scores)
         # Hellinger's distance stands in for KL, as it needs no logarithm.
-        gap = 2 * dist(list(map(sqrt, p)), list(map(sqrt, q))) ** 2
+        gap = 2 * squared_distance(list(map(sqrt, p)), list(map(sqrt, q)))
         lead = self.quantum * (scores[self.labels[i]] - dot(q, scores))
         self.gaps[i] = row_weight * gap
         self.values[i] = row_weight * (loss + lead / 2)
@@ -130,15 +130,11 @@ class Dual:
             return
         # Moving q towards p moves p towards q, and the more so the longer the row.
         weight = row_weight * len(self.labels)
-        t = 2 * gap / (2 * gap + weight * squared_length * dist(p, q) ** 2)
+        t = 2 * gap / (2 * gap + weight * squared_length * squared_distance(p, q))
         moves = list(map(sub, q, p))
         self.duals[i] = array("d", [x - t * move for x, move in zip(q, moves)])
-        size = t * weight * self.one
-        change = self._packed([ROUNDER + size * move for move in moves])
+        self.sums.add(places, codes, t * weight * self.one, moves)
         self.has_moved = True
-        sums = self.sums
-        for j, code in zip(places, codes):
-            sums[j] += code * change
 
     def examine(self, clock: Clock) -> float:
         """The loss, and every row's true gap, with the weights held still."""
@@ -152,9 +148,9 @@ class Dual:
             total += row_weight * loss
         return total
 
-    def _own_scores(self, i: int) -> Sequence[int]:
+    def _own_scores(self, i: int) -> Sequence[float]:
         places, codes, _ = self.rows[i]
-        return self._unpacked(sum(map(mul, codes, map(self.sums.__getitem__, places))))
+        return self.sums.scores(places, codes)
 
     def _scores(self, i: int) -> Sequence[float]:
         """In quanta."""
@@ -174,11 +170,12 @@ class Dual:
         if not self.rows.has_intercept:
             return []
         step = self.weight_quantum / self.rows.factors[-1] / len(self.labels)
-        return [step * x for x in self._unpacked(self.sums[-1] - self.centre)]
+        return [step * x for x in self._pull()]
 
     def weights(self) -> Vector:
-        lanes = array("q", b"".join(map(self._bytes, self.sums)))
-        by_class = self._by_weight_row([lanes[k :: self.n_classes] for k in range(self.n_classes)])
+        columns = map(self.sums.column, range(len(self.rows.factors)))
+        flat = array("d", chain.from_iterable(columns))
+        by_class = self._by_weight_row([flat[k :: self.n_classes] for k in range(self.n_classes)])
         steps = [self.weight_quantum * factor for factor in self.rows.factors]
         weights: Vector = []
         for row in by_class:
@@ -202,15 +199,5 @@ class Dual:
             self.offsets.append(array("d", [(z - top) / self.quantum for z in row]))
         self.small_gap = -inf
 
-    def _by_weight_row(self, by_class: Sequence[Sequence[int]]) -> Sequence[Iterable[int]]:
+    def _by_weight_row(self, by_class: Sequence[Sequence[float]]) -> Sequence[Iterable[float]]:
         return [map(sub, by_class[1], by_class[0])] if self.n_classes == 2 else by_class
-
-    def _packed(self, rounded: Vector) -> int:
-        return int.from_bytes(self.floats.pack(*rounded), byteorder) - self.zeros
-
-    def _bytes(self, packed: int) -> bytes:
-        """Each lane in two's complement: see `Lanes.unpack`."""
-        return ((packed + self.signs) ^ self.signs).to_bytes(self.integers.size, byteorder)
-
-    def _unpacked(self, packed: int) -> tuple[int, ...]:
-        return self.integers.unpack(self._bytes(packed))

@@ -132,5 +132,5 @@ class Rounds:
     def _gap(self) -> float:
         """The rows' gaps, and what the intercepts could still gain."""
         slopes = self.dual.intercept_slopes()
-        curvature = self.penalty.least_curvature(len(self.dual.sums))
+        curvature = self.penalty.least_curvature(len(self.dual.rows.factors))
         return sum(self.dual.gaps) + dot(slopes, slopes) / curvature / 2
