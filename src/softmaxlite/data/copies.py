@@ -20,7 +20,7 @@ ROWS_TO_MEASURE = 2000  # for the chance that two rows are equal
 def find_copies(rows: Rows, y: Sequence[int], weights: Vector) -> Sequence[int] | None:
     """For each row, the number of the first that equals it. None if repeats are different cases.
 
-    A weight above 1 repeats its row. Repeats are copies if they are far more than independent
+    A whole weight repeats its row. Repeats are copies if they are far more than independent
     columns would give, and seldom differ in their labels. A text is never repeated by chance.
     """
     first: dict[Hashable, int] = {}
@@ -39,8 +39,8 @@ def find_copies(rows: Rows, y: Sequence[int], weights: Vector) -> Sequence[int] 
 
 
 def _counts(weights: Vector) -> Vector:
-    """How many rows each stands for. However light a row is, it is a whole one."""
-    return weights if min(weights) >= 1 else [max(weight, 1.0) for weight in weights]
+    """How many rows each stands for. Weights that are not all whole are not counts of rows."""
+    return [1.0] * len(weights) if any(weight % 1 for weight in set(weights)) else weights
 
 
 def _count_pairs(keys: Iterable[Hashable], counts: Vector) -> float:

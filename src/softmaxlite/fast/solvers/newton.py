@@ -28,7 +28,6 @@ from .steps import StepFinder
 SHORTFALL, SURPRISE = 0.2, 1.5
 SLOWEST_RATE = 0.7  # a decrease over the one before; a larger ratio is noise, and no trend
 MARGIN = 4  # times `tol`: the estimated gap at which we stop, where ten times is the promise
-WEAK_RIDGE = 0.1  # times 1 / n; with less, one unlucky sample can hide an ill-conditioned direction
 
 HARM = 0.02  # the fraction of a step's decrease that rounding may cost
 NEXT_DECREASE = 0.1  # of the last one: a careful guess at the next
@@ -59,10 +58,6 @@ class SampledNewton:
         self.tol = tol
         self.most_products = most_products
         self.may_round = not objective.penalty.lasso  # its zeros are decided by the last digits
-        is_weak = objective.penalty.weakest_ridge(objective.width) < WEAK_RIDGE / objective.kernel.n
-        self.needs_second_opinion = (
-            is_weak or bool(objective.penalty.lasso) or self.finder.has_dominant_rows
-        )
         self.damping = self.last_predicted = expected
 
     def rounded(self, weights: Vector) -> Position:
@@ -97,7 +92,7 @@ class SampledNewton:
             to_come = max(SHORTFALL, rate / (1 - rate)) * predicted
             converged = to_come + SURPRISE * surprise + step.remaining <= allowed
             self._adapt(predicted / before, actual / before, t)
-            if converged and t and self.needs_second_opinion and not has_first_opinion:
+            if converged and t and self.finder.is_hard and not has_first_opinion:
                 converged, has_first_opinion = False, True
                 self.finder.forget_preconditioner()
             else:

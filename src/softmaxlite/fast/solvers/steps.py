@@ -8,7 +8,7 @@ from math import inf
 from ...linalg import Vector, add_scaled
 from ..encode import Encoded
 from ..objective import FastObjective, Position
-from .outliers import outlying_rows, step_around_outliers
+from .outliers import ModelWithOutliers, Outliers
 from .pairs import Pairs, draw_pairs, misclassified_pairs
 from .precondition import Preconditioner
 from .quadratic import QuadraticModel, Request, Step
@@ -22,6 +22,7 @@ PAIRS_PER_SCORE = 0.08  # or so many for each row and class, if that is more
 LEAST_PAIRS = 2000
 ALL_PAIRS = 1e15  # asking for so many draws every pair that floats can see
 MOST_CROWDING = 5  # rows that one takes the place of, in the sample; any more leverage is extra
+WEAK_RIDGE = 0.1  # times 1 / n; with less, one unlucky sample can hide an ill-conditioned direction
 
 BUILDING_PRODUCTS = 8  # that a preconditioner may cost
 LIFETIME = 30  # times what it cost, after which a larger one is built
@@ -43,14 +44,17 @@ class StepFinder:
         ridge = objective.penalty.ridge
         n_rows = len(ridge) // kernel.width
         per_square = DAMPING / kernel.n
-        self.full_damping = [per_square * min(x, FURTHEST_DAMPED) ** 2 for x in self.sizes] * n_rows
+        self.outliers = Outliers(objective, self.leverages)
+        walled = {j for direction in self.outliers.directions for j in direction.pattern}
+        sizes = [ORDINARY_SIZE if j in walled else x for j, x in enumerate(self.sizes)]
+        self.full_damping = [per_square * min(x, FURTHEST_DAMPED) ** 2 for x in sizes] * n_rows
         self.ordinary_damping = per_square * ORDINARY_SIZE**2
         # Much more damping than a direction has curvature hides what is to be gained along it.
         weakest = objective.penalty.weakest_ridge(kernel.width)
         self.harmless_damping = HARMLESS_DAMPING * weakest / self.ordinary_damping
-        self.outliers = outlying_rows(objective, self.leverages)
-        # As such a row's curvature comes and goes, an old preconditioner can hide any decrease.
-        self.has_dominant_rows = not self.outliers and max(self.leverages) > kernel.n
+        # In each of these, a few rows or weights decide the curvature, which comes and goes.
+        is_weak, has_outliers = weakest < WEAK_RIDGE / kernel.n, max(self.leverages) > kernel.n
+        self.is_hard = is_weak or has_outliers or bool(objective.penalty.lasso)
 
         most = kernel.n * max(PAIRS_PER_ROW, PAIRS_PER_SCORE * n_rows)
         self.n_pairs = max(LEAST_PAIRS, min(PAIRS_PER_WEIGHT * len(ridge), most))
@@ -70,24 +74,26 @@ class StepFinder:
     def find(self, here: Position, gradient: Vector, request: Request) -> Step:
         objective = self.objective
         drawn = self._draw(here, request)
-        if self.outliers:
-            return step_around_outliers(objective, self.outliers, drawn, here, gradient, request)
+        walls = self.outliers.take_pairs(drawn)
         may_be_last = request.damping <= self.harmless_damping
         if not may_be_last:
             request = request._replace(small=0.0)
-        if is_worth_writing(objective):
-            written = Written(objective, drawn)
-            model, cost = QuadraticModel(objective, written, written, request), 0.0
+        hessian: Sampled | Written
+        preconditioner: Preconditioner | Written
+        if self.is_hard and is_worth_writing(objective):
+            hessian = preconditioner = Written(objective, drawn)
         else:
             hessian = Sampled(objective, drawn)
             preconditioner = self._preconditioner(hessian, request.damping)
-            model, cost = QuadraticModel(objective, hessian, preconditioner, request), hessian.cost
+        model = QuadraticModel(objective, hessian, preconditioner, request)
+        if self.outliers.directions:
+            model = ModelWithOutliers(objective, hessian, preconditioner, request)
+            model.add_outliers(self.outliers, walls, here)
         damping = [request.damping * x for x in self.full_damping]
         step = model.minimise(here.weights, gradient, damping)
-        self.spent += model.n_products * cost
+        self.spent += model.n_products * hessian.cost
         slopes = objective.slopes(here.weights, gradient)
-        squares = model.preconditioner.squares
-        hidden = self._hidden_by_outliers(slopes, squares, request.class_curvatures)
+        hidden = self._hidden_by_outliers(slopes, preconditioner.squares, request.class_curvatures)
         return step._replace(remaining=step.remaining + hidden if may_be_last else inf)
 
     def _draw(self, here: Position, request: Request) -> Pairs:

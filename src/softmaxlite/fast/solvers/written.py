@@ -1,7 +1,7 @@
-"""The sampled Hessian written out, for a table of few columns under L1.
+"""The sampled Hessian written out, for a hard problem of few columns.
 
-The usual preconditioner is of no use when some weights are held at zero. This one is: it factors
-each class's own block again whenever the held weights change.
+The usual preconditioner serves all classes alike. That fails when L1 holds some weights at zero, or
+when each class's curvature comes from a few rows. This one factors each class's own block.
 """
 
 from __future__ import annotations
@@ -16,11 +16,11 @@ from ..kernels.gather import gatherer
 from ..objective import FastObjective
 from .pairs import Pairs
 
-MOST_COLUMNS, MOST_WEIGHTS = 60, 500  # past these, the matrix costs more than it saves
+MOST_COLUMNS, MOST_WEIGHTS = 64, 500  # past these, the matrix costs more than it saves
 
 
 def is_worth_writing(objective: FastObjective) -> bool:
-    return 0 < len(objective.penalty.lasso) <= MOST_WEIGHTS and objective.width <= MOST_COLUMNS
+    return len(objective.penalty.ridge) <= MOST_WEIGHTS and objective.width <= MOST_COLUMNS
 
 
 def write_out(objective: FastObjective, drawn: Pairs) -> Matrix:
@@ -46,6 +46,7 @@ def write_out(objective: FastObjective, drawn: Pairs) -> Matrix:
 class Written:
     """It serves in place of both a `Sampled` Hessian and its `Preconditioner`."""
 
+    cost = 0.0
     stiffness = 1000.0  # its products are so cheap that the last step may as well be sure
 
     def __init__(self, objective: FastObjective, drawn: Pairs) -> None:
