@@ -128,12 +128,15 @@ class Sparse:
 
     def sum_of_squares(self, amounts: Vector) -> Matrix:
         total = [[0.0] * len(self.columns) for _ in self.columns]
-        for column, total_row in zip(self.columns, total):
-            for i, x in column.items():
-                amount = amounts[i] * x
-                for m, other in self.rows[i].items():
-                    total_row[m] += amount * other
-        return total
+        for row, amount in zip(self.rows, amounts):
+            cells = list(row.items())
+            while cells:  # the sum is symmetric, so each pair of cells is taken only once
+                j, x = cells[-1]
+                total_row, multiplier = total[j], amount * x
+                for m, other in cells:
+                    total_row[m] += multiplier * other
+                cells.pop()
+        return [row[:j] + [later[j] for later in total[j:]] for j, row in enumerate(total)]
 
     def column(self, j: int) -> Vector:
         return [row.get(j, 0.0) for row in self.rows]

@@ -194,7 +194,7 @@ class FastProblem(Problem):
         """If the solver for wide data ends before it has converged, Newton's method finishes."""
         penalty, weights = self.penalty(C), run.start
         if penalty.lasso:
-            # Its test is of the slopes, so the zeros are decided without L1's finer default `tol`.
+            # L1's finer default `tol` would take ten times as long, to settle a few tiny weights.
             tol = LBFGS.tol if self.options.tol is None else self.options.tol
             for progress in coordinate_descent(self.objective(C), weights, MARGIN * tol):
                 weights = progress.weights

@@ -17,8 +17,9 @@ from ..data.rows import named_sequences, plain_rows, with_zeros
 from ..data.samples import class_totals, make_samples
 from ..errors import InputError
 from ..inputs import RECORDS, kind_of_rows, read_samples, split_label
-from ..linalg import Matrix, Sparse, matvec, solve_lower, split, transpose
+from ..linalg import Matrix, Sparse, Vector, matvec, solve_lower, split, transpose
 from ..model import Model, options_of
+from ..options import prefers_fast
 from ..problem import Problem
 from ..records.frames import declared_levels, levels_of
 from ..records.gather import without_label
@@ -37,6 +38,7 @@ from .summary import Summary, odds
 __all__ = ["Summary", "summarize"]
 
 TOL = 1e-14  # as near to the maximum as floats can show
+WEAK_C, ROUGH_TOL = 100, 1e-5  # of a head start
 SPARSE = 0.25  # of the cells; with fewer filled, lists that skip the zeros are the quickest
 
 
@@ -102,7 +104,7 @@ def summarize(
     if firth:
         weights = firth_weights(likelihood, n)
     else:
-        run = problem.solve(inf, Monitor(Clock()))
+        run = problem.solve(inf, Monitor(Clock()), _head_start(problem))
         if run.reason not in ("converged", "stalled"):
             raise separation_error(runaway_terms(run.weights, terms), design.n_incomplete)
         weights = likelihood.own_weights(run.weights)
@@ -189,6 +191,14 @@ def _problem(design: Design, kept: list[int], numbers: list[int]) -> Problem:
     model = Model(inf, solver="newton", tol=TOL, backend="lists" if is_sparse else "auto")
     samples = make_samples(rows, numbers, design.used.weights, class_weight=None)
     return prepare(samples, options_of(model), Clock())
+
+
+def _head_start(problem: Problem) -> Vector | None:
+    """A rough fit with a weak penalty saves most of Newton's iterations, where they are slow."""
+    options = options_of(Model(WEAK_C, tol=ROUGH_TOL))
+    if problem.options.backend != "lists" or not prefers_fast(options, problem.samples):
+        return None
+    return prepare(problem.samples, options, Clock()).solve(WEAK_C, Monitor(Clock())).weights
 
 
 def _mixes(scalings: list[Scaling]) -> Matrix:

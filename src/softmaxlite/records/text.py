@@ -137,10 +137,8 @@ def tokens(text: str, ngrams: int, rules: int = TOKEN_RULES) -> list[str]:
     >>> tokens("I like C++, really!", 1)
     ['i', 'like', 'c', '+', '+', 'really', '!']
     """
-    if text.isascii():  # PyPy would be slow to find that it has nothing to normalise
-        plain = text.lower()
-    else:
-        plain = folded(text) if rules == 1 else simplified(text)
+    simplify = folded if rules == 1 else simplified
+    plain = text.lower() if text.isascii() else simplify(text)  # PyPy is slow to normalise
     singles = plain.translate(_TOKENS[rules]).split()
     return singles if ngrams == 1 and text.isascii() else with_runs(singles, ngrams, rules)
 

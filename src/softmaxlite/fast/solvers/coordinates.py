@@ -4,8 +4,8 @@ Nearly all the weights stay at zero. So one gradient picks a working set: the we
 zero, and those whose slope most exceeds their L1 penalty. Newton's quadratic model of that set is
 minimised one weight at a time, as in glmnet and LIBLINEAR, and a weight costs only its own cells.
 
-A weight's *violation* is its subgradient over its L1 penalty. By convexity, the fraction by which
-the objective is above its minimum is at most twice the largest violation.
+By convexity, the objective can fall by at most each weight's subgradient times its distance from
+the optimum. Near the end, that distance is far less than a weight's size, which stands in for it.
 """
 
 from __future__ import annotations
@@ -16,7 +16,7 @@ from functools import lru_cache
 from heapq import nlargest
 from itertools import compress
 from math import inf
-from operator import sub, truediv
+from operator import sub
 from random import Random
 from typing import Iterator, NamedTuple, Sequence
 
@@ -32,12 +32,13 @@ from ..loss import mean_loss
 from ..objective import FastObjective, Position, penalty_of
 from .newton import has_stalled
 
-FINEST_VIOLATION = 1e-9  # the objective is then as near its minimum as floats can show
-PROGRESS = 0.2  # of the violation; a step, or a working set, is good enough once it leaves this
+FINEST = 1e-9  # of the objective; a smaller bound is lost in the rounding of the slopes
+PESSIMISM = 5  # times the true decrease, which that bound comes to at least
+LAST_SWEEP, LAST_STEP = 0.05, 0.2  # of the decrease so far; one that adds less is the last
 MOST_SWEEPS, MOST_STEPS = 50, 10  # for one step, and for one working set
 ROWS_PER_NEW_WEIGHT = 2  # the working set grows by at most n / 2 weights at a time
 LARGEST_BLOCK = 100  # weights that are solved for together
-HALVING_ITERATIONS = 8  # a violation that has not halved in so many is left to newton.py
+HALVING_ITERATIONS = 8  # a bound that has not halved in so many is left to newton.py
 DAMPING = 0.2  # times its slope, so that a weight with no curvature does not fly off
 
 
@@ -53,45 +54,44 @@ class Column(NamedTuple):
 def coordinate_descent(objective: FastObjective, start: Vector, allowed: float) -> Iterates:
     """The last iterate has converged, if it is within this fraction of the minimum."""
     width, everything = objective.width, range(len(start))
-    target = max(allowed / 2, FINEST_VIOLATION)
+    lasso, target = objective.penalty.lasso, max(PESSIMISM * allowed, FINEST)
+    unpenalised = [j for j in everything if not lasso[j]]
 
     @lru_cache(None)
     def column(j: int) -> Column:
         rows, cells = objective.kernel.listed_column(j)
         return Column(j, rows, cells, gatherer(rows))
 
-    # An intercept has no L1 penalty, so its violation is measured against the least of the others.
-    least = min(filter(None, objective.penalty.lasso))
-    charges = [charge or least for charge in objective.penalty.lasso]
-
     here = objective.position(start)
     yield Progress(here.weights, here.value)
-    violations = _violations(objective.slopes(start, objective.gradient(here)), charges)
-    lowest = [inf] * HALVING_ITERATIONS + [max(violations)]
+    slopes = objective.slopes(start, objective.gradient(here))
+    lowest = [inf] * (HALVING_ITERATIONS + 1)
     while not has_stalled(lowest, HALVING_ITERATIONS):
-        zeros = (j for j in compress(everything, violations) if not here.weights[j])
-        joining = nlargest(
-            objective.kernel.n // ROWS_PER_NEW_WEIGHT, zeros, key=violations.__getitem__
-        )
-        places = sorted([*compress(everything, here.weights), *joining])
+        zeros = [j for j in compress(everything, slopes) if lasso[j] and not here.weights[j]]
+        n_new = objective.kernel.n // ROWS_PER_NEW_WEIGHT
+        joining = nlargest(n_new, zeros, key=lambda j: abs(slopes[j]) / lasso[j])
+        places = sorted({*compress(everything, here.weights), *unpenalised, *joining})
         coordinates = [(j // width, column(j % width)) for j in watch(objective.clock, places)]
-        penalty, own_charges = penalty_of(objective.penalty, places), [charges[j] for j in places]
-        working = WorkingSet(objective, coordinates, penalty, own_charges)
+        working = WorkingSet(objective, coordinates, penalty_of(objective.penalty, places))
 
-        enough = max(PROGRESS * min(max(violations), 1), target / 2)
-        here = working.minimise(here._replace(weights=[here.weights[j] for j in places]), enough)
+        here = working.minimise(here._replace(weights=[here.weights[j] for j in places]))
         weights = [0.0] * len(start)
         for j, weight in zip(places, here.weights):
             weights[j] = weight
         here = here._replace(weights=weights)
 
-        violations = _violations(objective.slopes(weights, objective.gradient(here)), charges)
-        lowest.append(min(max(violations), lowest[-1]))
-        yield Progress(weights, here.value, "converged" if max(violations) <= target else None)
+        slopes = objective.slopes(weights, objective.gradient(here))
+        bound = _most_to_gain(slopes, weights, lasso) / here.value
+        lowest.append(min(bound, lowest[-1]))
+        yield Progress(weights, here.value, "converged" if bound <= target else None)
 
 
-def _violations(slopes: Vector, charges: Vector) -> Vector:
-    return list(map(truediv, map(abs, slopes), charges))
+def _most_to_gain(slopes: Vector, weights: Vector, lasso: Vector) -> float:
+    """A small weight may yet grow until its penalty is the usual one, and an intercept by 1."""
+    charges = list(filter(None, times(lasso, map(abs, weights))))
+    usual = sum(charges) / len(charges) if charges else inf
+    moving = compress(zip(slopes, weights, lasso), slopes)
+    return sum([abs(slope) * (max(abs(w), usual / x) if x else 1) for slope, w, x in moving])
 
 
 def _best_moves(
@@ -114,34 +114,26 @@ class WorkingSet:
         objective: FastObjective,
         coordinates: list[tuple[int, Column]],
         penalty: Penalty,
-        charges: Vector,
     ) -> None:
         self.objective = objective
         self.clock = objective.clock
         self.coordinates = coordinates
         self.penalty = penalty
-        self.charges = charges
 
-    def minimise(self, here: Position, enough: float) -> Position:
-        """Until no violation is above `enough`."""
+    def minimise(self, here: Position) -> Position:
+        first = here.value
         for _ in range(MOST_STEPS):
             residuals = self.objective.residuals(here)
             coordinates = watch(self.clock, self.coordinates)
             gradient = [dot(x.cells, x.gather(residuals[k])) for k, x in coordinates]
             gradient = add_scaled(gradient, 1, self.penalty.gradient(here.weights))
-            slopes = subgradient(gradient, here.weights, self.penalty.lasso)
-            worst = max(_violations(slopes, self.charges), default=0.0)
-            if worst <= enough:
-                break
-            step, changes = self._sweeps(here, gradient, slopes, max(PROGRESS * worst, enough / 2))
-            here, t = self._search(here, gradient, step, changes)
-            if not t:
+            before = here.value
+            here, _ = self._search(here, gradient, *self._sweeps(here, gradient))
+            if before - here.value <= LAST_STEP * (first - here.value):
                 break
         return here
 
-    def _sweeps(
-        self, here: Position, gradient: Vector, slopes: Vector, enough: float
-    ) -> tuple[Vector, Matrix]:
+    def _sweeps(self, here: Position, gradient: Vector) -> tuple[Vector, Matrix]:
         """The step to the minimum of the quadratic model, and how it changes each class's scores.
 
         When a row's scores change by u, its residual for class k changes by s p_k (u_k - p . u).
@@ -153,6 +145,7 @@ class WorkingSet:
         own_changes = [changes[k] for k, _ in self.coordinates]
         px = [times(x.cells, x.gather(p[k])) for k, x in watch(self.clock, self.coordinates)]
         spx = [times(y, x.gather(row_weights)) for y, (_, x) in zip(px, self.coordinates)]
+        slopes = subgradient(gradient, here.weights, lasso)
         added = [x + DAMPING * abs(slope) + DAMPING_AMOUNT for x, slope in zip(ridge, slopes)]
 
         blocks = []
@@ -166,10 +159,10 @@ class WorkingSet:
                 hessian[at][at] = dot(spx[j], map(sub, column.cells, px[j])) + added[j]
             blocks.append((column, block, hessian))
 
-        weights, shuffle = list(here.weights), Random(0).shuffle
+        weights, shuffle, total = list(here.weights), Random(0).shuffle, 0.0
         for _ in range(MOST_SWEEPS):
             shuffle(blocks)
-            worst = 0.0
+            gain = 0.0
             for (_, rows, cells, gather), block, hessian in watch(self.clock, blocks):
                 own_means = gather(means)
                 model_slopes = [
@@ -181,13 +174,14 @@ class WorkingSet:
                 moves = _best_moves(hessian, model_slopes, block, weights, lasso)
                 for j, move, row in zip(block, moves, hessian):
                     if move:
-                        worst = max(worst, abs(dot(row, moves)) / self.charges[j])
+                        gain += move * dot(row, moves)
                         weights[j] += move
                         own = own_changes[j]
                         for i, x, y in zip(rows, cells, px[j]):
                             own[i] += move * x
                             means[i] += move * y
-            if worst <= enough:
+            total += gain
+            if gain <= LAST_SWEEP * total:
                 break
             blocks = [x for x in blocks if any(map(weights.__getitem__, x[1]))]
         return add_scaled(weights, -1, here.weights), changes

@@ -11,7 +11,8 @@ from struct import Struct
 from sys import byteorder
 from typing import Sequence
 
-Whole, Floats = Sequence[int], Sequence[float]
+Whole = Sequence[int]
+Floats = Sequence[float]
 
 ROUNDER = 1.5 * 2**52  # adding this rounds a float, whose low bits are then that integer
 
