@@ -112,9 +112,10 @@ def test_a_wild_number_in_one_row_need_not_fit_a_lane(wild):
 @pytest.mark.parametrize("classes, ratio", [(2, 1), (2, 0.5), (3, 1)])
 def test_coordinate_descent_finds_the_optimum_and_its_zeros(kind, classes, ratio):
     _, X, y = wide(kind, classes)
-    model = Model(l1_ratio=ratio)
-    calls = traced(lambda: model.fit(X, y))
-    assert model.converged_ and COORDINATES in calls and FINISH not in calls
+    rough, model = Model(l1_ratio=ratio), Model(l1_ratio=ratio, tol=1e-7)
+    calls = traced(lambda: (rough.fit(X, y), model.fit(X, y)))
+    assert rough.converged_ and model.converged_ and COORDINATES in calls and FINISH not in calls
+    assert rough.history_[-1].objective < 1.001 * model.history_[-1].objective
     # At the optimum a weight's slope is minus its penalty's, and at most that where it is zero.
     truth = battery.Truth(X, y, np.ones(len(y)), {"l1_ratio": ratio})
     W = truth.weights_of(model)

@@ -35,6 +35,7 @@ from .solvers.rounds import Rounds, SkewedColumns
 # A large fit's weights are so uncertain that the last 2% of its objective is worth nothing.
 LARGE_WEIGHTS, LARGE_WORK = 5000, 1e6  # the second is multiply-adds in a pass
 LARGE_TOL = 4e-3
+PROMISE = 10  # times `tol`: how far above its minimum a converged objective may be
 
 WEIGHTS_PER_ROW = 4  # data with more is wide
 CELLS_PER_WEIGHT = 25  # and so is data with fewer
@@ -196,7 +197,7 @@ class FastProblem(Problem):
         if penalty.lasso:
             # L1's finer default `tol` would take ten times as long, to settle a few tiny weights.
             tol = LBFGS.tol if self.options.tol is None else self.options.tol
-            for progress in coordinate_descent(self.objective(C), weights, MARGIN * tol):
+            for progress in coordinate_descent(self.objective(C), weights, PROMISE * tol):
                 weights = progress.weights
                 yield progress
         else:

@@ -129,7 +129,8 @@ def _problems(
     if whole and whole.is_wide:  # it needs no warm-up, and the dual may be cut at any row
         needs_samples = has_limit and options.l1_ratio > 0
     else:
-        needs_samples = has_limit or carries_on
+        # With two classes, passes are too cheap for a warm start to repay reading the samples.
+        needs_samples = has_limit or (carries_on and len(samples.classes) > 2)
     if needs_samples:
         for number, sample in enumerate(growing_samples(samples, clock)):
             clock.note(f"fitting {sample.n:,} of {samples.n:,} rows")

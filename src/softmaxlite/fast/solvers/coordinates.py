@@ -33,7 +33,6 @@ from ..objective import FastObjective, Position, penalty_of
 from .newton import has_stalled
 
 FINEST = 1e-9  # of the objective; a smaller bound is lost in the rounding of the slopes
-PESSIMISM = 5  # times the true decrease, which that bound comes to at least
 LAST_SWEEP, LAST_STEP = 0.05, 0.2  # of the decrease so far; one that adds less is the last
 MOST_SWEEPS, MOST_STEPS = 50, 10  # for one step, and for one working set
 ROWS_PER_NEW_WEIGHT = 2  # the working set grows by at most n / 2 weights at a time
@@ -54,7 +53,7 @@ class Column(NamedTuple):
 def coordinate_descent(objective: FastObjective, start: Vector, allowed: float) -> Iterates:
     """The last iterate has converged, if it is within this fraction of the minimum."""
     width, everything = objective.width, range(len(start))
-    lasso, target = objective.penalty.lasso, max(PESSIMISM * allowed, FINEST)
+    lasso, target = objective.penalty.lasso, max(allowed, FINEST)
     unpenalised = [j for j in everything if not lasso[j]]
 
     @lru_cache(None)

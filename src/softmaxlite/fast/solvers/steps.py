@@ -8,11 +8,12 @@ from math import inf
 from ...linalg import Vector, add_scaled
 from ..encode import Encoded
 from ..objective import FastObjective, Position
-from .outliers import ModelWithOutliers, Outliers
+from .outliers import Outliers
 from .pairs import Pairs, draw_pairs, misclassified_pairs
 from .precondition import Preconditioner
 from .quadratic import QuadraticModel, Request, Step
 from .sampled import Sampled
+from .walls import ModelWithWalls
 from .written import Written, is_worth_writing
 
 # The sample's size. About half of this many pairs are drawn, as each has two classes.
@@ -45,7 +46,7 @@ class StepFinder:
         n_rows = len(ridge) // kernel.width
         per_square = DAMPING / kernel.n
         self.outliers = Outliers(objective, self.leverages)
-        walled = {j for direction in self.outliers.directions for j in direction.pattern}
+        walled = {j for pattern in self.outliers.patterns for j in pattern}
         sizes = [ORDINARY_SIZE if j in walled else x for j, x in enumerate(self.sizes)]
         self.full_damping = [per_square * min(x, FURTHEST_DAMPED) ** 2 for x in sizes] * n_rows
         self.ordinary_damping = per_square * ORDINARY_SIZE**2
@@ -86,8 +87,8 @@ class StepFinder:
             hessian = Sampled(objective, drawn)
             preconditioner = self._preconditioner(hessian, request.damping)
         model = QuadraticModel(objective, hessian, preconditioner, request)
-        if self.outliers.directions:
-            model = ModelWithOutliers(objective, hessian, preconditioner, request)
+        if self.outliers.patterns:
+            model = ModelWithWalls(objective, hessian, preconditioner, request)
             model.add_outliers(self.outliers, walls, here)
         damping = [request.damping * x for x in self.full_damping]
         step = model.minimise(here.weights, gradient, damping)
