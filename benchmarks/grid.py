@@ -10,6 +10,8 @@ COLUMNS = 2, 20, 200, 2000, 20_000
 CLASSES = 2, 10, 30, 100, 1000
 KINDS = "dense", "sparse", "text", "text and numbers", "ids and numbers"
 OPTIONS = "defaults", "L1", "weights", "validation"
+HARD_OPTIONS = "sentinels", "uneven weights", "weak penalty"
+SENTINELS = 4  # cells that hold a code for "missing"
 WORDS = 12  # in a sparse row or a text
 MOST_CELLS, MOST_SCORES, MOST_WORK, MOST_WEIGHTS = 2e6, 2e6, 3e7, 3e5  # so that the grid is quick
 
@@ -44,7 +46,9 @@ def cells(seed=0, each=3):
     draw = random.Random(seed)
     corners = (10, 2, 2), (10, 20_000, 2), (100_000, 2, 2), (100_000, 20, 2), (2000, 2, 1000)
     found = [Cell("dense", *shape, is_noisy=True, option="defaults") for shape in corners]
-    for kind, option in product(KINDS, OPTIONS):
+    for kind, option in [*product(KINDS, OPTIONS), *product(KINDS, HARD_OPTIONS)]:
+        if option == "sentinels" and kind in ("sparse", "text"):  # they have no measurements
+            continue
         shapes = [x for x in product(ROWS, COLUMNS, CLASSES) if is_in_range(kind, *x)]
         if option == "validation":  # the rows that are left must still have two of each class
             shapes = [x for x in shapes if x[0] >= 3 * x[2]]
@@ -66,6 +70,9 @@ def write(cell, path):
                 print(label, *counts, file=file)
         else:
             columns = _columns(cell, labels, draw)
+            for _ in range(SENTINELS if cell.option == "sentinels" else 0):
+                name = draw.choice([name for name in columns if name not in ("id", "text")])
+                columns[name][draw.randrange(cell.rows)] = "9999999"
             table = csv.writer(file)
             table.writerow([*columns, "label"])
             table.writerows(zip(*columns.values(), labels))

@@ -8,6 +8,8 @@ import warnings
 
 import sets
 
+CELL_OPTIONS = {"L1": {"l1_ratio": 1}, "weak penalty": {"C": 10_000}}
+
 
 def timed(function, *arguments, **options):
     began = time.perf_counter()
@@ -31,7 +33,7 @@ def ours(name):
     model, seconds = timed(data.fit)
     held = test and read(sets.path(test), like=model)
     accuracy = held and model.score(held.X, held.y)
-    fitted = {"terms": model.terms_, **weights(model)}
+    fitted = {"terms": model.terms_, "C": model.C_, **weights(model)}
     return {"fit": seconds, "accuracy": accuracy, "converged": model.converged_, **fitted}
 
 
@@ -82,9 +84,11 @@ def peer_wide(name):
     return {"fit": timed(make_pipeline(StandardScaler(), LogisticRegression()).fit, X, y)[1]}
 
 
-def cell_weights(n):
+def cell_weights(n, option):
     draw = random.Random(0)
-    return [draw.lognormvariate(0, 1) for _ in range(n)]
+    if option == "uneven weights":
+        return [10 ** draw.uniform(-6, 6) for _ in range(n)]
+    return [draw.lognormvariate(0, 1) for _ in range(n)] if option == "weights" else None
 
 
 def ours_cell(file, kind, option):
@@ -94,13 +98,13 @@ def ours_cell(file, kind, option):
 
     flags = {"text": "text"} if "text" in kind else {"categorical": "id"} if "id" in kind else {}
     data = read(file, **flags)
-    if option == "weights":
-        model = Model().fit(data.X, data.y, cell_weights(len(data.y)))
+    if "weights" in option:
+        model = Model().fit(data.X, data.y, cell_weights(len(data.y), option))
     elif option == "validation":
         X, y, n = data.X, data.y, len(data.y) * 4 // 5
         model = Model().fit(X[:n], y[:n], validation=(X[n:], y[n:]))
     else:
-        model = data.fit(l1_ratio=1 if option == "L1" else 0)
+        model = data.fit(**CELL_OPTIONS.get(option, {}))
     return {"converged": model.stop_reason_ in ("converged", "validation")}
 
 
@@ -110,8 +114,9 @@ def peer_cell(file, kind, option):
 
     X, y, encoder = sets.cell_arrays(file, kind)
     n = len(y) * 4 // 5 if option == "validation" else len(y)
-    model = LogisticRegression(**({"l1_ratio": 1, "solver": "saga"} if option == "L1" else {}))
-    weights = cell_weights(n) if option == "weights" else None
+    model = LogisticRegression(solver="saga" if option == "L1" else "lbfgs")
+    model.set_params(**CELL_OPTIONS.get(option, {}))
+    weights = cell_weights(n, option)
     X = encoder.fit_transform(X[:n]) if encoder else X[:n]
     return {"fit": timed(model.fit, X, y[:n], sample_weight=weights)[1]}
 
@@ -276,7 +281,7 @@ def without(mechanism, name, options):
     from softmaxlite import Model
 
     X, y = sets.rows(name)
-    options = {"C": 1, "missing": "median", **options}
+    options = {"missing": "median", **options}
     on, off = [], []
     while sum(on) < 3 and len(on) < 15:
         on.append(timed(Model(**options, time_limit=1e6).fit, X, y)[1])
@@ -284,6 +289,12 @@ def without(mechanism, name, options):
             model, seconds = timed(Model(**options, time_limit=2 * on[0] + 3).fit, X, y)
         off.append(seconds)
     return {"ratio": median(map(truediv, off, on)), "cut_short": not model.converged_}
+
+
+def text_fit(name):
+    from softmaxlite import Model
+
+    return {"fit": timed(Model().fit, *sets.held_out_raw(name)[0])[1]}
 
 
 def battery(seeds):

@@ -75,6 +75,7 @@ def _whole_processes(title, names):
         y = [sorted(set(y)).index(label) for label in y]
         X, peer_y, _ = sets.arrays(name)
         X = (X - X.mean(0)) / np.where(X.std(0), X.std(0), 1) if name in sets.DENSE else X
+        scaled, scales = scaled * ours["C"] ** 0.5, scales / ours["C"] ** 0.5  # as in `_images`
         ours["value"] = truth.objective(ours["coef"] * scales, ours["intercept"], scaled, y)
         peer["value"] = truth.objective(peer["coef"], peer["intercept"], X, peer_y)
         ours["gap"] = ours["value"] / truth.optimum(scaled, y) - 1

@@ -11,6 +11,7 @@ import sys
 
 import bundles
 import choosing
+import cliffs
 import contests
 import peers
 import promises
@@ -21,7 +22,7 @@ import tools
 from measure import SOURCES
 
 if __name__ == "__main__":
-    parts = shapes, peers, contests, bundles, promises, choosing, raw, tools
+    parts = shapes, cliffs, peers, contests, bundles, promises, choosing, raw, tools
     sections = {x.__name__: x for part in parts for x in part.SECTIONS}
     if set(sys.argv[1:]) - set(sections):
         sys.exit(f"{__doc__}\nSections: {' '.join(sections)}")

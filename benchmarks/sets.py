@@ -84,18 +84,19 @@ def components(X, y):
     return PCA(50, random_state=0).fit_transform(np.array(list(map(list, X)))).tolist(), y
 
 
-def with_sentinels(X, y):
+def with_sentinels(X, y, code=9999999):
     """Three cells hold a code for "missing"."""
     X = [dict(row) if isinstance(row, dict) else list(row) for row in X]
     for j in range(3):
         row = X[100 * j]
-        row[min(row) if isinstance(row, dict) else j] = 9999999
+        row[min(row) if isinstance(row, dict) else j] = code
     return X, y
 
 
 CHANGES = {
     "50 components": components,
     "3 sentinels": with_sentinels,
+    "3 cells of 999": lambda X, y: with_sentinels(X, y, 999),
     "first 40 columns": lambda X, y: ([row[:40] for row in X], y),
     "every 20th": lambda X, y: (X[::20], y[::20]),
 }

@@ -46,12 +46,13 @@ def shapes():
         ratio = ours["process"] / peer["process"]
         seconds = f"{ours['process']:.2f} / {peer['process']:.2f}"
         row(cell, seconds, f"{ratio:.2f}", f"{ours['MB']} / {peer['MB']}")
-        for group in cell.kind, cell.option, "all":
+        is_hard = cell.option in grid.HARD_OPTIONS
+        for group in [cell.option] if is_hard else [cell.kind, cell.option, "all of those"]:
             groups[group].append((ratio, str(cell), ours["MB"] / peer["MB"]))
 
     titles = "Cells", "Geometric mean", "Worst", "The worst cell", "Most memory"
     heading("The grid: our time over scikit-learn's", "Data", *titles)
-    for group in [*grid.KINDS, *grid.OPTIONS, "all"]:
+    for group in [*grid.KINDS, *grid.OPTIONS, "all of those", *grid.HARD_OPTIONS]:
         ratios, _, memory = zip(*groups[group])
         worst, cell, _ = max(groups[group])
         mean = geometric_mean(ratios)

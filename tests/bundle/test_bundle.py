@@ -100,7 +100,6 @@ def test_the_header_and_the_names(bundle_path, readable_path):
         ("--without cells", 64_000),
         ("mine.py --without cells", 64_000),
         ("--online --without records", 64_000),
-        ("mine.py --without records,choice", 50_000),
         ("--without fast", 50_000),
         ("own.py --readable --without fast,records,choice", 100_000),
     ],

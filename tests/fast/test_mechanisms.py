@@ -145,3 +145,21 @@ def test_one_pass_of_batches_goes_most_of_the_way():
     first, reached = (objective.at(weights).value for weights in (start, end))
     optimum = Model().fit(X, y).history_[-1].objective
     assert reached - optimum < 0.3 * (first - optimum)
+
+
+def test_a_large_sparse_summary_has_a_head_start_that_changes_nothing(monkeypatch):
+    draw = random.Random(0)
+    X = [{name: f"level {draw.randrange(12)}" for name in "abc"} for _ in range(3000)]
+    y = [draw.random() < (0.9 if row["a"] < "level 3" else 0.3) for row in X]
+    found = []
+    warm = traced(lambda: found.append(summarize(X, y)))
+    monkeypatch.setattr("softmaxlite.inference._head_start", lambda _: None)
+    cold = traced(lambda: found.append(summarize(X, y)))
+    assert warm["objective", "hessian"] < cold["objective", "hessian"]
+    assert found[0].z[0] == approx(found[1].z[0], abs=1e-7)
+
+
+def test_weights_that_are_not_counts_do_not_weaken_the_chosen_penalty():
+    X, y = problem(400, 10, 3, noise=3)
+    plain, heavy = Model().fit(X, y), Model().fit(X, y, [1000.5] * len(y))
+    assert flat(heavy.coef_) == approx(flat(plain.coef_), abs=0.05)

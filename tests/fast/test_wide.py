@@ -67,6 +67,18 @@ def test_so_it_does_with_options_and_weights(kind, options):
     assert ROUND in calls and FINISH not in calls
 
 
+@pytest.mark.parametrize("classes", [2, 3])
+def test_the_lists_that_pypy_uses_give_the_same_fit(classes, monkeypatch):
+    _, X, y = wide("floats", classes)
+    in_lanes = Model(1).fit(X, y), Model("auto").fit(X, y)
+    monkeypatch.setattr("softmaxlite.fast.solvers.dual.CPYTHON", False)
+    monkeypatch.setattr("softmaxlite.fast.kernels.dots.CPYTHON", False)
+    for C, expected in zip((1, "auto"), in_lanes):  # the search resumes from earlier weights
+        model = Model(C).fit(X, y)
+        assert model.C_ == expected.C_
+        assert np.array(model.coef_) == approx(np.array(expected.coef_), abs=0.01)
+
+
 def test_newton_finishes_when_tol_is_finer_than_the_lanes():
     calls = judged(*wide("floats", 3), tol=1e-9)
     assert ROUND in calls and FINISH in calls

@@ -56,7 +56,8 @@ def test_l1_reaches_sagas_objective_and_zeros(classes, l1_ratio, kind):
         documents(200, 150, classes) if kind == "sparse" else problem(150, 8, classes, noise=3)
     )
     options = {"C": 0.5 if kind == "sparse" else 0.05, "l1_ratio": l1_ratio}
-    model = Model(standardize=False, solver=kind.replace("sparse", "auto"), **options).fit(rows, y)
+    own = {"tol": 1e-9} if kind == "sparse" else {"solver": kind}
+    model = Model(standardize=False, **own, **options).fit(rows, y)
     X = [[row.get(x, 0) for x in model.terms_] for row in rows] if kind == "sparse" else rows
     saga = linear_model.LogisticRegression(solver="saga", tol=1e-10, max_iter=100_000, **options)
     saga.set_params(random_state=0).fit(X, y)

@@ -10,6 +10,7 @@ from typing import List, Sequence, Tuple
 from ...linalg import SparseVector
 from ..deadline import watch
 from ..encode import FAR
+from ..leverage import FURTHEST
 from ..objective import FastObjective
 from .pairs import Pairs
 
@@ -41,7 +42,8 @@ class Outliers:
         for i in watch(objective.clock, nlargest(MOST_OUTLIERS, rows, key=shares.__getitem__)):
             far = kernel.far.take([i])
             row = {j: x for j, x in zip(far.places, far.values) if abs(x) > FAR}
-            if row and len(wider := _extended(basis, row)) <= most:
+            is_measurable = 0 < hypot(*row.values()) < FURTHEST  # or rounding hides its pull
+            if is_measurable and len(wider := _extended(basis, row)) <= most:
                 basis, cells[i] = wider, row
         self.patterns, self.moves = [x for x, _ in basis], [move for _, move in basis]
         self.reaches = []

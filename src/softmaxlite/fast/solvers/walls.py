@@ -33,11 +33,8 @@ class ModelWithWalls(QuadraticModel):
 
     def add_outliers(self, outliers: Outliers, pairs: Pairs, here: Position) -> None:
         self.outliers = outliers
-        self.patterns, self.moves, self.reaches = (
-            outliers.patterns,
-            outliers.moves,
-            outliers.reaches,
-        )
+        self.patterns, self.moves = outliers.patterns, outliers.moves
+        self.reaches = outliers.reaches
         self.walls = Sampled(self.objective, pairs)
         places = outliers.places
         self.pairs = [(*pair, places[i], x) for pair in pairs for i, x in pairs[pair].items()]
@@ -90,9 +87,8 @@ class ModelWithWalls(QuadraticModel):
 
     def _held_back(self, changes: Matrix) -> float:
         """A wall that the step is leaving will lose its curvature, and free this much decrease."""
-        leaving = [
-            (at, x) for k, m, at, x in self.pairs if abs(changes[at][k] - changes[at][m]) > LEAVING
-        ]
+        margins = ((at, x, changes[at][k] - changes[at][m]) for k, m, at, x in self.pairs)
+        leaving = [(at, curvature) for at, curvature, change in margins if abs(change) > LEAVING]
         return sum(
             sum((curvature * reaches.get(at, 0.0)) ** 2 for at, curvature in leaving) / max(usual)
             for reaches, usual in zip(self.reaches, split(self.usual, len(self.starts)))
@@ -125,9 +121,8 @@ class ModelWithWalls(QuadraticModel):
         step = super()._solve(self._added(slope, [-x for x in borne], self.patterns))
         misses = add_scaled(exact, -1, self._along(step, self.patterns))
         allowed = cholesky_solve(self.factor, times(self.usual, misses))
-        return self.objective.balanced(
-            self._added(step, add_scaled(misses, -1, allowed), self.moves)
-        )
+        step = self._added(step, add_scaled(misses, -1, allowed), self.moves)
+        return self.objective.balanced(step)
 
     def _pulled_back(self, newton: Vector, changes: Matrix, t: float, slopes: Vector) -> Vector:
         """t times Newton's step; and from there, down to the lowest point along each move."""
@@ -160,10 +155,8 @@ class ModelWithWalls(QuadraticModel):
             k, rows = own + self.first, []
             for at, x in reaches.items():
                 rivals = [min(z, ceilings[at]) for m, z in enumerate(scores[at]) if m != k]
-                sign, margin = (
-                    -1 if loss.labels[at] == k else 1,
-                    scores[at][k] - _log_sum_exp(rivals),
-                )
+                margin = scores[at][k] - _log_sum_exp(rivals)
+                sign = -1 if loss.labels[at] == k else 1
                 rows.append((sign * margin, sign * x, loss.row_weights[at]))
             amounts[own] = _lowest_point(slopes[own], usual[own], rows)
             for at, x in reaches.items():
@@ -199,9 +192,8 @@ def _lowest_point(slope: float, curvature: float, rows: list[tuple[float, float,
         parts = [s * x / (1 + exp(min(-z - x * t, MAX_EXPONENT))) for z, x, s in rows]
         return slope + curvature * t + sum(parts)
 
-    return _last_downhill(
-        slope_at, -NEARLY * slope_at(0) / curvature, max(abs(x) for _, x, _ in rows)
-    )
+    reach = max(abs(x) for _, x, _ in rows)
+    return _last_downhill(slope_at, -NEARLY * slope_at(0) / curvature, reach)
 
 
 def _last_downhill(slope_at: Callable[[float], float], far: float, reach: float) -> float:
