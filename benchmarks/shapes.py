@@ -11,6 +11,7 @@ from measure import fastest, heading, job, row
 
 QUICK = 1.0  # seconds; the grid is of the cells that scikit-learn fits in less
 PEER_TIMEOUT = 12  # seconds for its whole process, past which its fit was not that quick
+OUR_TIMEOUT = 60  # a cell that takes longer is counted at this, and marked
 
 
 def wide():
@@ -41,14 +42,18 @@ def shapes():
                 continue
             if peer["fit"] > QUICK:
                 continue
-            ours = job("ours_cell", *arguments)
-        assert ours["converged"], cell
+            try:
+                ours = job("ours_cell", *arguments, timeout=OUR_TIMEOUT)
+                assert ours["converged"], cell
+            except TimeoutExpired:
+                ours = {"process": OUR_TIMEOUT, "MB": 0}
         ratio = ours["process"] / peer["process"]
         seconds = f"{ours['process']:.2f} / {peer['process']:.2f}"
-        row(cell, seconds, f"{ratio:.2f}", f"{ours['MB']} / {peer['MB']}")
+        title = str(cell) if ours["MB"] else f"{cell} (stopped)"
+        row(title, seconds, f"{ratio:.2f}", f"{ours['MB']} / {peer['MB']}")
         is_hard = cell.option in grid.HARD_OPTIONS
         for group in [cell.option] if is_hard else [cell.kind, cell.option, "all of those"]:
-            groups[group].append((ratio, str(cell), ours["MB"] / peer["MB"]))
+            groups[group].append((ratio, title, ours["MB"] / peer["MB"]))
 
     titles = "Cells", "Geometric mean", "Worst", "The worst cell", "Most memory"
     heading("The grid: our time over scikit-learn's", "Data", *titles)
