@@ -13,7 +13,7 @@ from .pairs import Pairs, draw_pairs, misclassified_pairs
 from .precondition import Preconditioner
 from .quadratic import QuadraticModel, Request, Step
 from .sampled import Sampled
-from .walls import ModelWithWalls
+from .walls import STEEP, ModelWithWalls
 from .written import Written, is_worth_writing
 
 # The sample's size. About half of this many pairs are drawn, as each has two classes.
@@ -30,11 +30,11 @@ LIFETIME = 30  # times what it cost, after which a larger one is built
 TRIFLE = 2e7  # nanoseconds that are not worth saving
 
 DAMPING = 0.6  # at its fullest, as if a row with every column's largest cell had this curvature
+NO_DAMPING = 1e-9  # or next to none, since it divides
 ORDINARY_SIZE = 5  # scales, for a column's largest cell
 FURTHEST_DAMPED = 100  # scales; beyond them, damping would freeze the column
 HARMLESS_DAMPING = 2  # times the ridge: it cannot hide much more decrease than it shows
 MISCLASSIFIED_DAMPING = 0.1  # from which misclassified rows get all of their extra curvature
-STEEP = 100  # times its class's curvature: a diagonal so large is an outlier's doing
 SMALL_MOVE = 0.1  # in a score; a row that moves less keeps its curvature
 
 
@@ -44,11 +44,10 @@ class StepFinder:
         kernel, self.leverages, self.sizes = encoded
         ridge = objective.penalty.ridge
         n_rows = len(ridge) // kernel.width
-        per_square = DAMPING / kernel.n
         self.outliers = Outliers(objective, self.leverages)
-        walled = {j for pattern in self.outliers.patterns for j in pattern}
-        sizes = [ORDINARY_SIZE if j in walled else x for j, x in enumerate(self.sizes)]
-        self.full_damping = [per_square * min(x, FURTHEST_DAMPED) ** 2 for x in sizes] * n_rows
+        # The walls are what a sample would miss, so with them damping would only slow the fit.
+        per_square = (NO_DAMPING if self.outliers.patterns else DAMPING) / kernel.n
+        self.full_damping = [per_square * min(x, FURTHEST_DAMPED) ** 2 for x in self.sizes] * n_rows
         self.ordinary_damping = per_square * ORDINARY_SIZE**2
         # Much more damping than a direction has curvature hides what is to be gained along it.
         weakest = objective.penalty.weakest_ridge(kernel.width)

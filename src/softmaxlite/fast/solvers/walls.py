@@ -25,6 +25,8 @@ from .sampled import Sampled
 LENGTHS = 1, 0.3, 0.1, 0.03, 0.01  # of the step, which are tried in turn
 ENOUGH = 0.3  # of its decrease, that a step must keep when it is pulled back
 LEAVING = 0.5  # the change in a margin, from which a wall's curvature cannot be counted on
+STEEP = 100  # times the other rows' curvature: only an outlier gives so much
+UNSEEN = 20  # times the decrease that a diagonal shows, if columns are correlated
 NEARLY = 0.99  # of the way to a parabola's bottom, where rounding cannot hide that it still falls
 
 
@@ -67,7 +69,7 @@ class ModelWithWalls(QuadraticModel):
             best = step if step.decrease > best.decrease else best
             if best.decrease > ENOUGH * t * newton.decrease:
                 break
-        held_back = self.preconditioner.stiffness * self._held_back(self._changes(best.vector))
+        held_back = UNSEEN * self._held_back(self._changes(best.vector))
         return best._replace(remaining=best.remaining + newton.remaining + held_back)
 
     def _changes(self, step: Vector) -> Matrix:
@@ -89,10 +91,11 @@ class ModelWithWalls(QuadraticModel):
         """A wall that the step is leaving will lose its curvature, and free this much decrease."""
         margins = ((at, x, changes[at][k] - changes[at][m]) for k, m, at, x in self.pairs)
         leaving = [(at, curvature) for at, curvature, change in margins if abs(change) > LEAVING]
-        return sum(
-            sum((curvature * reaches.get(at, 0.0)) ** 2 for at, curvature in leaving) / max(usual)
-            for reaches, usual in zip(self.reaches, split(self.usual, len(self.starts)))
-        )
+        total = 0.0
+        for reaches, usual in zip(self.reaches, map(max, split(self.usual, len(self.starts)))):
+            walls = ((curvature, reaches.get(at, 0.0)) for at, curvature in leaving)
+            total += sum((c * x) ** 2 for c, x in walls if c * x * x > STEEP * usual) / usual
+        return total
 
     def _times(self, v: Vector, size: float) -> Vector:
         return add_scaled(super()._times(v, size), 1, self.walls.times(v, 0.0, 0.0))
