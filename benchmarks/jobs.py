@@ -161,7 +161,7 @@ def boosted(name):
     from sklearn.ensemble import HistGradientBoostingClassifier
 
     (X, y), (held, held_y) = sets.held_out(name)
-    table = pd.DataFrame([x if isinstance(x, dict) else list(x) for x in X + held])
+    table = pd.DataFrame([dict(x) if hasattr(x, "keys") else list(x) for x in [*X, *held]])
     table = table.astype(dict.fromkeys(table.select_dtypes(exclude="number"), "category"))
     model, seconds = timed(HistGradientBoostingClassifier(random_state=0).fit, table[: len(X)], y)
     return {"fit": seconds, "accuracy": model.score(table[len(X) :], held_y)}

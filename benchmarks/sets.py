@@ -69,9 +69,9 @@ def rows(name):
         return general_floats(40_000, 200, 20)
     if name == "Banking77's embeddings":
         return embeddings(10_003, 77)
-    name, _, change = name.partition(", ")
-    if change:
-        return CHANGES[change](*rows(name))
+    whole, _, change = name.rpartition(", ")
+    if whole:
+        return CHANGES[change](*rows(whole))
     data = read(path(SETS[name][0]), **SETS[name][2])
     return data.X, data.y
 
@@ -98,6 +98,7 @@ CHANGES = {
     "3 sentinels": with_sentinels,
     "3 cells of 999": lambda X, y: with_sentinels(X, y, 999),
     "first 40 columns": lambda X, y: ([row[:40] for row in X], y),
+    "first 1,000 rows": lambda X, y: (X[:1000], y[:1000]),
     "every 20th": lambda X, y: (X[::20], y[::20]),
 }
 
