@@ -76,7 +76,9 @@ def cliffs():
         results = fastest(3, ("command", "summary", adult), train)
         show("`summary` of adult, over `train`", *(x["process"] for x in results))
 
-    for name in ("Banking77", "Reuters-8") if shutil.which("pypy3") else ():
+    if not shutil.which("pypy3"):
+        return
+    for name in "Banking77", "Reuters-8":
         sides = {"python": "pypy3"}, {}
         turns = [[job("text_fit", name, **side)["fit"] for side in sides] for _ in range(4)]
         show(f"a fit of {name} on PyPy, over CPython", *map(min, zip(*turns)))

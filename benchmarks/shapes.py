@@ -45,11 +45,12 @@ def shapes():
             try:
                 ours = job("ours_cell", *arguments, timeout=OUR_TIMEOUT)
                 assert ours["converged"], cell
+                title = str(cell)
             except TimeoutExpired:
                 ours = {"process": OUR_TIMEOUT, "MB": 0}
+                title = f"{cell} (stopped)"
         ratio = ours["process"] / peer["process"]
         seconds = f"{ours['process']:.2f} / {peer['process']:.2f}"
-        title = str(cell) if ours["MB"] else f"{cell} (stopped)"
         row(title, seconds, f"{ratio:.2f}", f"{ours['MB']} / {peer['MB']}")
         is_hard = cell.option in grid.HARD_OPTIONS
         for group in [cell.option] if is_hard else [cell.kind, cell.option, "all of those"]:

@@ -62,6 +62,15 @@ def transpose(matrix: Iterable[Sequence[float]]) -> Matrix:
     return [list(column) for column in zip(*matrix)]
 
 
+def symmetric(lower: Matrix) -> Matrix:
+    """The symmetric matrix that has this lower triangle.
+
+    >>> symmetric([[1], [2, 3]])
+    [[1, 2], [2, 3]]
+    """
+    return [row + [later[j] for later in lower[j + 1 :]] for j, row in enumerate(lower)]
+
+
 def split(flat: Vector, width: int) -> Matrix:
     """One long vector, cut into rows.
 
@@ -99,7 +108,7 @@ class Dense:
             matvec(self.columns[: j + 1], times(amounts, column))
             for j, column in enumerate(self.columns)
         ]
-        return [row + [later[j] for later in lower[j + 1 :]] for j, row in enumerate(lower)]
+        return symmetric(lower)
 
     def column(self, j: int) -> Vector:
         return self.columns[j]
@@ -127,16 +136,15 @@ class Sparse:
         return [sparse_dot(column, amounts) for column in self.columns]
 
     def sum_of_squares(self, amounts: Vector) -> Matrix:
-        total = [[0.0] * len(self.columns) for _ in self.columns]
+        lower = [[0.0] * (j + 1) for j in range(len(self.columns))]
         for row, amount in zip(self.rows, amounts):
-            cells = list(row.items())
-            while cells:  # the sum is symmetric, so each pair of cells is taken only once
-                j, x = cells[-1]
-                total_row, multiplier = total[j], amount * x
-                for m, other in cells:
-                    total_row[m] += multiplier * other
-                cells.pop()
-        return [row[:j] + [later[j] for later in total[j:]] for j, row in enumerate(total)]
+            so_far = []  # a row lists its cells from left to right, so these have m <= j
+            for j, x in row.items():
+                so_far.append((j, x))
+                sums, multiplier = lower[j], amount * x
+                for m, other in so_far:
+                    sums[m] += multiplier * other
+        return symmetric(lower)
 
     def column(self, j: int) -> Vector:
         return [row.get(j, 0.0) for row in self.rows]

@@ -11,7 +11,7 @@ from operator import sub
 from sys import implementation
 from typing import Iterable, Sequence
 
-from ...linalg import Matrix, Vector, matvec, times
+from ...linalg import Matrix, Vector, matvec, symmetric, times
 from ...training import Clock
 from ..deadline import watch
 
@@ -51,7 +51,7 @@ def sum_of_squares(columns: Iterable[Sequence[float]], amounts: Vector, clock: C
     else:
         plain = list(rooted)
         lower = [matvec(plain[: j + 1], column) for j, column in enumerate(watch(clock, plain))]
-    return [row + [later[j] for later in lower[j + 1 :]] for j, row in enumerate(lower)]
+    return symmetric(lower)
 
 
 def _unit_vector(vector: Sequence[float]) -> tuple[tuple[float, ...], float]:

@@ -33,6 +33,7 @@ from ..objective import FastObjective, Position, penalty_of
 from .newton import has_stalled
 
 FINEST = 1e-9  # of the objective; a smaller bound is lost in the rounding of the slopes
+INTERCEPT_MOVE = 1.0  # how far an intercept is taken to be from its optimum, in that bound
 LAST_SWEEP, LAST_STEP = 0.05, 0.2  # of the decrease so far; one that adds less is the last
 MOST_SWEEPS, MOST_STEPS = 50, 10  # for one step, and for one working set
 ROWS_PER_NEW_WEIGHT = 2  # the working set grows by at most n / 2 weights at a time
@@ -86,11 +87,15 @@ def coordinate_descent(objective: FastObjective, start: Vector, allowed: float) 
 
 
 def _most_to_gain(slopes: Vector, weights: Vector, lasso: Vector) -> float:
-    """A small weight may yet grow until its penalty is the usual one, and an intercept by 1."""
-    charges = list(filter(None, times(lasso, map(abs, weights))))
-    usual = sum(charges) / len(charges) if charges else inf
-    moving = compress(zip(slopes, weights, lasso), slopes)
-    return sum([abs(slope) * (max(abs(w), usual / x) if x else 1) for slope, w, x in moving])
+    """The sum of each weight's subgradient times how far that weight may still move."""
+    penalties = list(filter(None, times(lasso, map(abs, weights))))
+    mean_penalty = sum(penalties) / len(penalties) if penalties else inf
+    gains = []
+    for slope, weight, strength in compress(zip(slopes, weights, lasso), slopes):
+        # A small weight may yet grow until its penalty is the mean one.
+        distance = max(abs(weight), mean_penalty / strength) if strength else INTERCEPT_MOVE
+        gains.append(abs(slope) * distance)
+    return sum(gains)
 
 
 def _best_moves(

@@ -45,18 +45,22 @@ class Outliers:
             is_measurable = 0 < hypot(*row.values()) < FURTHEST  # or rounding hides its pull
             if is_measurable and len(wider := _extended(basis, row)) <= most:
                 basis, cells[i] = wider, row
+        if not cells:
+            return
         self.patterns, self.moves = [x for x, _ in basis], [move for _, move in basis]
         self.reaches = []
         for move in watch(objective.clock, self.moves):
             reaches = (_dot(row, move) for row in cells.values())
             self.reaches.append({at: x for at, x in enumerate(reaches) if abs(x) > FINEST_MOVE})
         self.places = {i: at for at, i in enumerate(cells)}
-        self.loss = objective.loss_of(list(cells or shares))
+        self.loss = objective.loss_of(list(cells))
 
     def take_pairs(self, drawn: Pairs) -> Pairs:
         """Those of these rows, which are removed from the sample."""
         taken: Pairs = defaultdict(dict)
-        for pair, curvatures in list(drawn.items()) if self.patterns else ():
+        if not self.patterns:
+            return taken
+        for pair, curvatures in list(drawn.items()):
             for i in sorted(curvatures.keys() & self.places):
                 taken[pair][i] = curvatures.pop(i)
             if not curvatures:

@@ -30,7 +30,7 @@ LIFETIME = 30  # times what it cost, after which a larger one is built
 TRIFLE = 2e7  # nanoseconds that are not worth saving
 
 DAMPING = 0.6  # at its fullest, as if a row with every column's largest cell had this curvature
-NO_DAMPING = 1e-9  # or next to none, since it divides
+SLIGHT_DAMPING = 1e-9  # in its place, beside walls; not 0, since we divide by it
 ORDINARY_SIZE = 5  # scales, for a column's largest cell
 FURTHEST_DAMPED = 100  # scales; beyond them, damping would freeze the column
 HARMLESS_DAMPING = 2  # times the ridge: it cannot hide much more decrease than it shows
@@ -46,7 +46,7 @@ class StepFinder:
         n_rows = len(ridge) // kernel.width
         self.outliers = Outliers(objective, self.leverages)
         # The walls are what a sample would miss, so with them damping would only slow the fit.
-        per_square = (NO_DAMPING if self.outliers.patterns else DAMPING) / kernel.n
+        per_square = (SLIGHT_DAMPING if self.outliers.patterns else DAMPING) / kernel.n
         self.full_damping = [per_square * min(x, FURTHEST_DAMPED) ** 2 for x in self.sizes] * n_rows
         self.ordinary_damping = per_square * ORDINARY_SIZE**2
         # Much more damping than a direction has curvature hides what is to be gained along it.

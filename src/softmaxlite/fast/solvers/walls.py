@@ -12,7 +12,17 @@ from itertools import product
 from math import exp, inf, log
 from typing import Callable, Iterable, Sequence
 
-from ...linalg import Matrix, Vector, add_scaled, cholesky, cholesky_solve, dot, split, times
+from ...linalg import (
+    Matrix,
+    SparseVector,
+    Vector,
+    add_scaled,
+    cholesky,
+    cholesky_solve,
+    dot,
+    split,
+    times,
+)
 from ...softmax import class_scores, softmax
 from ..deadline import watch
 from ..loss import MAX_EXPONENT
@@ -60,11 +70,11 @@ class ModelWithWalls(QuadraticModel):
             gain -= dot(vector, add_scaled(gradient, 0.5, others_times(vector, 0.0)))
             return Step(vector, max(gain, 0.0), max(newton.decrease - gain, 0.0))
 
-        bend = others_times(newton.vector, 0.0)
-        t = self._length(dot(gradient, newton.vector), dot(bend, newton.vector), changes)
+        slope_change = others_times(newton.vector, 0.0)
+        t = self._length(dot(gradient, newton.vector), dot(slope_change, newton.vector), changes)
         best = judged([t * x for x in newton.vector])
         for t in LENGTHS:
-            slopes = add_scaled(gradient, t, bend)
+            slopes = add_scaled(gradient, t, slope_change)
             step = judged(self._pulled_back(newton.vector, changes, t, slopes))
             best = step if step.decrease > best.decrease else best
             if best.decrease > ENOUGH * t * newton.decrease:
@@ -104,11 +114,13 @@ class ModelWithWalls(QuadraticModel):
         n_classes, first = len(self.starts), self.first
         hessian = [[0.0] * len(self.usual) for _ in self.usual]
         for k, m, at, curvature in watch(self.objective.clock, self.pairs):
+            # The margin is class k's score less class m's. Of two classes, only m has weights.
+            signs = {m: -1} if first else {k: 1, m: -1}
             cells = [
                 (a * n_classes + own - first, sign * reaches[at])
                 for a, reaches in enumerate(self.reaches)
                 if at in reaches
-                for own, sign in [(k, 1), (m, -1)][first:]
+                for own, sign in signs.items()
             ]
             for (i, x), (j, y) in product(cells, cells):
                 hessian[i][j] += curvature * x * y
@@ -144,7 +156,7 @@ class ModelWithWalls(QuadraticModel):
 
     def _sweep(
         self,
-        reaches: dict[int, float],
+        reaches: SparseVector,
         slopes: Vector,
         usual: Vector,
         scores: Matrix,
@@ -166,12 +178,12 @@ class ModelWithWalls(QuadraticModel):
                 scores[at][k] += amounts[own] * x
         return amounts
 
-    def _along(self, vector: Vector, rows: Iterable[dict[int, float]]) -> Vector:
+    def _along(self, vector: Vector, rows: Iterable[SparseVector]) -> Vector:
         """Each row's dot product with each class's part of the vector."""
         pairs = product(rows, self.starts)
         return [sum([vector[start + j] * x for j, x in row.items()]) for row, start in pairs]
 
-    def _added(self, vector: Vector, amounts: Vector, rows: Iterable[dict[int, float]]) -> Vector:
+    def _added(self, vector: Vector, amounts: Vector, rows: Iterable[SparseVector]) -> Vector:
         """The vector, with an amount of each row added to each class's part."""
         total = list(vector)
         for (row, start), amount in zip(product(rows, self.starts), amounts):
@@ -202,8 +214,14 @@ def _lowest_point(slope: float, curvature: float, rows: list[tuple[float, float,
 def _last_downhill(slope_at: Callable[[float], float], far: float, reach: float) -> float:
     """By bisection between 0 and `far`, where a step of 1 changes a score by up to `reach`."""
     near = far if slope_at(far) * far <= 0 else 0.0
-    while abs(far - near) * reach > FINEST_MOVE and near != (middle := (near + far) / 2) != far:
-        near, far = (middle, far) if slope_at(middle) * far < 0 else (near, middle)
+    while abs(far - near) * reach > FINEST_MOVE:
+        middle = (near + far) / 2
+        if middle in (near, far):  # no float lies between them
+            break
+        if slope_at(middle) * far < 0:
+            near = middle
+        else:
+            far = middle
     return near
 
 
